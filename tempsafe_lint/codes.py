@@ -1,0 +1,31 @@
+"""Every code with its rule's name. The rule lives in `rules/`, in the module of that name."""
+
+CANNOT_ANALYSE = "TMP001"
+
+RULE_NAMES = {
+    "TMP001": "cannot-analyse",
+    "TMP101": "deletes-user-directory",
+    "TMP102": "fixed-scratch-directory",
+    "TMP103": "empty-path-prefix",
+    "TMP104": "deletes-temp-root",
+    "TMP105": "deletes-borrowed-directory",
+    "TMP106": "wrong-option-tested",
+    "TMP201": "reopened-while-open",
+    "TMP202": "directory-still-held",
+    "TMP203": "removed-while-open",
+    "TMP204": "removed-working-directory",
+    "TMP301": "used-after-removal",
+    "TMP302": "owner-dropped",
+    "TMP303": "unflushed-write",
+    "TMP304": "read-without-rewind",
+    "TMP305": "not-a-path",
+    "TMP306": "text-in-binary-file",
+    "TMP401": "descriptor-leak",
+    "TMP402": "never-removed",
+    "TMP403": "removal-skipped",
+    "TMP404": "released-only-in-del",
+    "TMP405": "left-to-collector",
+    "TMP501": "insecure-mktemp",
+    "TMP502": "predictable-temp-name",
+    "TMP503": "cross-device-rename",
+}

@@ -1,0 +1,57 @@
+"""What the analysis hands to the front ends: findings, their places and their fixes."""
+
+from typing import NamedTuple
+
+
+class Position(NamedTuple):
+    """A place in source text. Both numbers start at 1, and columns count characters.
+
+    Lines end at LF, CRLF or CR, as they do for Python; a form feed ends no line.
+    """
+
+    line: int
+    column: int
+
+
+class Span(NamedTuple):
+    """A stretch of source text. `end` is exclusive."""
+
+    start: Position
+    end: Position
+
+
+class Note(NamedTuple):
+    """Another place that takes part in a finding, such as "removed here"."""
+
+    span: Span
+    label: str
+
+
+class Edit(NamedTuple):
+    """Replace `span` with `content`, which already has the line ends of the text around it."""
+
+    span: Span
+    content: str
+
+
+class Fix(NamedTuple):
+    """Edits that repair one finding. They are sorted, do not overlap, and apply together."""
+
+    message: str
+    edits: tuple[Edit, ...]
+    safe: bool
+
+
+class Finding(NamedTuple):
+    """One cause of harm, placed where the user must edit."""
+
+    code: str
+    message: str
+    span: Span
+    consequence: str = ""
+    """What goes wrong, in the words of the error that the user would search for."""
+    help: str = ""
+    notes: tuple[Note, ...] = ()
+    fix: Fix | None = None
+    scope: str = ""
+    """The dotted name of the enclosing definition; empty at module level."""

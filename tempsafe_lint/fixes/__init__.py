@@ -1,0 +1,1 @@
+"""The edits that repair findings, and the loop that applies them."""

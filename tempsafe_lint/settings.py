@@ -1,0 +1,17 @@
+"""The choices that decide which findings one file gets, and which fixes."""
+
+from typing import NamedTuple
+
+from tempsafe_lint.codes import RULE_NAMES
+from tempsafe_lint.library.rows import ProjectLibrary
+
+
+class Settings(NamedTuple):
+    """Settings for one file, with prefixes, per-file ignores and defaults already resolved."""
+
+    codes: frozenset[str] = frozenset(RULE_NAMES)
+    """The codes that are switched on."""
+    strict: bool = False
+    target_version: tuple[int, int] = (3, 10)
+    """The oldest Python that the code which a fix writes must run on."""
+    library: ProjectLibrary = ProjectLibrary()
