@@ -1,0 +1,85 @@
+"""The process's one audit hook, and the watches that it feeds."""
+
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from tempsafe_lint.runtime.observer import Observer
+from tempsafe_lint.runtime.refusals import Refusal, worth_reporting
+
+_lock = threading.Lock()
+_installed = False
+_watches: list["Watch"] = []
+_handlers: dict[str, Callable[..., None]] = {}
+"""By event. Python cannot remove a hook, so this is emptied while nobody watches."""
+_faults: list[str] = []
+
+
+def _hook(event: str, arguments: tuple[Any, ...]) -> None:
+    # Even id() raises an event, so the way out for the others is kept this short.
+    if event in _handlers:
+        _handle(event, arguments)
+
+
+def _handle(event: str, arguments: tuple[Any, ...]) -> None:
+    """Run the event's handler. An exception from here would abort the audited call."""
+    try:
+        _handlers[event](sys._getframe(2), *arguments)
+    except (OSError, ValueError, TypeError, RecursionError):
+        pass  # no such file, no path at all, or no Python caller: the call gives its own answer
+    except Exception as error:
+        if _watches:
+            _faults.append(f"tempsafe could not check an {event} event: {error!r}")
+
+
+class Watch:
+    """Collects refusals from every thread. Of nested watches, only the innermost gets them."""
+
+    _observer: Observer | None = None
+
+    def __init__(self) -> None:
+        self._refusals: list[Refusal] = []
+
+    def __enter__(self) -> "Watch":
+        global _installed
+        if sys.platform == "win32":
+            return self
+        with _lock:
+            if not _installed:
+                sys.addaudithook(_hook)
+                _installed = True
+            self._observer = _watches[-1]._observer if _watches else Observer()
+            _watches.append(self)
+            self._receive()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._observer is None:
+            return
+        with _lock:
+            _watches.remove(self)
+            if _watches:
+                _watches[-1]._receive()
+            else:
+                _handlers.clear()
+
+    def _receive(self) -> None:
+        assert self._observer
+        self._observer.refusals = self._refusals
+        _handlers.update(self._observer.handlers())
+
+    def add_temp_root(self, folder: "os.PathLike[str]") -> None:
+        """Count everything below `folder` as temporary."""
+        if self._observer:
+            self._observer.ledger.add_root(os.fspath(folder))
+
+    def take(self) -> list[Refusal]:
+        """Hand over what was seen since the last call, without repeats and silenced lines."""
+        while _faults:
+            warnings.warn(_faults.pop(), RuntimeWarning, stacklevel=2)
+        seen = self._refusals[:]
+        del self._refusals[: len(seen)]  # not clear(): another thread may have added one
+        return worth_reporting(seen)

@@ -1,0 +1,112 @@
+"""Remember which paths are temporary, and which lines created and opened them."""
+
+import gc
+import os
+import tempfile
+from contextlib import suppress
+from os import fsdecode, fstat, readlink
+from stat import S_IMODE
+from typing import NamedTuple
+
+from tempsafe_lint.runtime import process
+from tempsafe_lint.runtime.stack import Trail
+
+MAX_LINKS = 8
+
+
+class Opening(NamedTuple):
+    """The last thing that Python opened under a descriptor's number."""
+
+    name: str | None
+    """The base name; None for a `TemporaryFile`, which has a name only on Windows."""
+    write_only: bool
+    trail: Trail
+    verb: str = "opened"
+
+
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+class Ledger:
+    """Paths in here are real paths. Threads share it, so each change is one dict operation."""
+
+    def __init__(self) -> None:
+        self.created: dict[str, Trail] = {}
+        self.self_deleting: dict[str, str] = {}
+        """By base name: files that Windows opens with O_TEMPORARY. Some may be closed by now."""
+        self.openings: dict[int, Opening] = {}
+        self._roots: dict[str, str] = {}
+        # gettempdir() would fix its answer for good, before a test has set TMPDIR.
+        for root in (*map(os.environ.get, ("TMPDIR", "TEMP", "TMP")), "/tmp", "/var/tmp"):
+            if root:
+                self.add_root(root)
+        self._adopt_earlier_files()
+
+    def add_root(self, folder: str) -> None:
+        if folder not in self._roots:
+            with suppress(OSError):
+                self._roots[folder] = process.real_folder(folder)
+
+    def _adopt_earlier_files(self) -> None:
+        """Find the open `NamedTemporaryFile`s that are older than this ledger."""
+        with suppress(OSError, AttributeError):
+            held = [file.descriptor for file in process.open_files() if file.linked]
+            # Searching the heap is slow, and pointless unless a file has tempfile's mode.
+            if not any(S_IMODE(fstat(number).st_mode) == 0o600 for number in held if number):
+                return
+            closer_type = tempfile._TemporaryFileCloser  # type: ignore[attr-defined]
+            for closer in gc.get_referrers(closer_type):
+                if type(closer) is closer_type and not closer.close_called:
+                    deletes = closer.delete and getattr(closer, "delete_on_close", True)
+                    self.add(process.real_entry(fsdecode(closer.name)), (), deletes)
+
+    def add(self, path: str, trail: Trail, self_deleting: bool = False) -> None:
+        self.created[path] = trail
+        if self_deleting:
+            self.self_deleting[base_name(path)] = path
+
+    def forget(self, path: str) -> None:
+        self.created.pop(path, None)
+        if self.is_self_deleting(path):
+            self.self_deleting.pop(base_name(path), None)
+
+    def is_self_deleting(self, path: str) -> bool:
+        return self.self_deleting.get(base_name(path)) == path
+
+    def self_deleting_file(self, spelling: str) -> str | None:
+        """Return the real path of the open, self-deleting file that `spelling` leads to."""
+        for _ in range(MAX_LINKS):
+            if not self.self_deleting or base_name(spelling) in self.self_deleting:
+                break
+            try:
+                target = readlink(spelling)
+            except OSError:
+                return None
+            spelling = os.path.join(os.path.dirname(spelling), target)
+        if base_name(spelling) not in self.self_deleting:
+            return None
+        path = process.real_entry(spelling)
+        if not self.is_self_deleting(path):
+            return None
+        return path if any(file.linked for file in process.open_files(path)) else None
+
+    def creation(self, path: str) -> Trail | None:
+        """Return where tempfile made `path` or a directory around it, if it did."""
+        while path and path not in self.created:
+            path = path.rpartition("/")[0]
+        return self.created.get(path)
+
+    def is_temporary(self, path: str) -> bool:
+        if tempfile.tempdir:
+            self.add_root(fsdecode(tempfile.tempdir))
+        roots = tuple(self._roots.values())
+        return any(process.within(path, root) for root in roots) or self.creation(path) is not None
+
+    def opening(self, holder: process.Holder) -> Opening | None:
+        """Return how Python opened this hold, unless C code has reused the descriptor since."""
+        if holder.descriptor is None or not (opening := self.openings.get(holder.descriptor)):
+            return None
+        name = base_name(holder.path) if holder.linked else None
+        same_access = opening.write_only == process.is_write_only(holder.descriptor)
+        return opening if opening.name == name and same_access else None

@@ -1,0 +1,129 @@
+"""Ask the operating system which files this process holds, and what paths really are.
+
+The system calls are bound at import, and `os.path.realpath` is avoided, so that a test's mocks of
+`os` neither see these calls nor answer them. No file that a test uses is ever opened: closing
+it again would drop the process's POSIX locks on it.
+"""
+
+import os
+import sys
+from os import close, dup, fsdecode, fsencode, fstat, listdir, lstat, read, readlink
+from os import open as open_descriptor
+from os.path import samestat
+from stat import S_ISREG
+from typing import NamedTuple
+
+if sys.platform != "win32":
+    import fcntl
+    from fcntl import fcntl as control
+
+LINUX = sys.platform == "linux"
+DESCRIPTORS = "/proc/self/fd" if LINUX else "/dev/fd"
+MAPS = "/proc/self/maps"
+FOLDER_FLAGS = getattr(os, "O_PATH", os.O_RDONLY) | getattr(os, "O_DIRECTORY", 0)
+
+
+class Holder(NamedTuple):
+    """The process's hold on a regular file."""
+
+    path: str
+    descriptor: int | None
+    """None for a memory map."""
+    linked: bool = True
+    """Whether the file still has this name."""
+
+
+def path_of(descriptor: int) -> str:
+    if sys.platform == "darwin":
+        return fsdecode(control(descriptor, fcntl.F_GETPATH, bytes(1024)).partition(b"\0")[0])
+    return readlink(f"{DESCRIPTORS}/{descriptor}")
+
+
+def writes_only(flags: int) -> bool:
+    return bool(flags & os.O_WRONLY)
+
+
+def is_write_only(descriptor: int) -> bool:
+    try:
+        return writes_only(control(descriptor, fcntl.F_GETFL))
+    except OSError:
+        return False
+
+
+def real_folder(path: str, dir_fd: int | None = None) -> str:
+    """Spell a directory as the system does when it lists what the process holds."""
+    descriptor = open_descriptor(path, FOLDER_FLAGS, dir_fd=dir_fd)
+    try:
+        return path_of(descriptor)
+    finally:
+        close(descriptor)
+
+
+def real_entry(path: str, dir_fd: int | None = None) -> str:
+    """Resolve all but the last part of `path`, which need not exist."""
+    folder, slash, name = path.rpartition("/")
+    return f"{real_folder(folder or slash or '.', dir_fd).rstrip('/')}/{name}"
+
+
+def next_descriptor() -> int | None:
+    """Predict the number of the next file to be opened: POSIX hands out the lowest free one."""
+    try:
+        descriptor = dup(2)
+    except OSError:
+        return None
+    close(descriptor)
+    return descriptor
+
+
+def within(path: str, place: str) -> bool:
+    return path == place or path.startswith(place + "/")
+
+
+def open_files(place: str = "") -> list[Holder]:
+    """List the descriptors of regular files at or below the real path `place`."""
+    holders = []
+    for descriptor in map(int, listdir(DESCRIPTORS)):
+        try:
+            path = path_of(descriptor)
+            if within(path, place) and S_ISREG((status := fstat(descriptor)).st_mode):
+                holders.append(Holder(path, descriptor, _is_named(status, path)))
+        except OSError:
+            continue  # closed since the listing, as the listing's own descriptor always is
+    return holders
+
+
+def _is_named(status: os.stat_result, path: str) -> bool:
+    try:
+        return samestat(status, lstat(path))
+    except OSError:
+        return False
+
+
+def mapped_files(place: str) -> list[Holder]:
+    """List the files at or below the real path `place` that are mapped. Only Linux tells."""
+    if not LINUX:
+        return []
+    maps = _read(MAPS)
+    wanted = fsencode(place).replace(b"\n", rb"\012")
+    if wanted not in maps:
+        return []
+    names = {line[line.index(b"/") :] for line in maps.split(b"\n") if wanted in line}
+    paths = sorted(fsdecode(name.replace(rb"\012", b"\n")) for name in names)
+    # A file that is already removed is listed with " (deleted)" after its name.
+    return [Holder(path, None) for path in paths if within(path, place) and _exists(path)]
+
+
+def _exists(path: str) -> bool:
+    try:
+        lstat(path)
+    except OSError:
+        return False
+    return True
+
+
+def _read(path: str) -> bytes:
+    descriptor = open_descriptor(path, os.O_RDONLY)
+    try:
+        return b"".join(iter(lambda: read(descriptor, 1 << 16), b""))
+    finally:
+        close(descriptor)

@@ -1,0 +1,90 @@
+"""What Windows would have refused, and how that is told."""
+
+import linecache
+import os
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from tempsafe_lint.runtime.stack import Line, Trail
+
+NOQA = re.compile(r"#\s*noqa(?::\s*(?P<codes>[A-Z]+[0-9]+(?:[,\s]+[A-Z]+[0-9]+)*))?", re.I)
+
+ADVICE = {
+    "TMP201": (
+        "On Windows the second open fails with PermissionError (Errno 13, WinError 32).",
+        "make the file with delete=False inside a TemporaryDirectory",
+    ),
+    "TMP202": (
+        "On Windows the removal raises PermissionError (WinError 32 or 5) or WinError 145.",
+        "close or release what holds the file before the directory is removed",
+    ),
+    "TMP203": (
+        "On Windows this raises PermissionError (WinError 32 or 5).",
+        "close or release what holds the file first",
+    ),
+    "TMP204": (
+        "On Windows the removal raises PermissionError (WinError 32).",
+        "restore the working directory first",
+    ),
+}
+
+
+class Step(NamedTuple):
+    verb: str
+    trail: Trail
+
+
+class Refusal(NamedTuple):
+    code: str
+    problem: str
+    path: str
+    steps: tuple[Step, ...]
+    """What is known of the file's history. The last step is the refused one."""
+
+
+def worth_reporting(refusals: list[Refusal]) -> list[Refusal]:
+    """Keep one refusal for each cause, unless one of its lines silences it."""
+    causes: dict[object, Refusal] = {}
+    for refusal in refusals:
+        causes.setdefault((refusal.code, refusal.steps), refusal)
+    return [refusal for refusal in causes.values() if not _silenced(refusal)]
+
+
+def _silenced(refusal: Refusal) -> bool:
+    comments = (NOQA.search(_source(line)) for step in refusal.steps for line in step.trail)
+    return any(
+        not comment["codes"]
+        or refusal.code.startswith(tuple(re.split(r"[,\s]+", comment["codes"])))
+        for comment in comments
+        if comment
+    )
+
+
+def _source(line: Line) -> str:
+    return linecache.getline(line.file, line.number).strip()
+
+
+def describe(refusals: list[Refusal]) -> str:
+    return "\n\n".join(map(_describe, refusals))
+
+
+def _describe(refusal: Refusal) -> str:
+    rows = [f"{refusal.code} {refusal.problem}", f"  {'file':<8}{refusal.path}"]
+    for step in refusal.steps:
+        for label, line in zip((step.verb, "  from"), step.trail, strict=False):
+            rows.append(f"  {label:<8}{_short(line.file)}:{line.number}: {_source(line)}")
+    consequence, remedy = ADVICE[refusal.code]
+    rows += [f"  = {consequence}", f"  = help: {remedy}"]
+    return "\n".join(map(_printable, rows))
+
+
+def _short(file: str) -> str:
+    with suppress(OSError):  # a test may have removed the working directory
+        return file.removeprefix(os.path.join(os.getcwd(), ""))
+    return file
+
+
+def _printable(row: str) -> str:
+    """Escape control characters, and the undecodable bytes that pytest-xdist cannot send."""
+    return "".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in row.rstrip())
