@@ -11,7 +11,7 @@ class Holder(NamedTuple):
     release: str = "close"
     """The method that lets go of the file, or `del` when only dropping the last reference does."""
     argument: int = 0
-    """The position of the path among the arguments."""
+    """The position of the path among the arguments, or -1 when only `keyword` can give it."""
     keyword: str = ""
     """The name of that argument. When it is empty, any keyword argument may give the path."""
     context_manager: bool = True
