@@ -11,6 +11,7 @@ from typing import NamedTuple
 from tempsafe_lint.runtime import process
 from tempsafe_lint.runtime.stack import Trail
 
+SHARED_ROOTS = ("/tmp", "/var/tmp")
 MAX_LINKS = 8
 
 
@@ -29,24 +30,26 @@ def base_name(path: str) -> str:
 
 
 class Ledger:
-    """Paths in here are real paths. Threads share it, so each change is one dict operation."""
+    """Paths in here are real paths. Threads share it, so each change is one operation."""
 
     def __init__(self) -> None:
         self.created: dict[str, Trail] = {}
         self.self_deleting: dict[str, str] = {}
         """By base name: files that Windows opens with O_TEMPORARY. Some may be closed by now."""
         self.openings: dict[int, Opening] = {}
-        self._roots: dict[str, str] = {}
+        self._roots: set[str] = set()
+        self._root_spellings: set[str] = set()
         # gettempdir() would fix its answer for good, before a test has set TMPDIR.
-        for root in (*map(os.environ.get, ("TMPDIR", "TEMP", "TMP")), "/tmp", "/var/tmp"):
+        for root in (*map(os.environ.get, ("TMPDIR", "TEMP", "TMP")), *SHARED_ROOTS):
             if root:
                 self.add_root(root)
         self._adopt_earlier_files()
 
     def add_root(self, folder: str) -> None:
-        if folder not in self._roots:
+        if folder not in self._root_spellings:
             with suppress(OSError):
-                self._roots[folder] = process.real_folder(folder)
+                self._roots.add(process.real_folder(folder))
+                self._root_spellings.add(folder)
 
     def _adopt_earlier_files(self) -> None:
         """Find the open `NamedTemporaryFile`s that are older than this ledger."""
@@ -97,11 +100,17 @@ class Ledger:
             path = path.rpartition("/")[0]
         return self.created.get(path)
 
-    def is_temporary(self, path: str) -> bool:
+    def root_of(self, path: str) -> str:
+        """Return the innermost shared temp directory around `path`, or an empty string."""
         if tempfile.tempdir:
             self.add_root(fsdecode(tempfile.tempdir))
-        roots = tuple(self._roots.values())
-        return any(process.within(path, root) for root in roots) or self.creation(path) is not None
+        folder = path
+        while folder and folder not in self._roots:
+            folder = folder.rpartition("/")[0]
+        return folder
+
+    def is_temporary(self, path: str) -> bool:
+        return bool(self.root_of(path)) or self.creation(path) is not None
 
     def opening(self, holder: process.Holder) -> Opening | None:
         """Return how Python opened this hold, unless C code has reused the descriptor since."""

@@ -12,7 +12,7 @@ from os import fsdecode, getcwd, listdir, lstat
 from stat import S_ISDIR, S_ISREG
 from types import FrameType
 
-from tempsafe_lint.runtime import process, spellings
+from tempsafe_lint.runtime import maps, process, spellings
 from tempsafe_lint.runtime.ledger import Ledger, Opening, base_name
 from tempsafe_lint.runtime.process import Holder
 from tempsafe_lint.runtime.refusals import Refusal, Step
@@ -29,6 +29,7 @@ ALLOWED_REMOVERS = {
 class Observer:
     def __init__(self) -> None:
         self.ledger = Ledger()
+        self._maps = maps.MemoryMaps()
         self.refusals: list[Refusal] = []
         self._entered: Trail = ()
 
@@ -169,10 +170,10 @@ class Observer:
         status = lstat(file)
         if not S_ISREG(status.st_mode) or not self.ledger.is_temporary(file):
             return
-        holders = [holder for holder in process.open_files(file) if holder.linked]
+        holders = [holder for holder in process.open_files(file, status.st_ino) if holder.linked]
         # An empty file cannot be mapped, and a map alone does not prevent renaming.
         if not holders and status.st_size and action != "renamed":
-            holders = process.mapped_files(file)
+            holders = self._maps.below(file, self.ledger.root_of(file))
         if holders:
             problem = f"a temp file is {action} while it is {_state(holders[0])}"
             self._refuse(frame, "TMP203", problem, file, self._opened(holders))
@@ -195,8 +196,8 @@ class Observer:
         if not folder or not self.ledger.is_temporary(folder):
             return
         if not _ignores_errors(frame):
-            holders = process.open_files(folder) + process.mapped_files(folder)
-            self._check_directory(frame, folder, holders)
+            mapped = self._maps.below(folder, self.ledger.root_of(folder))
+            self._check_directory(frame, folder, process.open_files(folder) + mapped)
         self.ledger.forget(folder)
 
     def _check_directory(self, frame: FrameType, folder: str, holders: list[Holder]) -> None:
@@ -234,7 +235,7 @@ class Observer:
         self.refusals.append(Refusal(code, problem, path, (*earlier, refused)))
 
 
-_NEVER_HOLDERS = {"importlib._bootstrap_external", process.__name__}
+_NEVER_HOLDERS = {"importlib._bootstrap_external", process.__name__, maps.__name__}
 
 
 def _descriptor(dir_fd: int | None) -> int | None:

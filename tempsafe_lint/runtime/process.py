@@ -7,7 +7,7 @@ it again would drop the process's POSIX locks on it.
 
 import os
 import sys
-from os import close, dup, fsdecode, fsencode, fstat, listdir, lstat, read, readlink
+from os import close, dup, fsdecode, fstat, listdir, lstat, readlink
 from os import open as open_descriptor
 from os.path import samestat
 from stat import S_ISREG
@@ -19,7 +19,6 @@ if sys.platform != "win32":
 
 LINUX = sys.platform == "linux"
 DESCRIPTORS = "/proc/self/fd" if LINUX else "/dev/fd"
-MAPS = "/proc/self/maps"
 FOLDER_FLAGS = getattr(os, "O_PATH", os.O_RDONLY) | getattr(os, "O_DIRECTORY", 0)
 
 
@@ -79,13 +78,17 @@ def within(path: str, place: str) -> bool:
     return path == place or path.startswith(place + "/")
 
 
-def open_files(place: str = "") -> list[Holder]:
-    """List the descriptors of regular files at or below the real path `place`."""
+def open_files(place: str = "", inode: int | None = None) -> list[Holder]:
+    """List the descriptors of regular files at or below the real path `place`.
+
+    Giving the `inode` of a single file saves looking up the other descriptors' paths.
+    """
     holders = []
     for descriptor in map(int, listdir(DESCRIPTORS)):
         try:
-            path = path_of(descriptor)
-            if within(path, place) and S_ISREG((status := fstat(descriptor)).st_mode):
+            status = fstat(descriptor)
+            wanted = S_ISREG(status.st_mode) if inode is None else status.st_ino == inode
+            if wanted and within(path := path_of(descriptor), place):
                 holders.append(Holder(path, descriptor, _is_named(status, path)))
         except OSError:
             continue  # closed since the listing, as the listing's own descriptor always is
@@ -97,33 +100,3 @@ def _is_named(status: os.stat_result, path: str) -> bool:
         return samestat(status, lstat(path))
     except OSError:
         return False
-
-
-def mapped_files(place: str) -> list[Holder]:
-    """List the files at or below the real path `place` that are mapped. Only Linux tells."""
-    if not LINUX:
-        return []
-    maps = _read(MAPS)
-    wanted = fsencode(place).replace(b"\n", rb"\012")
-    if wanted not in maps:
-        return []
-    names = {line[line.index(b"/") :] for line in maps.split(b"\n") if wanted in line}
-    paths = sorted(fsdecode(name.replace(rb"\012", b"\n")) for name in names)
-    # A file that is already removed is listed with " (deleted)" after its name.
-    return [Holder(path, None) for path in paths if within(path, place) and _exists(path)]
-
-
-def _exists(path: str) -> bool:
-    try:
-        lstat(path)
-    except OSError:
-        return False
-    return True
-
-
-def _read(path: str) -> bytes:
-    descriptor = open_descriptor(path, os.O_RDONLY)
-    try:
-        return b"".join(iter(lambda: read(descriptor, 1 << 16), b""))
-    finally:
-        close(descriptor)

@@ -68,16 +68,13 @@ class Hooks:
     # What happens during set-up is reported after the call, so that the test still runs.
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
-        __tracebackhide__ = True
         return (yield from self._judge(item, "call"))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, None, None]:
-        __tracebackhide__ = True
         return (yield from self._judge(item, "teardown"))
 
     def _judge(self, item: pytest.Item, phase: str) -> Generator[None, None, None]:
-        __tracebackhide__ = True
         try:
             yield
         except BaseException:

@@ -2,13 +2,12 @@
 
 import linecache
 import os
-import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from tempsafe_lint.findings import Finding, Position, Span
+from tempsafe_lint.noqa import not_silenced
 from tempsafe_lint.runtime.stack import Line, Trail
-
-NOQA = re.compile(r"#\s*noqa(?::\s*(?P<codes>[A-Z]+[0-9]+(?:[,\s]+[A-Z]+[0-9]+)*))?", re.I)
 
 ADVICE = {
     "TMP201": (
@@ -52,13 +51,13 @@ def worth_reporting(refusals: list[Refusal]) -> list[Refusal]:
 
 
 def _silenced(refusal: Refusal) -> bool:
-    comments = (NOQA.search(_source(line)) for step in refusal.steps for line in step.trail)
-    return any(
-        not comment["codes"]
-        or refusal.code.startswith(tuple(re.split(r"[,\s]+", comment["codes"])))
-        for comment in comments
-        if comment
-    )
+    return any(_silences(line, refusal.code) for step in refusal.steps for line in step.trail)
+
+
+def _silences(line: Line, code: str) -> bool:
+    start = Position(line.number, 1)
+    finding = Finding(code, "", Span(start, start))
+    return not not_silenced([finding], "".join(linecache.getlines(line.file)))
 
 
 def _source(line: Line) -> str:

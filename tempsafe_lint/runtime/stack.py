@@ -3,12 +3,15 @@
 import os
 from collections.abc import Iterator
 from types import FrameType
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 TEST_MACHINERY = ("_pytest.", "pluggy.", "tempsafe_lint.runtime")
 RUNNERS = {"_pytest.runner", "unittest.suite"}
 """Frames beyond these modules only started the test run."""
+
+Owner = Literal["user", "library", "machinery", "runner"]
+_owners: dict[str, Owner] = {}
 
 
 class Line(NamedTuple):
@@ -34,14 +37,27 @@ def line_of(frame: FrameType) -> Line:
     return Line(frame.f_code.co_filename, frame.f_lineno or 0)
 
 
-def trail_of(innermost: FrameType) -> Trail:
+def trail_of(frame: FrameType | None) -> Trail:
+    """This runs for every file that is opened, so each source file is classified only once."""
     library: Trail = ()
-    for frame in callers(innermost):
-        if module_of(frame).startswith(TEST_MACHINERY):
-            continue
+    while frame:
         file = frame.f_code.co_filename
-        if "site-packages" in file or "dist-packages" in file:
-            library = library or (line_of(frame),)
-        elif not file.startswith((STANDARD_LIBRARY, "<frozen ")):
-            return (*library, line_of(frame))
+        owner = _owners.get(file) or _owners.setdefault(file, _owner(file, module_of(frame)))
+        if owner == "user":
+            return (*library, Line(file, frame.f_lineno or 0))
+        if owner == "library" and not library:
+            library = (Line(file, frame.f_lineno or 0),)
+        elif owner == "runner":
+            break
+        frame = frame.f_back
     return library
+
+
+def _owner(file: str, module: str) -> Owner:
+    if module in RUNNERS:
+        return "runner"
+    if module.startswith(TEST_MACHINERY):
+        return "machinery"
+    if "site-packages" in file or "dist-packages" in file:
+        return "library"
+    return "machinery" if file.startswith((STANDARD_LIBRARY, "<frozen ")) else "user"

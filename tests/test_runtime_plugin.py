@@ -1,0 +1,321 @@
+"""`pytest --tempsafe`, through real pytest runs."""
+
+import sys
+import textwrap
+
+import pytest
+
+pytest_plugins = ["pytester"]
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows refuses by itself")
+
+PRELUDE = """\
+import os, shutil, sqlite3, sys, tempfile, threading, unittest
+import pytest
+
+def reopen():
+    with tempfile.NamedTemporaryFile() as note:
+        open(note.name).close()
+"""
+
+
+@pytest.fixture
+def run(pytester, monkeypatch):
+    """Run pytest on a module that starts with PRELUDE. Pytester moves the home directory."""
+    monkeypatch.setenv("TMPDIR", str(pytester.mkdir("temp")))
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # halves the start-up time
+
+    def run(source, *arguments):
+        pytester.makepyfile(test_it=f"{PRELUDE}\n{textwrap.dedent(source)}")
+        plugin = ["-p", "tempsafe_lint.pytest_plugin"]
+        return pytester.runpytest_subprocess(*plugin, "--strict-markers", "-rA", *arguments)
+
+    return run
+
+
+def outcomes(result):
+    """List the lines of the short summary, such as `FAILED test_bad`."""
+    rows = (line.split() for line in result.outlines)
+    return sorted(
+        f"{row[0]} {row[1].split('::')[-1]}"
+        for row in rows
+        if row and row[0] in ("PASSED", "FAILED", "ERROR", "XFAIL") and len(row) > 1
+    )
+
+
+def test_installed_plugin_is_off_and_loads_nothing_until_asked(pytester):
+    pytester.makeconftest("""
+        import sys
+        hooks = []
+        sys.addaudithook(lambda event, _: event == "sys.addaudithook" and hooks.append(event))
+    """)
+    pytester.makepyfile(
+        PRELUDE
+        + """
+def test_off():
+    from conftest import hooks
+    reopen()
+    loaded = {name for name in sys.modules if name.startswith(("libcst", "tempsafe_lint."))}
+    assert (hooks, loaded) == ([], {"tempsafe_lint.pytest_plugin"})
+"""
+    )
+    pytester.runpytest_subprocess().assert_outcomes(passed=1)
+    switched_on = pytester.runpytest_subprocess("--tempsafe", "-vv")
+    switched_on.stdout.fnmatch_lines(["*assert (*sys.addaudithook*"])
+    switched_on.stdout.no_fnmatch_line("E *libcst*")
+
+
+@pytest.mark.parametrize("switch", [["--tempsafe"], ["-o", "tempsafe=true"]])
+def test_switch_watches_every_test_but_those_that_opt_out(run, switch):
+    source = """
+        def test_bad(): reopen()
+        def test_good(): pass
+
+        @pytest.mark.no_tempsafe
+        class TestPosix:
+            def test_opted_out(self): reopen()
+            def test_after_opt_out(self): pass
+            @pytest.mark.tempsafe
+            def test_opted_in_again(self): reopen()
+
+        def test_last(): pass
+    """
+    assert outcomes(run(source, *switch)) == [
+        "FAILED test_bad",
+        "FAILED test_opted_in_again",
+        "PASSED test_after_opt_out",
+        "PASSED test_good",
+        "PASSED test_last",
+        "PASSED test_opted_out",
+    ]
+
+
+def test_marker_watches_one_test_and_knows_older_files(run):
+    source = """
+        @pytest.fixture(scope="module")
+        def shared():
+            with tempfile.NamedTemporaryFile() as note:
+                yield note.name
+
+        def test_before(shared): open(shared).close()
+        @pytest.mark.tempsafe
+        def test_marked(shared): open(shared).close()
+        def test_after(shared): open(shared).close()
+    """
+    assert outcomes(run(source)) == [
+        "FAILED test_marked",
+        "PASSED test_after",
+        "PASSED test_before",
+    ]
+
+
+def test_failure_names_the_code_the_file_and_the_lines(run, pytester):
+    library = pytester.mkdir("site-packages")
+    (library / "store.py").write_text("def start(path):\n    return open(path, 'w')\n")
+    source = """
+        sys.path.append("site-packages")
+        import store
+
+        def test_held():
+            folder = tempfile.mkdtemp(prefix="job-")
+            log = store.start(folder + "/run.log")
+            open(folder + "/run.log").close()
+            try:
+                shutil.rmtree(folder)
+            except OSError:
+                pass
+            log.close()
+            print("gone:", not os.path.exists(folder))
+    """
+    run(source, "--tempsafe").stdout.fnmatch_lines(
+        [
+            "TMP202 a temp directory is removed while a file in it is open",
+            "  file    /*/job-*/run.log",
+            '  created test_it.py:13: folder = tempfile.mkdtemp(prefix="job-")',
+            "  opened  site-packages/store.py:2: return open(path, 'w')",
+            '    from  test_it.py:14: log = store.start(folder + "/run.log")',
+            "  refused test_it.py:17: shutil.rmtree(folder)",
+            "  = On Windows *PermissionError*",
+            "  = help: *",
+            "*Captured stdout call*",
+            "gone: True",
+        ],
+        consecutive=True,
+    )
+
+
+def test_fixtures_and_threads(run):
+    source = """
+        @pytest.fixture
+        def bad_setup(): reopen()
+
+        @pytest.fixture
+        def folder():
+            with tempfile.TemporaryDirectory() as name:
+                yield name
+
+        @pytest.fixture(scope="session")
+        def database():
+            with tempfile.TemporaryDirectory() as name:
+                yield sqlite3.connect(name + "/db")
+
+        def test_setup(bad_setup): print("the body ran")
+        def test_closed_by_teardown(folder, request):
+            request.addfinalizer(open(folder + "/log", "w").close)
+        def test_teardown(monkeypatch, folder): monkeypatch.chdir(folder)
+        def test_thread():
+            worker = threading.Thread(target=reopen)
+            worker.start()
+            worker.join()
+        def test_session(database): pass
+    """
+    result = run(source, "--tempsafe")
+    assert [row for row in outcomes(result) if "PASSED" not in row] == [
+        "ERROR test_session",
+        "ERROR test_teardown",
+        "FAILED test_setup",
+        "FAILED test_thread",
+    ]
+    result.stdout.fnmatch_lines(
+        ["TMP204 *", "*monkeypatch.chdir(folder)", "TMP202 *", "TMP201 *", "the body ran"]
+    )
+
+
+def test_unittest_cases_and_their_cleanups(run):
+    source = """
+        class Cases(unittest.TestCase):
+            def test_cleanups_in_the_wrong_order(self):
+                folder = tempfile.mkdtemp()
+                self.addCleanup(open(folder + "/log", "w").close)
+                self.addCleanup(shutil.rmtree, folder)
+
+            def test_cleanups_in_the_right_order(self):
+                folder = tempfile.mkdtemp()
+                self.addCleanup(shutil.rmtree, folder)
+                self.addCleanup(open(folder + "/log", "w").close)
+    """
+    result = run(source, "--tempsafe")
+    assert outcomes(result) == [
+        "FAILED test_cleanups_in_the_wrong_order",
+        "PASSED test_cleanups_in_the_right_order",
+    ]
+    result.stdout.fnmatch_lines(["  opened  test_it.py:12: *"])
+
+
+def test_a_test_keeps_its_own_failure_and_shows_the_refusal_too(run):
+    source = """
+        def test_plain():
+            reopen()
+            raise KeyError("own")
+
+        class Cases(unittest.TestCase):
+            def test_case(self):
+                reopen()
+                raise KeyError("own")
+
+        @pytest.mark.xfail(strict=True)
+        def test_known_bug(): reopen()
+    """
+    result = run(source, "--tempsafe")
+    result.assert_outcomes(failed=2, xfailed=1)
+    result.stdout.fnmatch_lines(["E*KeyError: 'own'", "*Captured tempsafe call*", "TMP201 *"] * 2)
+
+
+@pytest.mark.parametrize("policy", ["all", "failed"])
+def test_pytest_s_own_files_pass(run, policy):
+    source = """
+        left_open = []
+
+        def test_tmp_path(tmp_path, monkeypatch):
+            left_open.append(open(tmp_path / "log", "w"))
+            os.chdir(tmp_path)
+
+        def test_capture(request, monkeypatch):
+            with tempfile.TemporaryDirectory() as folder, monkeypatch.context() as patch:
+                patch.setattr(tempfile, "tempdir", folder)
+                request.getfixturevalue("capfd")
+    """
+    result = run(source, "--tempsafe", "-o", f"tmp_path_retention_policy={policy}")
+    result.assert_outcomes(passed=2)
+
+
+def test_files_in_tmp_path_are_temp_files_wherever_basetemp_is(run, pytester):
+    pytester.makeconftest("""
+        from tempsafe_lint.runtime import ledger
+        ledger.SHARED_ROOTS = ()  # this test itself lies below one
+    """)
+    source = """
+        def remove_while_open(path):
+            with open(path, "w"):
+                os.remove(path)
+
+        def test_tmp_path(tmp_path): remove_while_open(tmp_path / "log")
+        def test_elsewhere(): remove_while_open("log")
+        def test_made_by_tempfile(): remove_while_open(tempfile.mkdtemp(dir=".") + "/log")
+    """
+    assert outcomes(run(source, "--tempsafe", "--basetemp=base")) == [
+        "FAILED test_made_by_tempfile",
+        "FAILED test_tmp_path",
+        "PASSED test_elsewhere",
+    ]
+
+
+def test_noqa_on_any_line_that_the_failure_shows(run):
+    source = """
+        def test_on_the_refused_line():
+            with tempfile.NamedTemporaryFile() as note:
+                open(note.name).close()  # noqa: E501, TMP201
+
+        def test_where_the_linter_wants_it():
+            with tempfile.NamedTemporaryFile() as note:  # noqa
+                open(note.name).close()
+
+        def test_another_code():
+            with tempfile.NamedTemporaryFile() as note:
+                open(note.name).close()  # noqa: TMP202
+    """
+    assert outcomes(run(source, "--tempsafe")) == [
+        "FAILED test_another_code",
+        "PASSED test_on_the_refused_line",
+        "PASSED test_where_the_linter_wants_it",
+    ]
+
+
+def test_import_of_a_test_module_is_watched(run):
+    result = run("reopen()\ndef test_it(): pass", "--tempsafe")
+    result.stdout.fnmatch_lines(["*ERROR collecting test_it.py*", "TMP201 *"])
+    opted_out = "pytestmark = pytest.mark.no_tempsafe\nreopen()\ndef test_it(): pass"
+    run(opted_out, "--tempsafe").assert_outcomes(passed=1)
+
+
+def test_an_inner_watch_keeps_its_refusals_from_the_plugin(run):
+    source = """
+        from tempsafe_lint.runtime import RefusedOnWindows, watch
+
+        def test_expected():
+            with pytest.raises(RefusedOnWindows), watch():
+                reopen()
+
+        def test_still_watched(): reopen()
+    """
+    assert outcomes(run(source, "--tempsafe")) == [
+        "FAILED test_still_watched",
+        "PASSED test_expected",
+    ]
+
+
+@pytest.mark.parametrize(("switch", "failed"), [(["--tempsafe"], 2), ([], 1)])
+def test_xdist(run, switch, failed):
+    pytest.importorskip("xdist")
+    source = """
+        def test_good(): pass
+        def test_bad(): reopen()
+
+        @pytest.mark.tempsafe
+        def test_odd_name():
+            with tempfile.NamedTemporaryFile(prefix="\\x1b[2J\\n") as note:
+                open(note.name).close()
+    """
+    result = run(source, "-p", "xdist.plugin", "-n2", *switch)
+    result.assert_outcomes(failed=failed, passed=3 - failed)
+    assert r"/\x1b[2J\n" in result.stdout.str()
