@@ -1,4 +1,4 @@
-"""Read the `# expect:` comments of the fixtures. fixtures/README.md describes them."""
+"""Read the `# expect:`, `# run:` and `# here` comments of the fixtures. See fixtures/README.md."""
 
 import ast
 import re
@@ -9,6 +9,7 @@ FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 FIXED = FIXTURES / "fixed"
 
 COMMENT = re.compile(r"#\s*expect:([^#]*)")
+RUN = re.compile(r"# run(?: ([a-z-]+))?: (.+)")
 CODE = re.compile(r"TMP\d{3}")
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -20,10 +21,21 @@ class Expectation(NamedTuple):
     """The codes that --strict adds."""
     fix: str | None
     """`fix`, `unsafe-fix`, or None when no repair is promised."""
+    mentions_strict: bool = False
+    """Whether --strict adds nothing but `strict_codes`."""
+    no_safe_fix: bool = False
+    """Whether --fix alone must leave the definition as it is."""
+
+
+class Run(NamedTuple):
+    """One way to run a definition."""
+
+    condition: str
+    code: str
 
 
 class Definition(NamedTuple):
-    """A top-level function or class of a fixture."""
+    """A top-level function or class of a fixture, with the helpers that stand right before it."""
 
     path: Path
     name: str
@@ -32,18 +44,25 @@ class Definition(NamedTuple):
     expectation: Expectation | None
     runnable: bool
     """Whether it is a function without parameters or decorators."""
+    runs: tuple[Run, ...]
+    marked: tuple[int, ...]
+    """The lines that end in `# here`."""
 
     @property
     def id(self):
-        return f"{self.path.relative_to(FIXTURES).with_suffix('').as_posix()}.{self.name}"
+        return f"{relative(self.path).removesuffix('.py')}.{self.name}"
+
+
+def relative(path):
+    return path.relative_to(FIXTURES).as_posix()
 
 
 def parse_expectation(comment):
     """Parse what follows `expect:`, such as `TMP201 TMP303 fix` or `TMP403 strict`."""
     words = comment.replace(",", " ").split()
-    if words == ["nothing"]:
-        return Expectation(frozenset(), frozenset(), None)
-    fix = words.pop() if words and words[-1] in ("fix", "unsafe-fix") else None
+    if words in (["nothing"], ["nothing", "strict"]):
+        return Expectation(frozenset(), frozenset(), None, "strict" in words, no_safe_fix=True)
+    last = words.pop() if words and words[-1] in ("fix", "unsafe-fix", "no-safe-fix") else None
     codes, strict_codes = [], []
     for word in words:
         if CODE.fullmatch(word):
@@ -52,30 +71,59 @@ def parse_expectation(comment):
             strict_codes.append(codes.pop())
         else:
             raise ValueError(f"cannot read {word!r} in '# expect:{comment}'")
-    if not codes and (fix or not strict_codes):
+    if not codes and (last or not strict_codes):
         raise ValueError(f"'# expect:{comment}' lacks a code that default settings report")
-    return Expectation(frozenset(codes), frozenset(strict_codes), fix)
+    return Expectation(
+        frozenset(codes),
+        frozenset(strict_codes),
+        None if last == "no-safe-fix" else last,
+        mentions_strict=bool(strict_codes),
+        no_safe_fix=not codes or last in ("unsafe-fix", "no-safe-fix"),
+    )
 
 
 def definitions(path, text=None):
-    """List the top-level definitions of a fixture, or of `text` when it is a changed form of it."""
+    """List the annotated definitions of a fixture, or of `text` when it is a changed form of it."""
     text = path.read_text(encoding="utf-8") if text is None else text
     lines = text.split("\n")
-    nodes = [node for node in ast.parse(text).body if isinstance(node, (*FUNCTIONS, ast.ClassDef))]
-    return [_definition(path, node, lines) for node in nodes]
+    found, start = [], None
+    for node in ast.parse(text).body:
+        if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+            start = start or _first_line(node)
+            if comment := COMMENT.search(lines[node.lineno - 1]):
+                span = range(start, node.end_lineno + 1)
+                found.append(_definition(path, node, span, lines, parse_expectation(comment[1])))
+                start = None
+    return found
 
 
-def _definition(path, node, lines):
-    first = min(part.lineno for part in [node, *node.decorator_list])
-    comment = COMMENT.search(lines[node.lineno - 1])
-    return Definition(
-        path,
-        node.name,
-        range(first, node.end_lineno + 1),
-        "\n".join(lines[first - 1 : node.end_lineno]),
-        parse_expectation(comment[1]) if comment else None,
-        isinstance(node, FUNCTIONS) and not node.decorator_list and not ast.unparse(node.args),
-    )
+def _first_line(node):
+    return min(part.lineno for part in [node, *node.decorator_list])
+
+
+def _definition(path, node, span, lines, expectation):
+    source = "\n".join(lines[number - 1] for number in span)
+    runnable = isinstance(node, FUNCTIONS) and not (node.decorator_list or ast.unparse(node.args))
+    runs = _written_runs(lines[: _first_line(node) - 1])
+    if not runs and runnable:
+        runs = [Run("", f"{node.name}()")]
+    elif not runs and isinstance(node, ast.ClassDef) and "def test_" in source:
+        runs = [Run("", f"run_tests({node.name})")]
+    runs += [
+        Run("failing", run.code)
+        for run in runs
+        if "casekit.risky" in source + run.code and run.condition != "keeping"
+    ]
+    marked = tuple(number for number in span if lines[number - 1].endswith("# here"))
+    runs = tuple(dict.fromkeys(runs))
+    return Definition(path, node.name, span, source, expectation, runnable, runs, marked)
+
+
+def _written_runs(lines_above):
+    runs = []
+    while lines_above and (comment := RUN.fullmatch(lines_above.pop())):
+        runs.insert(0, Run(comment[1] or "", comment[2]))
+    return runs
 
 
 def fixture_files():
@@ -84,4 +132,4 @@ def fixture_files():
 
 
 def annotated_definitions():
-    return [found for path in fixture_files() for found in definitions(path) if found.expectation]
+    return [found for path in fixture_files() for found in definitions(path)]
