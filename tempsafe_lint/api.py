@@ -1,0 +1,66 @@
+"""Check and fix source text. No settings file is read, and no file is written."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tempsafe_lint.checking import check_document
+from tempsafe_lint.config.options import read_target_version
+from tempsafe_lint.config.selection import ALL_CODES, choose, read_prefix
+from tempsafe_lint.findings import Finding
+from tempsafe_lint.fixes.apply import apply_fixes
+from tempsafe_lint.settings import Settings
+from tempsafe_lint.source.decoding import Document
+
+_BOM = "\ufeff"
+
+
+class FixResult(NamedTuple):
+    source: str
+    """The text after the fixes."""
+    fixed: int
+    """How many findings are gone."""
+    remaining: list[Finding]
+    """The findings in the new text."""
+
+
+def check(
+    source: str,
+    *,
+    select: Iterable[str] = ("ALL",),
+    ignore: Iterable[str] = (),
+    strict: bool = False,
+    target_version: str = "py310",
+) -> list[Finding]:
+    """The findings in `source`, in order, without those that a `# noqa` silences.
+
+    Source that cannot be parsed gives a TMP001. An unknown code or version raises ValueError.
+    """
+    settings = _settings(select, ignore, strict, target_version)
+    return check_document(Document(source.removeprefix(_BOM)), settings).reported
+
+
+def fix(
+    source: str,
+    *,
+    unsafe: bool = False,
+    select: Iterable[str] = ("ALL",),
+    ignore: Iterable[str] = (),
+    strict: bool = False,
+    target_version: str = "py310",
+) -> FixResult:
+    """Apply the safe fixes to `source`, and with `unsafe` the others too."""
+    settings = _settings(select, ignore, strict, target_version)
+    bom = _BOM if source.startswith(_BOM) else ""
+    before = check_document(Document(source.removeprefix(bom)), settings)
+    after = apply_fixes(before, settings, unsafe)
+    fixed = len(before.reported) - len(after.reported)
+    return FixResult(bom + after.document.text, fixed, after.reported)
+
+
+def _settings(select: Iterable[str], ignore: Iterable[str], strict: bool, target: str) -> Settings:
+    codes = choose(ALL_CODES, _prefixes(select), (), _prefixes(ignore))
+    return Settings(codes, strict, read_target_version(target))
+
+
+def _prefixes(selectors: Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(read_prefix, [selectors] if isinstance(selectors, str) else selectors))

@@ -1,0 +1,47 @@
+"""The `tempsafe-lint` command."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from tempsafe_lint.errors import UsageError
+
+CLEAN, FINDINGS, ERROR = 0, 1, 2
+INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        return _run(argv)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return PIPE_CLOSED
+
+
+def _run(argv: Sequence[str] | None) -> int:
+    # Imported here, so that Ctrl-C is quiet from the start.
+    from tempsafe_lint.cli import arguments, command, console
+
+    try:
+        return command.run(arguments.parse(argv))
+    except BrokenPipeError:
+        raise
+    except (UsageError, OSError) as error:
+        console.error(str(error))
+    except Exception as error:
+        import traceback
+
+        console.error(f"internal error: {error!r}", traceback.format_exc())
+    _discard_output()
+    return ERROR
+
+
+def _discard_output() -> None:
+    """Keep Python from failing once more, when it flushes the output at exit."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,83 @@
+"""The work on one file. It reads, but never writes: a worker may be killed at any moment."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from tempsafe_lint.codes import CANNOT_ANALYSE
+from tempsafe_lint.loading import load_if_relevant, read
+from tempsafe_lint.report.file_report import FileReport, report_failure, report_on
+from tempsafe_lint.settings import Settings
+from tempsafe_lint.source.decoding import UnreadableError
+
+if TYPE_CHECKING:
+    from tempsafe_lint.baseline import Entry
+
+
+class Job(NamedTuple):
+    path: str
+    settings: Settings
+    fix: bool = False
+    unsafe: bool = False
+    baseline: "tuple[Entry, ...]" = ()
+    data: bytes | None = None
+    """The content, when it came from standard input."""
+
+    def content(self) -> bytes:
+        return read(self.path) if self.data is None else self.data
+
+
+class Repair(NamedTuple):
+    """What a file would be once fixed."""
+
+    old: bytes
+    new: bytes
+    report: FileReport
+
+
+class Outcome(NamedTuple):
+    report: FileReport
+    """The findings in the file as it is."""
+    entries: "tuple[Entry, ...]" = ()
+    """The same, as a baseline would record them."""
+    repair: Repair | None = None
+
+
+def sift(jobs: list[Job]) -> list[int]:
+    """The indexes of the jobs that `examine` may have something to say about."""
+    return [index for index, job in enumerate(jobs) if needs_examining(job)]
+
+
+def needs_examining(job: Job) -> bool:
+    try:
+        return load_if_relevant(job.path, job.content(), job.settings) is not None
+    except Exception:  # it will come up again there, and be reported for this file alone
+        return True
+
+
+def examine(job: Job) -> Outcome | None:
+    from tempsafe_lint.baseline import Entry, entry_for
+    from tempsafe_lint.checking import check_document
+
+    try:
+        document = load_if_relevant(job.path, job.content(), job.settings)
+    except UnreadableError as error:
+        report = report_failure(job.path, str(error), error.position)
+        entry = Entry(CANNOT_ANALYSE, "", "", str(error))
+        if CANNOT_ANALYSE not in job.settings.codes or entry in job.baseline:
+            return None
+        return Outcome(report, (entry,))
+    if document is None:
+        return None
+    checked = check_document(document, job.settings, job.baseline)
+    if not checked.reported:
+        return None
+    report = report_on(job.path, document, checked.reported)
+    if not job.fix:
+        return Outcome(report, tuple(entry_for(finding, document) for finding in checked.reported))
+
+    from tempsafe_lint.fixes.apply import apply_fixes
+
+    fixed = apply_fixes(checked, job.settings, job.unsafe, job.baseline)
+    after = report_on(job.path, fixed.document, fixed.reported)
+    if fixed.document is document:
+        return Outcome(after)
+    return Outcome(report, repair=Repair(document.data, fixed.document.data, after))

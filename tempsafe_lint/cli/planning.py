@@ -1,0 +1,62 @@
+"""From the command line to a job for each file."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from tempsafe_lint.cli.arguments import STDIN
+from tempsafe_lint.cli.jobs import Job
+from tempsafe_lint.config.lookup import Configuration, Lookup
+from tempsafe_lint.discovery.exclusions import is_within_excluded
+from tempsafe_lint.discovery.walk import discover
+
+if TYPE_CHECKING:
+    from tempsafe_lint.baseline import Entry
+
+
+class Plan:
+    def __init__(self, arguments: Namespace, lookup: Lookup) -> None:
+        self._arguments = arguments
+        self._lookup = lookup
+        self._baselines: dict[str, dict[str, list[Entry]]] = {}
+        self.stdin = None
+        self.paths: list[str] = []
+        self.missing: list[str] = []
+        if arguments.paths == [STDIN]:
+            self.stdin = sys.stdin.buffer.read() if sys.stdin else b""
+            self.paths.append(os.path.abspath(arguments.stdin_filename or STDIN))
+            return
+        for path in arguments.paths:
+            if os.path.lexists(path):
+                self.paths.append(os.path.abspath(path))
+            else:
+                self.missing.append(path)
+
+    def jobs(self) -> Iterator[Job]:
+        force_exclude = self._arguments.force_exclude
+        if self.stdin is None:
+            for path, configuration in discover(self.paths, self._lookup, force_exclude):
+                yield self._job(path, configuration)
+        elif not (force_exclude and is_within_excluded(self.paths[0], self._lookup)):
+            yield self._job(self.paths[0], self._lookup.for_file(self.paths[0]))
+
+    def _job(self, path: str, configuration: Configuration) -> Job:
+        return Job(
+            path,
+            configuration.settings_for(path),
+            self._arguments.fix or self._arguments.diff,
+            configuration.unsafe_fixes,
+            self._old_findings(path, configuration.baseline),
+            self.stdin,
+        )
+
+    def _old_findings(self, path: str, file: str | None) -> "tuple[Entry, ...]":
+        if file is None or self._arguments.write_baseline:
+            return ()
+        if file not in self._baselines:
+            from tempsafe_lint import baseline
+
+            self._baselines[file] = baseline.load(file)
+        return tuple(self._baselines[file].get(path, ()))

@@ -1,0 +1,40 @@
+"""The files that a run writes besides fixes: its output, and a baseline."""
+
+import os
+
+from tempsafe_lint import baseline
+from tempsafe_lint.cli.jobs import Outcome
+from tempsafe_lint.discovery.walk import SUFFIXES
+from tempsafe_lint.errors import UsageError, reason
+from tempsafe_lint.fixes.writing import replace_file
+from tempsafe_lint.paths import is_within
+
+
+def write_output(file: str, content: str | bytes) -> None:
+    if file.endswith(SUFFIXES):  # the file's name was forgotten, and a path to check took its place
+        raise UsageError(f"{file}: will not write a report over source code")
+    try:
+        os.makedirs(os.path.dirname(os.path.abspath(file)), exist_ok=True)
+        with open(file, "wb") as stream:
+            stream.write(content.encode() if isinstance(content, str) else content)
+    except OSError as error:
+        raise UsageError(f"{file}: cannot write: {reason(error)}") from None
+
+
+def write_baseline(file: str, outcomes: list[Outcome], checked: list[str]) -> int:
+    """Record the outcomes and count the entries. Those of files outside `checked` stay."""
+    absolute = os.path.abspath(file)
+    entries = [(outcome.report.path, entry) for outcome in outcomes for entry in outcome.entries]
+    if not os.path.isfile(file) or not os.path.getsize(file):
+        write_output(file, baseline.dump(absolute, entries))
+        return len(entries)
+    for path, old in baseline.load(absolute).items():
+        if os.path.exists(path) and not any(is_within(path, top) for top in checked):
+            entries += [(path, entry) for entry in old]
+    try:
+        with open(file, "rb") as stream:
+            present = stream.read()
+        replace_file(file, baseline.dump(absolute, entries), expected=present)
+    except OSError as error:
+        raise UsageError(f"{file}: cannot write: {reason(error)}") from None
+    return len(entries)

@@ -1,0 +1,104 @@
+"""Which configuration governs a folder, and what it means for a file there."""
+
+import os
+from functools import cached_property
+from typing import TypeVar
+
+from tempsafe_lint.config.globs import Globs
+from tempsafe_lint.config.options import PLATFORMS, Options
+from tempsafe_lint.config.pyproject import Metadata, Pyproject
+from tempsafe_lint.config.selection import ALL_CODES, WINDOWS_CODES, choose, matching
+from tempsafe_lint.paths import ancestors
+from tempsafe_lint.settings import Settings
+
+_T = TypeVar("_T")
+
+
+def _first(*choices: _T | None, default: _T) -> _T:
+    return next((choice for choice in choices if choice is not None), default)
+
+
+class Configuration:
+    """The command line's choices, over a settings table, over the project's metadata."""
+
+    def __init__(self, command: Options, table: Options, metadata: Metadata) -> None:
+        self.table = table
+        self.metadata = metadata
+        self.unsafe_fixes = _first(command.unsafe_fixes, table.unsafe_fixes, default=False)
+        self.respect_gitignore = _first(
+            command.respect_gitignore, table.respect_gitignore, default=True
+        )
+        self.baseline = command.baseline or table.baseline
+        self.platforms = table.platforms or metadata.platforms or PLATFORMS
+        excluding = table if command.exclude is None else command
+        self.exclude = excluding.exclude
+        """None while the default exclusions apply."""
+        self.extend_exclude = table.extend_exclude + command.extend_exclude
+        patterns = [(source.extend_exclude, source.root) for source in (table, command)]
+        patterns.append((excluding.exclude or (), excluding.root))
+        self.exclusions = [Globs(globs, root) for globs, root in patterns if globs]
+
+        codes = ALL_CODES
+        for source in (table, command):
+            codes = choose(codes, source.select, source.extend_select, source.ignore)
+        versions = command.target_version, table.target_version, metadata.target_version
+        self.settings = Settings(
+            codes=codes if "windows" in self.platforms else codes - WINDOWS_CODES,
+            strict=_first(command.strict, table.strict, default=False),
+            target_version=_first(*versions, default=Settings().target_version),
+            library=table.library,
+        )
+
+    @cached_property
+    def _per_file_ignores(self) -> list[tuple[Globs, bool, frozenset[str]]]:
+        return [
+            (Globs([glob.removeprefix("!")], self.table.root), glob[:1] == "!", matching(prefixes))
+            for glob, prefixes in self.table.per_file_ignores
+        ]
+
+    def settings_for(self, path: str) -> Settings:
+        settings = self.settings
+        for globs, negated, codes in self._per_file_ignores:
+            if globs.match(path) != negated:
+                settings = settings._replace(codes=settings.codes - codes)
+        return settings
+
+
+class Lookup:
+    """Finds each folder's configuration: the nearest table of ours, and the nearest metadata."""
+
+    def __init__(self, command: Options, file: str | None = None, isolated: bool = False) -> None:
+        self._command = command
+        self._isolated = isolated
+        self._table, self._metadata = None, None
+        if file is not None:
+            named = Pyproject(file, named=True)
+            self._table, self._metadata = named.options(command.root), named.metadata()
+        self._outermost = Configuration(
+            command, self._table or Options(command.root), self._metadata or Metadata()
+        )
+        self._known: dict[str, Configuration] = {}
+
+    def for_folder(self, folder: str) -> Configuration:
+        if folder not in self._known:
+            configuration = self._outermost
+            for step in reversed(ancestors(folder)):
+                if step not in self._known:
+                    self._known[step] = self.enter(step, configuration)
+                configuration = self._known[step]
+        return self._known[folder]
+
+    def for_file(self, path: str) -> Configuration:
+        return self.for_folder(os.path.dirname(path))
+
+    def enter(self, folder: str, outer: Configuration) -> Configuration:
+        """The configuration of `folder`, given that of the folder around it."""
+        file = os.path.join(folder, "pyproject.toml")
+        if self._isolated or not os.path.isfile(file):
+            return outer
+        found = Pyproject(file)
+        return Configuration(
+            self._command,
+            self._table or found.options(folder) or outer.table,
+            self._metadata or found.metadata() or outer.metadata,
+        )

@@ -1,0 +1,95 @@
+"""The flake8 plugin `TMP`. flake8 reads the files, applies `# noqa`, and prints."""
+
+import atexit
+import os
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from tempsafe_lint.codes import CANNOT_ANALYSE
+from tempsafe_lint.config.lookup import Lookup
+from tempsafe_lint.config.options import Options
+from tempsafe_lint.findings import Finding
+from tempsafe_lint.report.text import printable
+from tempsafe_lint.settings import Settings
+from tempsafe_lint.source.scan import may_matter
+
+if TYPE_CHECKING:
+    from tempsafe_lint.baseline import Entry
+    from tempsafe_lint.workers.worker import Worker
+
+
+class Plugin:
+    _strict = False
+
+    def __init__(self, tree: object, lines: list[str], filename: str) -> None:
+        # Asking for `tree` is how flake8 knows to call us once for each file that parses.
+        self._lines = lines
+        self._filename = filename
+
+    @staticmethod
+    def add_options(manager: Any) -> None:
+        manager.add_option(
+            "--tempsafe-strict",
+            action="store_true",
+            parse_from_config=True,
+            help="Also report the wider forms of tempsafe-lint's rules.",
+        )
+
+    @classmethod
+    def parse_options(cls, options: Namespace) -> None:
+        cls._strict = options.tempsafe_strict
+
+    def run(self) -> Iterator[tuple[int, int, str, type]]:
+        try:
+            findings = self._findings()
+        except Exception as error:  # it would end the user's whole run
+            yield 1, 0, f"{CANNOT_ANALYSE} {printable(str(error) or repr(error))}", Plugin
+            return
+        for finding in findings:
+            line, column = finding.span.start
+            yield line, column - 1, f"{finding.code} {printable(finding.message)}", Plugin
+
+    def _findings(self) -> list[Finding]:
+        path = os.path.abspath(self._filename)
+        configuration = _lookup(os.getcwd(), self._strict).for_file(path)
+        settings = configuration.settings_for(path)
+        text = "".join(self._lines)
+        if not may_matter(text.encode(errors="replace"), settings):
+            return []
+        old = _baseline(configuration.baseline).get(path, []) if configuration.baseline else []
+        return _worker(os.getpid()).call(_analyse, text, settings, old)
+
+
+def _analyse(text: str, settings: Settings, old: "Sequence[Entry]") -> list[Finding]:
+    """The findings that are not in the baseline, with those under a `# noqa` still among them."""
+    from tempsafe_lint.checking import check_document
+    from tempsafe_lint.noqa import not_silenced
+    from tempsafe_lint.source.decoding import Document
+
+    checked = check_document(Document(text), settings, old, parses=True)
+    in_baseline = set(not_silenced(checked.found, text)) - set(checked.reported)
+    return [finding for finding in checked.found if finding not in in_baseline]
+
+
+@cache
+def _lookup(working_directory: str, strict: bool) -> Lookup:
+    return Lookup(Options(working_directory, strict=strict or None))
+
+
+@cache
+def _baseline(file: str) -> "dict[str, list[Entry]]":
+    from tempsafe_lint import baseline
+
+    return baseline.load(file)
+
+
+@cache
+def _worker(process_id: int) -> "Worker":
+    """A child for each of flake8's processes, so that a crash in the parser spares flake8."""
+    from tempsafe_lint.workers.worker import Worker
+
+    worker = Worker()
+    atexit.register(worker.close)
+    return worker

@@ -1,0 +1,16 @@
+"""One line a finding: `path:line:column: CODE message`."""
+
+from tempsafe_lint.findings import Finding
+from tempsafe_lint.report.file_report import FileReport
+from tempsafe_lint.report.text import BOLD, RED, paint, printable, shown_path
+
+
+def render(reports: list[FileReport], colour: bool) -> str:
+    return "".join(f"{heading(r, finding, colour)}\n" for r in reports for finding in r.findings)
+
+
+def heading(report: FileReport, finding: Finding, colour: bool) -> str:
+    cell, line, column = report.place(finding.span.start)
+    path = paint(shown_path(report.path), BOLD, colour)
+    where = f"{path}:{line}:{column}" if cell is None else f"{path}:cell {cell}:{line}:{column}"
+    return f"{where}: {paint(finding.code, RED, colour)} {printable(finding.message)}"

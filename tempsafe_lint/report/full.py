@@ -1,0 +1,73 @@
+"""Each finding with its source lines, what goes wrong, and what to do."""
+
+import unicodedata
+from collections.abc import Iterator
+
+from tempsafe_lint.findings import Finding, Note, Span
+from tempsafe_lint.report.concise import heading
+from tempsafe_lint.report.file_report import FileReport
+from tempsafe_lint.report.text import BLUE, CYAN, RED, paint, printable
+
+_MOST_CHARACTERS = 160
+_LEAD = 40
+
+
+def render(reports: list[FileReport], colour: bool) -> str:
+    lines = (line for r in reports for found in r.findings for line in _block(r, found, colour))
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _block(report: FileReport, finding: Finding, colour: bool) -> Iterator[str]:
+    yield heading(report, finding, colour)
+    own = Note(finding.span, "")
+    marks = sorted(mark for mark in (own, *finding.notes) if mark.span.start.line in report.lines)
+    width = max((len(str(report.place(mark.span.start).line)) for mark in marks), default=1)
+
+    def gutter(number: object = "", sign: str = "|") -> str:
+        return paint(f"{number:>{width}} {sign}", BLUE, colour)
+
+    if marks:
+        yield gutter()
+    last_shown, last_cell = None, report.place(finding.span.start).cell
+    for mark in marks:
+        cell, line, _ = report.place(mark.span.start)
+        if cell != last_cell:
+            yield f"{gutter(sign=':')} cell {cell}"
+        before, marked, after = _parts(report.lines[mark.span.start.line], mark.span)
+        shown = f"{gutter(line)} {before}{marked}{after}".rstrip()
+        if shown != last_shown or cell != last_cell:
+            yield shown
+        last_shown, last_cell = shown, cell
+        sign, style = ("^", RED) if mark is own else ("-", BLUE)
+        underline = f"{sign * max(1, _width(marked))} {printable(mark.label)}".rstrip()
+        yield f"{gutter()} {' ' * _width(before)}{paint(underline, style, colour)}"
+    if finding.consequence:
+        yield f"{gutter(sign='=')} {printable(finding.consequence)}"
+    if advice := _advice(finding):
+        yield f"{gutter(sign='=')} {paint('help', CYAN, colour)}: {printable(advice)}"
+    yield ""
+
+
+def _advice(finding: Finding) -> str:
+    if finding.fix is None:
+        return finding.help
+    flags = "--fix" if finding.fix.safe else "--fix --unsafe-fixes"
+    return f"{finding.help or finding.fix.message} (fixable with {flags})"
+
+
+def _parts(line: str, span: Span) -> list[str]:
+    """The line before, in and after the span. Of a long line, only the part around the span."""
+    start = span.start.column - 1
+    end = span.end.column - 1 if span.end.line == span.start.line else len(line.rstrip())
+    left = max(0, start - _LEAD) if len(line) > _MOST_CHARACTERS else 0
+    right = left + _MOST_CHARACTERS
+    before = ("..." if left else "") + line[left:start]
+    after = line[max(start, end) : right] + ("..." if len(line) > right else "")
+    parts = before, line[start : min(end, right)], after
+    return [printable(part.replace("\t", "    ")) for part in parts]
+
+
+def _width(text: str) -> int:
+    """The columns that a terminal gives to `text`."""
+    spacing = (char for char in text if not unicodedata.combining(char))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in spacing)

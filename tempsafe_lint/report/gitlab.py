@@ -1,0 +1,31 @@
+"""GitLab's Code Quality report."""
+
+import hashlib
+import os
+from collections import Counter
+
+from tempsafe_lint.paths import relative_posix
+from tempsafe_lint.report.file_report import FileReport
+from tempsafe_lint.report.json import dump
+
+
+def render(reports: list[FileReport], colour: bool) -> str:
+    issues = []
+    seen: Counter[tuple[str, ...]] = Counter()
+    for report in reports:
+        path = relative_posix(report.path, os.environ.get("CI_PROJECT_DIR") or os.curdir)
+        for finding in report.findings:
+            # No line number, so that moved code is no new issue; a count, so that twins stay two.
+            identity = path, finding.code, finding.scope, finding.message
+            seen[identity] += 1
+            fingerprint = hashlib.sha256(ascii((identity, seen[identity])).encode()).hexdigest()
+            start, end = report.file_span(finding.span)
+            issue = {
+                "check_name": finding.code,
+                "description": f"{finding.code}: {report.describe(finding.message, finding.span)}",
+                "fingerprint": fingerprint,
+                "severity": "major",
+                "location": {"path": path, "lines": {"begin": start.line, "end": end.line}},
+            }
+            issues.append(issue)
+    return dump(issues)

@@ -1,0 +1,22 @@
+"""The last line: what was found, what was fixed, and what could be."""
+
+from tempsafe_lint.findings import Finding
+from tempsafe_lint.report.text import plural
+
+
+def render(findings: list[Finding], fixed: int, files: int) -> str:
+    where = f"in {plural(files, 'file')}"
+    if not findings and not fixed:
+        return f"No findings {where}.\n"
+    line = f"{plural(len(findings) + fixed, 'finding')} {where}"
+    if fixed:
+        line += f": {fixed} fixed, {len(findings)} left"
+    fixes = [finding.fix.safe for finding in findings if finding.fix]
+    offers = []
+    if any(fixes):
+        offers.append(f"{fixes.count(True)} fixable with --fix")
+    if not all(fixes):
+        offers.append(
+            f"{fixes.count(False)} {'more' if offers else 'fixable'} with --fix --unsafe-fixes"
+        )
+    return f"{line}; {', '.join(offers)}.\n" if offers else f"{line}.\n"

@@ -1,0 +1,167 @@
+"""From a file's bytes to its text, and from edits of the text back to bytes."""
+
+import codecs
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import AnyStr
+
+from tempsafe_lint.findings import Edit, Position, Span
+
+START = Position(1, 1)
+
+
+class UnreadableError(Exception):
+    """The input cannot be turned into Python text. The message names the cause."""
+
+    def __init__(self, cause: str, position: Position = START) -> None:
+        super().__init__(cause)
+        self.position = position
+
+
+class EditError(Exception):
+    """Edits cannot be carried back into the file's own form."""
+
+
+def split_lines(text: str) -> list[str]:
+    """Split at Python's line ends, and keep them. The last item is the unfinished line, or ""."""
+    return re.split(r"(?<=\n)|(?<=\r)(?!\n)", text)
+
+
+def splice(original: AnyStr, replacements: Sequence[tuple[int, int, AnyStr]]) -> AnyStr:
+    """Replace stretches `start:end`, which are sorted and do not overlap."""
+    parts: list[AnyStr] = []
+    done = 0
+    for start, end, content in replacements:
+        parts += [original[done:start], content]
+        done = end
+    return original[:0].join([*parts, original[done:]])
+
+
+class Document:
+    """The text that the analysis reads. Subclasses know the bytes that it came from."""
+
+    data = b""
+
+    cells: tuple[tuple[int, int], ...] = ()
+    """In a notebook, the first line of each code cell in `text`, with the cell's number."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The lines as the user sees them."""
+        return split_lines(self.text)
+
+    @property
+    def units(self) -> list[str]:
+        """The pieces of `text` that Python compiles one at a time."""
+        return [self.text]
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(map(len, split_lines(self.text)))]
+
+    def offset(self, position: Position) -> int:
+        starts = self._line_starts
+        return starts[min(position.line, len(starts)) - 1] + position.column - 1
+
+    def excerpt(self, span: Span) -> str:
+        return self.text[self.offset(span.start) : self.offset(span.end)]
+
+    def replacements(self, edits: Sequence[Edit]) -> list[tuple[int, int, str]]:
+        return [(self.offset(span.start), self.offset(span.end), new) for span, new in edits]
+
+    def can_edit(self, edits: Sequence[Edit]) -> bool:
+        """Whether the edits touch only text that stands in the file as it does in `text`."""
+        return True
+
+    def edited(self, edits: Sequence[Edit]) -> "Document":
+        """Apply sorted edits, or raise EditError. Everything outside them stays as it is."""
+        return Document(splice(self.text, self.replacements(edits)))
+
+
+class SourceFile(Document):
+    def __init__(self, data: bytes, text: str, encoding: str) -> None:
+        super().__init__(text)
+        self.data = data
+        self.encoding = encoding
+
+    def edited(self, edits: Sequence[Edit]) -> "SourceFile":
+        replacements = self.replacements(edits)
+        text = splice(self.text, replacements)
+        bom = codecs.BOM_UTF8 if self.data.startswith(codecs.BOM_UTF8) else b""
+        try:
+            result = decode(bom + self._encode(self.data[len(bom) :], text, replacements))
+        except (UnicodeError, UnreadableError) as error:
+            raise EditError(str(error)) from error
+        if result.text != text:  # as when an edit pushes the coding line down
+            raise EditError("the new bytes do not decode to the new text")
+        return result
+
+    def _encode(self, old: bytes, text: str, replacements: list[tuple[int, int, str]]) -> bytes:
+        if self.text.encode(self.encoding) == old:
+            return text.encode(self.encoding)
+        # cp932 has several spellings for some characters. Keep the file's own, also in lines
+        # that an edit only moves.
+        spellings = _spellings(old, self.encoding)
+        starts = [0, *accumulate(map(len, spellings))]
+        if len(spellings) != len(self.text):
+            raise EditError("the characters cannot be told apart in the bytes")
+        in_bytes = []
+        for start, end, content in replacements:
+            known = dict(zip(self.text[start:end], spellings[start:end], strict=True))
+            new = b"".join(known.get(char) or char.encode(self.encoding) for char in content)
+            in_bytes.append((starts[start], starts[end], new))
+        return splice(old, in_bytes)
+
+
+def decode(data: bytes) -> SourceFile:
+    """Decode as Python does: by the BOM or the coding line, and else as UTF-8."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise UnreadableError("the file is UTF-16, which Python does not read; save it as UTF-8")
+    encoding = _declared_encoding(data)
+    body = data.removeprefix(codecs.BOM_UTF8)
+    if b"\0" in body:
+        position = _position_after(body[: body.index(b"\0")].decode("utf-8", "replace"))
+        raise UnreadableError("the file contains a NUL byte", position)
+    try:
+        return SourceFile(data, body.decode(encoding), encoding)
+    except UnicodeDecodeError as error:
+        raise UnreadableError(
+            f"cannot decode byte 0x{error.object[error.start]:02x} as {encoding}; "
+            "save the file as UTF-8, or name its encoding in a coding line",
+            _position_after(body[: error.start].decode(encoding, "ignore")),
+        ) from None
+    except (LookupError, UnicodeError):
+        raise UnreadableError(f"cannot decode the file as {encoding}") from None
+
+
+def _declared_encoding(data: bytes) -> str:
+    from tokenize import detect_encoding
+
+    # It wants lines that are UTF-8, though a coding line may hold text in its own encoding.
+    head = data[:4096].splitlines(keepends=True)[:2]
+    lines = (line.decode("utf-8", "replace").encode() for line in head)
+    try:
+        return detect_encoding(lines.__next__)[0].removesuffix("-sig")
+    except SyntaxError as error:
+        raise UnreadableError(f"cannot decode the file: {error.msg}") from None
+
+
+def _position_after(text: str) -> Position:
+    lines = split_lines(text)
+    return Position(len(lines), len(lines[-1]) + 1)
+
+
+def _spellings(data: bytes, encoding: str) -> list[bytes]:
+    """The bytes of each character."""
+    decoder = codecs.getincrementaldecoder(encoding)()
+    spellings, start = [], 0
+    for end in range(1, len(data) + 1):
+        if decoder.decode(data[end - 1 : end]):
+            spellings.append(data[start:end])
+            start = end
+    return spellings

@@ -1,0 +1,34 @@
+"""The child's side: answer calls until the parent closes the pipe, or is gone."""
+
+import faulthandler
+import gc
+import pickle
+import signal
+import sys
+
+SECONDS_PER_CALL = 300
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
+    # Trees are many small objects with few cycles, which the collector would walk again and again.
+    gc.set_threshold(200_000, 5, 5)
+    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr  # a stray print must not end up among the answers
+    while True:
+        try:
+            function, arguments = pickle.load(requests)
+        except EOFError:
+            return
+        # Unlike a signal handler, this also ends a loop in native code.
+        faulthandler.dump_traceback_later(SECONDS_PER_CALL, exit=True)
+        try:
+            answer = pickle.dumps((function(*arguments), None))
+        except BaseException as error:  # a panic in LibCST's parser is no Exception
+            import traceback
+
+            cause = f"{type(error).__name__}: {error}".removesuffix(": ")
+            answer = pickle.dumps((None, (cause, traceback.format_exc(limit=-30))))
+        faulthandler.cancel_dump_traceback_later()
+        answers.write(answer)
+        answers.flush()

@@ -1,0 +1,99 @@
+"""The parent's side of one child process.
+
+This is not `multiprocessing`: flake8's jobs are daemons, which it lets have no children, and its
+pools either hang or fail as a whole when one process dies.
+"""
+
+import contextlib
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import tempsafe_lint
+from tempsafe_lint.workers.child import SECONDS_PER_CALL
+
+_T = TypeVar("_T")
+
+# The path is set before any import, because `-c` would look in the checked project first.
+_START = (
+    "import os, sys; sys.path[:] = sys.argv[1:]; "
+    "from tempsafe_lint.workers.child import serve; serve(); os._exit(0)"
+)
+
+
+class WorkerError(Exception):
+    """The call raised, or its process died."""
+
+    def __init__(self, cause: str, trace: str = "") -> None:
+        super().__init__(f"internal error: {cause}")
+        self.trace = trace
+
+
+class Worker:
+    """Makes calls in a child process, which it starts when needed, and again after a crash."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+        self._killed = False
+
+    def call(self, function: Callable[..., _T], *arguments: object) -> _T:
+        started = time.monotonic()
+        process = self._running()
+        assert process.stdin and process.stdout
+        try:
+            process.stdin.write(pickle.dumps((function, arguments)))
+            process.stdin.flush()
+            result, failure = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self.close()
+            raise WorkerError(_cause(process.returncode, time.monotonic() - started)) from None
+        if failure:
+            raise WorkerError(*failure)
+        return cast(_T, result)
+
+    def _running(self) -> "subprocess.Popen[bytes]":
+        with self._lock:
+            if self._killed:
+                raise WorkerError("the run was stopped")
+            if self._process is None:
+                home = os.path.dirname(tempsafe_lint.__path__[0])
+                try:
+                    self._process = subprocess.Popen(
+                        [sys.executable, "-c", _START, *sys.path, home],
+                        stdin=subprocess.PIPE,
+                        stdout=subprocess.PIPE,
+                        stderr=subprocess.DEVNULL,
+                    )
+                except OSError as error:
+                    raise WorkerError(f"cannot start a process: {error}") from None
+            return self._process
+
+    def kill(self) -> None:
+        """Make the current call and all later ones fail. Any thread may call this."""
+        with self._lock:
+            self._killed = True
+            if self._process:
+                self._process.kill()
+
+    def close(self) -> None:
+        with self._lock:
+            process, self._process = self._process, None
+        if process:
+            # Leaving the block closes the pipes, which may be broken, and waits for the process.
+            with contextlib.suppress(OSError), process:
+                process.kill()
+            process.wait()
+
+
+def _cause(status: int, seconds: float) -> str:
+    if seconds >= SECONDS_PER_CALL:
+        return f"the analysis was stopped after {SECONDS_PER_CALL} seconds"
+    how = signal.strsignal(-status) if status < 0 else f"exit code {status}"
+    return f"the analysis crashed ({how})"
