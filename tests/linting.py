@@ -1,10 +1,13 @@
 """Run the real command on many sources at once, and remember what it does to the fixtures."""
 
 import functools
+import io
 import re
 import subprocess
 import sys
 import tempfile
+import tokenize
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +30,11 @@ class Linted(NamedTuple):
     texts: dict[str, str]
     """The sources as the command left them."""
     findings: list[Reported]
+
+
+def comments(text):
+    tokens = tokenize.generate_tokens(io.StringIO(text).readline)
+    return Counter(token.string for token in tokens if token.type == tokenize.COMMENT)
 
 
 def parse_concise(output):

@@ -1,9 +1,6 @@
 """The command reports and repairs what the fixtures' comments say. See fixtures/README.md."""
 
-import io
 import os
-import tokenize
-from collections import Counter
 
 import pytest
 
@@ -15,7 +12,7 @@ from tests.annotations import (
     definitions,
     parse_expectation,
 )
-from tests.linting import SAFE, UNSAFE, after, fixture_texts, lint, lint_fixtures
+from tests.linting import SAFE, UNSAFE, after, comments, fixture_texts, lint, lint_fixtures
 from tests.stage.batch import write_files
 
 DEFINITIONS = annotated_definitions()
@@ -29,11 +26,6 @@ def each_definition(wanted=lambda expectation: True):
 
 def codes(findings):
     return {finding.code for finding in findings}
-
-
-def comments(text):
-    tokens = tokenize.generate_tokens(io.StringIO(text).readline)
-    return Counter(token.string for token in tokens if token.type == tokenize.COMMENT)
 
 
 @each_definition()

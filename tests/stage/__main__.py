@@ -96,6 +96,7 @@ def unraisable(event):
 
 def main(scratch, other_device=None):
     sys.dont_write_bytecode = True  # writing it renames a file outside the scratch folder
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # onnxruntime would open connections of its own
     plan = json.loads((scratch / "plan.json").read_text(encoding="utf-8"))
     Scene(scratch / "imports").enter()
     for file in {run["file"] for run in plan}:

@@ -1,0 +1,166 @@
+"""Generate small programs that have temp-file bugs and still work on Linux.
+
+A program is a function `main` that collects values in `out`. In a template, `@` becomes a number
+that keeps its names apart, and a line `...` becomes more generated code.
+"""
+
+from textwrap import dedent
+
+HEADER = """\
+import contextlib
+import os
+import sqlite3
+import tempfile
+from pathlib import Path
+
+import casekit
+"""
+
+BUGS = [
+    """
+    with tempfile.NamedTemporaryFile("w", suffix=".txt") as note@:  # reopened
+        note@.write("text @")
+        note@.flush()
+        ...
+        out.append(casekit.load(note@.name))
+    """,
+    """
+    blob@ = tempfile.NamedTemporaryFile()
+    Path(blob@.name).write_bytes(b"@")
+    ...
+    out.append(blob@.read())
+    blob@.close()
+    """,
+    """
+    with tempfile.NamedTemporaryFile() as left@, tempfile.NamedTemporaryFile() as right@:
+        ...
+        out.append(casekit.load(left@.name) + casekit.load(right@.name))
+    """,
+    """
+    with tempfile.TemporaryDirectory() as folder@:
+        db@ = sqlite3.connect(os.path.join(folder@, "cache.db"))  # still held
+        db@.execute("create table t (x)")
+        ...
+        out.append(db@.execute("select count(*) + @ from t").fetchall())
+    """,
+    """
+    with tempfile.TemporaryDirectory() as folder@:
+        if len(out) % 2:
+            log@ = open(f"{folder@}/log.txt", "w")
+            out.append(log@.write("@"))
+        ...
+    """,
+    """
+    with tempfile.TemporaryDirectory() as folder@:
+        with sqlite3.connect(f"{folder@}/cache.db") as db@:
+            db@.execute("create table t (x)")
+            ...
+        out.append(os.listdir(folder@))
+    """,
+    """
+    with tempfile.NamedTemporaryFile(delete=False) as blob@:
+        try:
+            out.append(blob@.write(b"@"))
+            ...
+        finally:
+            os.unlink(blob@.name)
+    """,
+    """
+    before@ = os.getcwd()
+    try:
+        with tempfile.TemporaryDirectory() as folder@:
+            os.chdir(folder@)
+            Path("made@.txt").write_text("x")
+            ...
+            out.append(os.listdir())
+    finally:
+        os.chdir(before@)
+    """,
+    """
+    with tempfile.NamedTemporaryFile() as blob@:
+        blob@.write(b"@")
+        ...
+        out.append(os.path.getsize(blob@.name) < 9)
+    """,
+    """
+    _, path@ = tempfile.mkstemp(suffix=".bin")
+    try:
+        ...
+        out.append(Path(path@).write_bytes(b"@"))
+    finally:
+        os.remove(path@)
+    """,
+    """
+    folder@ = tempfile.TemporaryDirectory()
+    Path(folder@.name, "a.txt").write_text("@")
+    ...
+    out.append(os.listdir(folder@.name))
+    """,
+    """
+    spool@ = tempfile.TemporaryFile()
+    spool@.write(b"@")
+    ...
+    out.append(spool@.tell())
+    """,
+]
+
+SURROUNDINGS = [
+    """
+    if len(out) % 3 != 1:
+        ...
+    else:
+        ...
+    """,
+    """
+    for turn@ in range(3):
+        ...
+        out.append(turn@)
+    """,
+    """
+    try:
+        ...
+    except casekit.Failure:
+        out.append("caught @")
+    finally:
+        out.append("finally @")  # always
+    """,
+    """
+    with contextlib.suppress(casekit.Failure):
+        ...
+    """,
+]
+
+STEPS = [
+    "out.append(@)",
+    "# Comment @.\nout.append('@')  # and another",
+    "out.append('''text @\0\0  at the margin\0''')",
+    "tmp_dir = temp_dir = fd = cwd = stack = @\nout.append([tmp_dir, temp_dir, fd, cwd, stack])",
+    "if len(out) % 4 == 3: return out",
+    "if len(out) % 5 == 2:\n    raise casekit.Failure",
+    "out.append((lambda: len(out))()); out.append(@)",
+]
+LOOP_STEPS = ["if len(out) % 2: continue", "if len(out) % 3 == 0:\n    break"]
+
+
+def program(random):
+    numbers = iter(range(10_000))
+
+    def fill(template, depth, in_loop):
+        text = dedent(template).strip().replace("@", str(next(numbers)))
+        for line in text.split("\n"):
+            if line.strip() == "...":
+                inner = block(depth + 1, in_loop or text.startswith("for "))
+                yield from (line.removesuffix("...") + more for more in inner)
+            else:
+                yield line
+
+    def block(depth, in_loop):
+        for _ in range(random.randint(1, 2)):
+            steps = STEPS + LOOP_STEPS * in_loop
+            kinds = [[BUGS, SURROUNDINGS], [BUGS, SURROUNDINGS, steps], [BUGS, steps, steps]]
+            kind = random.choice(kinds[depth]) if depth < len(kinds) else steps
+            yield from fill(random.choice(kind), depth, in_loop)
+
+    body = ["out = []", *block(0, in_loop=False), "return out"]
+    text = "".join(f"    {line}\n" for line in body).replace("\0", "\n")
+    return f"{HEADER}\n\n{random.choice(['', 'async '])}def main():\n{text}"

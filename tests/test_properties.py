@@ -1,0 +1,91 @@
+"""Seeded properties: spelling does not change the answer, and a safe fix changes no result."""
+
+import ast
+import functools
+import random
+
+import pytest
+
+from tempsafe_lint.analysis import analyse
+from tempsafe_lint.settings import Settings
+from tests import windows
+from tests.annotations import FUNCTIONS, definitions, fixture_files, relative
+from tests.linting import SAFE, comments, lint
+from tests.programs import program
+from tests.respelling import RESPELLINGS
+from tests.stage.batch import Job, perform
+
+PROGRAMS = {f"program{seed}.py": program(random.Random(seed)) for seed in range(60)}
+RULE_FIXTURES = [path for path in fixture_files() if path.parent.name != "awkward"]
+
+needs_posix = pytest.mark.skipif(windows.NATIVE, reason="the programs have Windows-only bugs")
+
+
+@functools.cache
+def modules(path):
+    """Each definition of a fixture in a module of its own, with the fixture's imports."""
+    statements = ast.parse(path.read_bytes()).body
+    header = [node for node in statements if not isinstance(node, (*FUNCTIONS, ast.ClassDef))]
+    start = ast.unparse(ast.Module(header, []))
+    return {found.name: f"{start}\n{found.source}\n" for found in definitions(path)}
+
+
+@functools.cache
+def answer(source):
+    """The code of each finding, so that a cause that is reported twice shows."""
+    return sorted(finding.code for finding in analyse(source, Settings()))
+
+
+@pytest.mark.parametrize("path", RULE_FIXTURES, ids=relative)
+@pytest.mark.parametrize("respell", RESPELLINGS, ids=lambda respell: respell.__name__)
+def test_spelling_does_not_change_the_answer(respell, path):
+    differences = []
+    for name, source in modules(path).items():
+        tree = ast.parse(source)
+        respell(tree, random.Random(name))
+        respelled = ast.unparse(ast.fix_missing_locations(tree))
+        if answer(respelled) != answer(source):
+            differences.append(f"{name}: {answer(source)} became {answer(respelled)}\n{respelled}")
+    assert not differences, "\n\n".join(differences)
+
+
+@functools.cache
+def fixed_programs():
+    return lint(PROGRAMS, *SAFE)
+
+
+@functools.cache
+def run_programs(fixed, on_windows=False):
+    texts = fixed_programs().texts if fixed else PROGRAMS
+    outcomes = perform(texts, [Job(file, "main()") for file in texts], on_windows)
+    return {job.file: outcome for job, outcome in outcomes.items()}
+
+
+def test_most_programs_are_changed():
+    changed = [file for file, text in fixed_programs().texts.items() if text != PROGRAMS[file]]
+    assert len(changed) > 0.75 * len(PROGRAMS)
+
+
+@needs_posix
+@pytest.mark.parametrize("file", PROGRAMS)
+def test_fixed_program_gives_the_same_result(file):
+    before, after = run_programs(fixed=False)[file], run_programs(fixed=True)[file]
+    fixed = fixed_programs().texts[file]
+    assert before.result is not None, before.harms
+    assert (after.result, after.made) == (before.result, before.made), f"{after.harms}\n{fixed}"
+    assert len(after.harms) <= len(before.harms), fixed
+    assert not comments(PROGRAMS[file]) - comments(fixed)
+
+
+@needs_posix
+def test_fully_fixed_programs_work_on_windows():
+    repaired = set(PROGRAMS) - {finding.file for finding in fixed_programs().findings}
+    assert len(repaired) > 0.25 * len(PROGRAMS)
+    for file in sorted(repaired):
+        outcome = run_programs(fixed=True, on_windows=True)[file]
+        expected = run_programs(fixed=False)[file].result
+        assert outcome.result == expected, f"{outcome.harms}\n{fixed_programs().texts[file]}"
+
+
+def test_second_fix_changes_nothing():
+    assert lint(fixed_programs().texts, *SAFE) == fixed_programs()
