@@ -1,0 +1,1 @@
+"""The one analysis: it interprets code abstractly and records what happens. It knows no rule."""

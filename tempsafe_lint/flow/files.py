@@ -1,0 +1,306 @@
+"""Creating temp files, opening files, and what their objects' methods do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+from tempsafe_lint.flow import conditions, disk, lifetimes, paths
+from tempsafe_lint.flow.arguments import Argument, Arguments
+from tempsafe_lint.flow.events import Transfer
+from tempsafe_lint.flow.machine import Machine
+from tempsafe_lint.flow.state import Status
+from tempsafe_lint.flow.values import (
+    FALSE,
+    NONE,
+    TEMP_ROOT,
+    Const,
+    Handle,
+    Items,
+    Ref,
+    Resource,
+    Symbol,
+    Test,
+    Text,
+    Value,
+    Wrapper,
+    literal,
+    name_of,
+    options_of,
+)
+from tempsafe_lint.library.calls import Access, Creator
+from tempsafe_lint.library.rows import Holder
+from tempsafe_lint.source.piece import Site
+
+_WRITES = frozenset({"write", "writelines", "writerow", "writerows", "writeheader"})
+_READS = frozenset({"read", "readline", "readlines", "readinto", "read1", "__next__"})
+_KEEP_CONNECTION = frozenset({"cursor", "execute"})
+METHODS = _WRITES | _READS | {"close", "cleanup", "dispose", "flush", "seek", "__exit__"}
+
+
+def _add(m: Machine, key: object, make: Callable[[], Resource], *, is_open: bool) -> Resource:
+    def register() -> Resource:
+        m.trace.resources.append(make())
+        return m.trace.resources[-1]
+
+    resource = m.here(key, register)
+    m.state.update(resource, Status(open=is_open))
+    return resource
+
+
+def create(m: Machine, creator: Creator, call: Arguments, *, foreign: bool = False) -> Value:
+    def given(name: str) -> Value | None:
+        position = creator.parameters.index(name) if name in creator.parameters else -1
+        return call.get(-1 if foreign else position, name)
+
+    def switch(name: str) -> bool:
+        return (value := given(name)) is None or conditions.decide(m, value)
+
+    kind, directory = creator.kind, given("dir")
+    if directory is not None:
+        directory = disk.as_path(m, Argument(directory, call.site)) if directory != NONE else None
+    if directory is None and (call.open_ended or (foreign and call.given)):
+        directory = m.here((call.site.node, "dir"), Symbol)
+    has_object = kind in ("NamedTemporaryFile", "TemporaryFile", "TemporaryDirectory")
+    deletes = has_object and switch("delete")
+    on_close = deletes and switch("delete_on_close")
+    mode = given("mode")
+    m.may_raise(call.site)
+
+    def make() -> Resource:
+        resource = Resource(kind, m.now(call.site), call, directory=directory, foreign=foreign)
+        parent = disk.located(m, directory) if directory else TEMP_ROOT
+        resource.path = paths.text((*paths.normal(parent), "/", resource))
+        unsure = call.open_ended and given("delete") is None and kind == "NamedTemporaryFile"
+        resource.self_deleting = deletes and not unsure
+        resource.deletes_on_close = resource.self_deleting and on_close
+        resource.tolerant = given("ignore_cleanup_errors") not in (None, FALSE)
+        resource.binary = "b" in (literal(mode) or "") or (mode is None and not call.open_ended)
+        resource.buffered = given("buffering") in (None, Const(-1))
+        if unsure:
+            m.trace.handed_on.add(resource)
+        return resource
+
+    key = (call.site.node, directory, deletes, on_close, mode)
+    resource = _add(m, key, make, is_open=has_object or kind == "mkstemp")
+    if kind == "mkstemp":
+        return Items("pair", (Handle(resource, "descriptor"), resource.path))
+    return Handle(resource) if has_object else resource.path
+
+
+def _access(mode: Value | None) -> Access:
+    letters = "r" if mode is None else literal(mode) or ""
+    if "x" in letters:
+        return "create"
+    return "write" if {"w", "a"} & set(letters) else "read" if letters else "pass"
+
+
+def open_file(m: Machine, target: Argument, mode: Value | None, call: Arguments) -> Value:
+    """Model `open`, `os.fdopen` and `Path.open`."""
+    value, wraps = target.value, None
+    if isinstance(value, Handle) and value.form in ("descriptor", "fileno"):
+        path = value.resource.path
+        if call.get(-1, "closefd") in (None, Const(True)):
+            wraps = value.resource
+            close(m, wraps, call.site)
+    else:
+        target = target._replace(value=disk.located(m, disk.as_path(m, target)))
+        path = target.value
+        if call.get(-1, "opener") is None:
+            disk.use(m, target, _access(mode), call)
+        lifetimes.hand_on(m, path if isinstance(path, Symbol) else NONE)
+        m.may_raise(call.site)
+
+    def make() -> Resource:
+        resource = Resource("file", m.now(call.site), call, path, wraps=wraps)
+        resource.binary = "b" in (literal(mode) or "") and call.callee != "codecs.open"
+        unbuffered = call.callee == "io.FileIO" or call.get(2, "buffering") is not None
+        resource.buffered = not unbuffered and call.get(-1, "opener") is None
+        return resource
+
+    if not path.tracked and not m.program.removes_files(m.frame.functions):
+        return m.here(call.site.node, lambda: Symbol("open", arguments=(path,)))
+    return Handle(_add(m, (call.site.node, path), make, is_open=True))
+
+
+def open_descriptor(m: Machine, call: Arguments) -> Value:
+    """Model `os.open`."""
+    target, flags = call.find(0, "path"), call.get(1, "flags")
+    names = _flag_names(flags) if flags else set()
+    if target is None or "O_TEMPORARY" in names:
+        return m.here(call.site.node, Symbol)
+    known: Access = "write" if names & {"O_CREAT", "O_WRONLY"} else "pass"
+    disk.use(m, target, "create" if "O_EXCL" in names else known, call)
+    m.may_raise(call.site)
+
+    def make() -> Resource:
+        return Resource("file", m.now(call.site), call, target.value)
+
+    return Handle(_add(m, (call.site.node, target.value), make, is_open=True), "descriptor")
+
+
+def _flag_names(flags: Value) -> set[str]:
+    if isinstance(flags, Test):
+        return {name for operand in flags.operands for name in _flag_names(operand)}
+    options = options_of(flags)
+    return {name_of(flags)} if len(options) == 1 else set().union(*map(_flag_names, options))
+
+
+def hold(m: Machine, row: Holder, call: Arguments) -> Value | None:
+    """Model a row of the holder table. Return None if this call holds no file."""
+    target = call.find(row.argument, row.keyword)
+    if target is None and not row.keyword:
+        target = next((given for given in call.given if given.value.tracked), None)
+    if target is None or (row.needs and call.get(-1, row.needs) in (None, NONE)):
+        return None
+    path = target.value
+    if isinstance(path, Handle) and path.form in ("descriptor", "fileno"):
+        path = path.resource.path
+    elif isinstance(path, Handle | Wrapper | Items):
+        return None
+    else:
+        path = disk.located(m, _without_scheme(path))
+        access = _access(call.get(1, "mode") or Const(""))
+        disk.use(m, target._replace(value=path), "write" if row.call in _LOGS else access, call)
+    if not path.tracked and not m.program.removes_files(m.frame.functions):
+        return None
+    m.may_raise(call.site)
+
+    def make() -> Resource:
+        return Resource("holder", m.now(call.site), call, path, holder=row)
+
+    return Handle(_add(m, (call.site.node, path), make, is_open=True))
+
+
+_LOGS = ("logging.FileHandler", "logging.handlers.RotatingFileHandler")
+
+
+def _without_scheme(path: Value) -> Value:
+    """Take the path out of a URL such as `sqlite:///` or `file:`."""
+    if isinstance(path, Text) and isinstance(path.pieces[0], str) and len(path.pieces) > 1:
+        scheme = path.pieces[0].rstrip("/")
+        if scheme.endswith(":"):
+            return replace(path, pieces=path.pieces[1:])
+    return path
+
+
+def close(m: Machine, resource: Resource, site: Site, *, leaving: bool = False) -> None:
+    """Close a resource. `leaving` says that its `with` block ends."""
+    m.record(m.trace.closed[resource], m.now(site))
+    m.change(resource, open=False, unflushed=None, at_end=None, sought=False, attached=False)
+    for other in m.state.statuses:
+        if other.wraps is resource:
+            close(m, other, site)
+    explicit_cleanup = resource.is_directory and not leaving
+    if explicit_cleanup or resource.deletes_on_close or (resource.self_deleting and leaving):
+        disk.remove_by_owner(m, resource, site)
+
+
+def file_in(value: Value | None) -> Resource | None:
+    """Give the resource whose file object this is, or wraps."""
+    while isinstance(value, Wrapper) and value.role in ("file", "rows"):
+        value = value.inner
+    if isinstance(value, Handle) and value.form == "object":
+        resource = value.resource
+        return resource if resource.kind != "holder" and not resource.is_directory else None
+    return None
+
+
+def transfer(
+    m: Machine, value: Value | None, action: Literal["read", "write", "write text"], site: Site
+) -> None:
+    resource = file_in(value)
+    if resource is None:
+        return
+    while isinstance(value, Wrapper):
+        action = "write" if value.role == "file" and action != "read" else action
+        value = value.inner
+    m.record(m.trace.transfers, Transfer(m.now(site), resource, action))
+    status = m.status(resource)
+    if action == "read":
+        m.change(resource, unflushed=None, at_end=None, sought=True)
+    elif status.open:
+        # Only the first write is kept, so that paths which differ in the later ones merge.
+        unflushed = (status.unflushed or site) if resource.buffered else None
+        at_end = None if status.sought else status.at_end or site
+        m.change(resource, unflushed=unflushed, at_end=at_end)
+
+
+def disturb(m: Machine, value: Value) -> None:
+    """Note that unknown code may flush or move the file objects in `value`."""
+    for part in value.walk():
+        if isinstance(part, Handle) and part.form == "object":
+            m.change(part.resource, unflushed=None, at_end=None)
+
+
+def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Arguments) -> Value | None:
+    """Model a method of a file, a directory object or a holder. Return None if it is unknown."""
+    handle: Value = receiver
+    while isinstance(handle, Wrapper):
+        handle = handle.inner
+    if not isinstance(handle, Handle):
+        return None
+    resource, row = handle.resource, handle.resource.holder
+    if isinstance(receiver, Wrapper) and receiver.role == "cursor":
+        return None
+    if name in ("close", "cleanup", "aclose", "__exit__") or (row and name == row.release):
+        close(m, resource, call.site, leaving=name == "__exit__")
+        return NONE
+    if name == "__enter__":
+        return entered(receiver)
+    if row:
+        if name in _KEEP_CONNECTION and resource.label == "connect":
+            return Wrapper("cursor", handle)
+        if name in row.released_by:
+            m.change(resource, maybe_closed=True)
+        return None
+    if name == "fileno":
+        return Handle(resource, "fileno")
+    if name in _WRITES or name in _READS:
+        m.may_raise(call.site)
+        data = call.get(0) or NONE
+        if name == "writelines" and isinstance(data, Items) and data.values:
+            data = data.values[0]
+        is_text = paths.form_of(data) == "str" or getattr(receiver, "role", "") == "rows"
+        action: Literal["write", "write text"] = "write text" if is_text else "write"
+        transfer(m, receiver, "read" if name in _READS else action, call.site)
+    elif name in ("flush", "tell", "truncate"):
+        if name != "tell" or not resource.binary:
+            m.change(resource, unflushed=None)
+    elif name == "seek":
+        m.change(resource, unflushed=None, at_end=None, sought=True)
+    elif name == "detach":
+        lifetimes.entrust(m, receiver, call.site)
+    else:
+        disturb(m, receiver)
+    return m.here(call.site.node, lambda: Symbol(name))
+
+
+def entered(value: Value) -> Value:
+    """Give what `with value as ...` binds."""
+    if isinstance(value, Handle) and value.resource.is_directory:
+        path = value.resource.path
+        return paths.text([path], "unknown") if value.resource.foreign else path
+    if isinstance(value, Wrapper) and value.role in ("closing", "null"):
+        return value.inner
+    return value
+
+
+def attribute(m: Machine, handle: Handle, name: str) -> Value | None:
+    resource = handle.resource
+    if name in ("name", "filename", "baseFilename"):
+        if resource.kind == "TemporaryFile":
+            return Handle(resource, "name")
+        return None if resource.wraps else resource.path
+    if name in ("file", "_file", "_mmap"):
+        return handle
+    if name in ("buffer", "raw"):
+        return Wrapper("file", handle)
+    if name == "closed":
+        return Const(not m.status(resource).open)
+    return None
+
+
+def is_standard_stream(value: Value | None) -> bool:
+    return isinstance(value, Ref) and value.name in ("sys.stdout", "sys.stderr")

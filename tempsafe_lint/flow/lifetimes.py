@@ -1,0 +1,153 @@
+"""Who can still reach a resource: handing it on, and collecting it with its last reference."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from tempsafe_lint.flow import disk, paths
+from tempsafe_lint.flow.events import Collection, Release
+from tempsafe_lint.flow.machine import Machine
+from tempsafe_lint.flow.state import State
+from tempsafe_lint.flow.values import (
+    Choice,
+    Function,
+    Handle,
+    Instance,
+    Resource,
+    Symbol,
+    Text,
+    Value,
+)
+from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.syntax import names_in
+
+
+def reach(state: State, roots: Iterable[Value]) -> Iterator[Value]:
+    """Yield the tracked values that can be reached from `roots`, also through attributes."""
+    pending, seen = [root for root in roots if root.tracked], set()
+    while pending:
+        for value in pending.pop().walk():
+            yield value
+            if isinstance(value, Instance) and value not in seen:
+                seen.add(value)
+                pending.extend(held for key, held in state.tracked.items() if key[0] is value)
+
+
+def referenced(state: State) -> set[Resource]:
+    """Find the resources whose object a variable or a pending result still refers to."""
+    roots = [value for key, value in state.tracked.items() if not isinstance(key[0], Instance)]
+    roots.extend(leaving.value for leaving in (state.exit, *state.suspended) if leaving)
+    return {
+        value.resource
+        for value in reach(state, roots)
+        if isinstance(value, Handle) and value.form == "object"
+    }
+
+
+def holders_of(state: State, path: Value) -> tuple[Resource, ...]:
+    """Find what certainly has `path`, or a file below it, open."""
+    candidates = [
+        (resource, status)
+        for resource, status in state.statuses.items()
+        if status.open and not status.maybe_closed and not resource.is_directory
+    ]
+    if not candidates:
+        return ()
+    alive, directory = referenced(state), paths.normal(path)
+    return tuple(
+        resource
+        for resource, status in candidates
+        if paths.within(paths.normal(resource.path), directory)
+        and (resource in alive or status.attached or (_is_descriptor(resource) and not status.lent))
+    )
+
+
+def _is_descriptor(resource: Resource) -> bool:
+    return resource.kind == "mkstemp" or resource.arguments.callee == "os.open"
+
+
+def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterator[Value]:
+    """Yield the tracked values in `value`, and those that unknown code may have put in it.
+
+    Any call may keep a file object in its result. Only a constructor is taken to keep a path.
+    """
+    pending, seen = [(value, True)], set()
+    while pending:
+        value, keeps_paths = pending.pop()
+        if (id(value), keeps_paths) in seen:
+            continue
+        seen.add((id(value), keeps_paths))
+        if isinstance(value, Handle) or (isinstance(value, Text) and keeps_paths):
+            yield value
+        inner: Iterable[Value] = value.parts
+        if isinstance(value, Choice):
+            inner = value.options
+        elif isinstance(value, Instance):
+            inner = [held for key, held in m.state.tracked.items() if key[0] is value]
+        elif isinstance(value, Function) and value.site and value.closure:
+            captured = (m.state.get((value.closure, name)) for name in names_in(value.site))
+            inner = [held for held in captured if held]
+        elif isinstance(value, Symbol):
+            keeps_paths = keeps_paths and (paths_too or value.name.lstrip("_")[:1].isupper())
+            inner = value.arguments or ()
+            if isinstance(value.base, Symbol) and paths_too:
+                inner = (*inner, value.base)
+        pending.extend((part, keeps_paths) for part in inner)
+
+
+def hand_on(m: Machine, value: Value, *, paths_too: bool = False, for_now: bool = False) -> None:
+    """Note that others can reach `value`. With `for_now`, this path stays responsible for it."""
+    if not m.state.statuses:
+        return
+    for found in possibly_in(m, value, paths_too=paths_too):
+        owned = [resource for resource, _ in paths.temp_names(found)]
+        if isinstance(found, Handle) and found.form in ("object", "descriptor"):
+            m.trace.lent.add(found.resource)
+            if not for_now:
+                m.change(found.resource, lent=True)
+            if found.form == "object":
+                owned = [resource for resource, _ in paths.temp_names(found.resource.path)]
+        m.trace.handed_on.update(owned)
+        for resource in () if for_now else owned:
+            m.change(resource, handed_on=True)
+
+
+def entrust(m: Machine, value: Value, site: Site, method: str = "") -> None:
+    """Note that unknown code may close or remove `value`, now or later."""
+    hand_on(m, value, paths_too=True)
+    for found in possibly_in(m, value) if m.state.statuses else ():
+        if isinstance(found, Handle):
+            m.change(found.resource, maybe_closed=True, unflushed=None)
+    m.record(m.trace.releases, Release(m.now(site), value, method))
+
+
+def collect(m: Machine, site: Site) -> None:
+    """Finalise the open objects that nothing refers to, as CPython does at once."""
+    alive = None
+    for resource, status in m.state.statuses.items():
+        if not status.open or status.lent or status.attached or _is_descriptor(resource):
+            continue
+        alive = referenced(m.state) if alive is None else alive
+        if resource not in alive and resource not in m.frame.pinned:
+            finalise(m, resource, site, at_once=False)
+
+
+def finalise(m: Machine, resource: Resource, site: Site, *, at_once: bool) -> None:
+    m.record(m.trace.collections, Collection(m.now(site), resource, at_once))
+    m.change(resource, open=False, unflushed=None, at_end=None)
+    if resource.self_deleting and not m.status(resource).removed:
+        disk.mark_removed(m, resource.path, site, "collector")
+
+
+def forget_finished(state: State) -> None:
+    """Drop what is closed, removed and out of reach, so that more paths can be merged."""
+    done = {
+        resource
+        for resource, status in state.statuses.items()
+        if not status.open and (status.removed or not resource.is_temporary)
+    }
+    if done:
+        roots = [*state.tracked.values(), *(e.value for e in (state.exit, *state.suspended) if e)]
+        for value in (value for root in roots for value in root.walk()):
+            done -= {value.resource if isinstance(value, Handle) else value}
+        state.statuses = {key: status for key, status in state.statuses.items() if key not in done}

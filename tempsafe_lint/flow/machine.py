@@ -1,0 +1,170 @@
+"""The interpreter's core: the current path and frame, and forking by replay.
+
+Expressions are evaluated by plain recursive functions. Where one has several outcomes it calls
+`choose`, and `explore` runs the statement again until every sequence of choices has been taken.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+import libcst as cst
+
+from tempsafe_lint.flow.events import Context, Moment, Trace
+from tempsafe_lint.flow.state import Exit, Key, State, Status
+from tempsafe_lint.flow.values import Instance, Resource, Value
+from tempsafe_lint.source.outline import Definition
+from tempsafe_lint.source.piece import Piece, Site
+
+if TYPE_CHECKING:
+    from tempsafe_lint.flow.program import Program
+
+T = TypeVar("T")
+Made = TypeVar("Made", bound=Value)
+
+MOST_OUTCOMES = 48
+"""Of one statement on one path."""
+
+
+@dataclass(eq=False)
+class Frame:
+    """One running function, or the module's body."""
+
+    piece: Piece
+    definition: Definition | None
+    calls: tuple[Site, ...] = ()
+    functions: tuple[Definition | None, ...] = ()
+    closure: Frame | None = None
+    receiver: Value | None = None
+    role: Literal["function", "manager", "fixture", "module"] = "function"
+    on_yield: Callable[[State, Value], list[State]] | None = None
+    """Runs the block of the `with` statement that this generator serves."""
+    pinned: frozenset[Resource] = frozenset()
+    """What the caller may still hold in an unfinished expression."""
+    outer_names: dict[str, object] = field(default_factory=dict)
+    """The owner of each name that is declared `global` or `nonlocal`."""
+
+
+class Leave(Exception):
+    """The current path leaves its statement. Without an exit, it cannot happen at all."""
+
+
+class Machine:
+    frame: Frame
+
+    def __init__(self, program: Program, entry: Definition | None) -> None:
+        self.program = program
+        self.trace = Trace(entry)
+        self.state = State()
+        self.context = Context()
+        self.instance: Instance | None = None
+        """The entry's `self`."""
+        self.stored_at: dict[Key, Site] = {}
+        """Where temp paths were stored on it, since its methods last had a chance to use them."""
+        self.steps = 0
+        self._made: dict[Hashable, Any] = {}
+        self._script: list[list[Any]] = []  # for each choice: its options, and the one taken
+        self._cursor = 0
+        self._raised: list[State] = []
+
+    def explore(self, state: State, action: Callable[[], T]) -> list[tuple[State, T | None]]:
+        """Run `action` from `state` in every possible way. Paths that raise have no result."""
+        outer = self.state, self._script, self._cursor, self._raised
+        outcomes: list[tuple[State, T | None]] = []
+        script = self._script = []
+        raised = self._raised = []
+        self.steps += 1
+        for _ in range(MOST_OUTCOMES):
+            self.state, self._cursor = state.copy(), 0
+            try:
+                result = action()
+                outcomes.append((self.state, result))
+            except Leave:
+                if self.state.exit:
+                    outcomes.append((self.state, None))
+            while script and script[-1][1] + 1 == len(script[-1][0]):
+                script.pop()
+            if not script:
+                break
+            script[-1][1] += 1
+        self.state, self._script, self._cursor, self._raised = outer
+        return outcomes + [(state, None) for state in raised] if raised else outcomes
+
+    def each(self, states: Sequence[State], action: Callable[[], object]) -> list[State]:
+        return [after for state in states for after, _ in self.explore(state, action)]
+
+    def choose(self, make_options: Callable[[], Sequence[T]]) -> T:
+        if self._cursor == len(self._script):
+            options = make_options()
+            if not options:
+                raise Leave
+            self._script.append([options, 0])
+        options, index = self._script[self._cursor]
+        self._cursor += 1
+        chosen: T = options[index]
+        return chosen
+
+    def continue_with(self, run: Callable[[State], Sequence[State]]) -> None:
+        """Run statements inside an expression, and go on with each path that comes out."""
+        self.state = self.choose(lambda: run(self.state.copy())).copy()
+
+    @property
+    def replaying(self) -> bool:
+        """Whether this stretch has been run before, on the way to another choice."""
+        return self._cursor < len(self._script)
+
+    def record(self, events: list[T], event: T) -> None:
+        if not self.replaying:
+            events.append(event)
+
+    def now(self, site: Site) -> Moment:
+        self.steps += 1
+        frame = self.frame
+        return Moment(
+            site, self.state.copy(), self.context, frame.calls, frame.functions, self.steps
+        )
+
+    def site(self, node: cst.CSTNode) -> Site:
+        return Site(self.frame.piece, node)
+
+    def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        """Give every path the same object for the same key."""
+        if key not in self._made:
+            self._made[key] = make()
+        made: Made = self._made[key]
+        return made
+
+    def here(self, node: Hashable, make: Callable[[], Made]) -> Made:
+        """Give every path the same object for this run of a node."""
+        return self.once((node, self.context.turn), make)
+
+    def leave(self, how: Exit) -> Leave:
+        self.state.exit = how
+        return Leave()
+
+    def may_raise(self, site: Site, cause: Literal["call", "yield", "process"] = "call") -> None:
+        """Add a path on which an exception starts here, if anything would come of it."""
+        matters = self.state.statuses and (cause != "call" or self.program.settings.strict)
+        if (self.context.catching or matters) and not self.replaying:
+            failed = self.state.copy()
+            failed.exit = Exit("raise", site, cause)
+            self._raised.append(failed)
+
+    def status(self, resource: Resource) -> Status:
+        return self.state.statuses.get(resource) or Status(open=False)
+
+    def change(self, resource: Resource, **fields: Any) -> None:
+        if resource in self.state.statuses:
+            self.state.update(resource, self.status(resource)._replace(**fields))
+
+    @contextmanager
+    def inside(self, frame: Frame | None = None, **context: Any) -> Iterator[None]:
+        outer = self.frame, self.context
+        self.frame, self.context = frame or self.frame, self.context._replace(**context)
+        try:
+            yield
+        finally:
+            self.frame, self.context = outer

@@ -1,0 +1,87 @@
+"""What the words in a name say, where nothing but the name is known."""
+
+import re
+from functools import lru_cache
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
+    """Split snake case, camel case and file names into lower-case words."""
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+class Vocabulary:
+    """A set of words. One that ends in `*` also matches longer words."""
+
+    def __init__(self, listed: str) -> None:
+        self._whole = frozenset(listed.split())
+        self._stems = tuple(word[:-1] for word in self._whole if word.endswith("*"))
+
+    def __call__(self, name: str) -> bool:
+        return any(word in self._whole or word.startswith(self._stems) for word in words(name))
+
+
+# Directories
+TEMPORARY = Vocabulary("tmp* temp temps tempdir* tempfolder temppath tempfile* temporary scratch*")
+SCRATCH = Vocabulary("tmp* temp tempdir* tempfiles temporary scratch* work workdir working")
+TOOL_OWNED = Vocabulary("build* cache* private dist install* venv target staging")
+INPUT = Vocabulary("input* in indir src* source*")
+OUTPUT = Vocabulary("output* out outdir outpath dest destination dst save* export result results")
+DIRECTORY = Vocabulary("dir dirs dirname directory folder root indir srcdir outdir inputdir")
+PATH = Vocabulary("path* file filename filepath fname dir directory folder input src source")
+OPTIONS = frozenset(
+    {"args", "opts", "options", "opt", "flags", "arguments", "parsed_args", "cli_args", "cmd_args"}
+)
+FILE_LIKE = Vocabulary("file* stream fp fh fd f fobj fout fin tmp* temp tempdir tempfile dir folder")
+
+# Conditions
+OPT_IN = Vocabulary(
+    "force* overwrit* overrid* clobber clean* clear* delet* remov* rm wipe purge reset yes confirm* "
+    "replace fresh rebuild recreate restart regenerate refresh prune discard noconfirm ask* prompt* "
+    "sure answer consent agree* approv* proceed own* created made generated temp temporary tmp "
+    "downloaded extracted managed"
+)
+NEGATION = Vocabulary("no not dont skip keep* preserve")
+WINDOWS = frozenset({"windows", "win", "win32", "mswindows", "iswindows", "iswin", "nt", "mswin"})
+NOT_WINDOWS = frozenset(
+    {"linux", "posix", "unix", "darwin", "mac", "macos", "osx", "islinux", "freebsd", "bsd"}
+)
+PLATFORM_FILLER = frozenset({"is", "on", "os", "platform", "running", "system", "host", "like"})
+UNIQUE = Vocabulary(
+    "uuid* pid getpid random* rand* unique uid guid nonce token timestamp now time id mktemp"
+)
+
+# Calls
+REMOVES = Vocabulary(
+    "clean* remov* rm rmtree rmdir rmfile rmrf delet* del unlink* purge* uninstall* wipe* clear* "
+    "destroy* discard* erase* nuke prune* teardown tear trash dispose drop"
+)
+RESETS = Vocabulary("reset* recreate* empty fresh overwrite* replace* rollback")
+CLOSES = Vocabulary("close* aclose shutdown release* dispose stop finish* exit terminate")
+REGISTERS = Vocabulary("regist* track* schedul* defer* finaliz* atexit own* manage* callback")
+DETACHES = Vocabulary(
+    "daemon* detach* spawn* launch* background startfile webbrowser browser submit thread "
+    "execv execvp execve execvpe execl execlp enqueue delay task"
+)
+MOVES = Vocabulary("move* rename* replace mv commit publish install")
+CONVERTS_PATH = Vocabulary("path syspath bytes native text str unicode fsencode encode quote posix")
+READS = Vocabulary("load* read* open parse* upload* from import check* verify validate")
+WRITES = Vocabulary(
+    "save* write* dump* export* create* make* mkdir* makedirs ensure* download* clone to extract* "
+    "copy* init* generate* build* render* convert*"
+)
+MAKES_DIRECTORY = Vocabulary("mkdir* makedirs makedir mkpath")
+CHANGES_DIRECTORY = Vocabulary("chdir cd pushd cwd")
+LOGS = Vocabulary("log logger logging* console display ui warnings output")
+SHOWS = frozenset(
+    {"print", "pprint", "echo", "secho", "info", "warn", "warning", "error", "exception"}
+    | {"critical", "fatal", "log", "notice", "success", "exit_json", "fail_json", "print_"}
+)
+DESCRIBES = Vocabulary(
+    "debug trace assert* mock* patch setenv setattr exists isfile isdir basename dirname "
+    "startswith endswith chmod chown stat error exception warning vv*"
+)
+FAILS = frozenset({"fail", "fail_json", "exit_json", "skipTest", "abort", "die", "exit", "fatal"})
+ARCHIVE = Vocabulary("tar* archive zip* repo index tf")

@@ -1,0 +1,163 @@
+"""A stretch of a module that LibCST has parsed, and where its nodes lie in the module's text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple, TypeVar
+
+import libcst as cst
+from libcst._nodes.internal import CodegenState
+
+from tempsafe_lint.source.limits import CannotAnalyse
+from tempsafe_lint.source.outline import Range
+
+Node = TypeVar("Node", bound=cst.CSTNode)
+
+_VISIBLE = re.compile(r"\S")
+_CONFIG = cst.PartialParserConfig(encoding="utf-8", default_indent="    ", default_newline="\n")
+
+
+class Piece:
+    """Whole statements, or one expression, parsed apart from the rest of the module."""
+
+    def __init__(self, text: str, start: int, end: int, *, expression: bool = False) -> None:
+        self.text, self.start, self.end = text, start, end
+        indented = not expression and text[start] in " \t"
+        self._opening = "(" if expression else "if 1:\n" if indented else ""
+        source = self._opening + text[start:end] + ("\n)\n" if expression else "")
+        try:
+            self._tree = cst.parse_module(source, _CONFIG)
+        except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError) as error:
+            cause = str(getattr(error, "message", error)).partition("\n")[0][:120]
+            raise CannotAnalyse(f"LibCST cannot parse this code: {cause}", start) from error
+        self.body: Sequence[cst.CSTNode] = self._tree.body
+        if indented:
+            self.body = cst.ensure_type(self.body[0], cst.If).body.body
+
+    @property
+    def expression(self) -> cst.BaseExpression:
+        """The value of an expression, or of the assignment with which the piece starts."""
+        first = cst.ensure_type(self.body[0], cst.SimpleStatementLine).body[0]
+        value = getattr(first, "value", None)
+        return value if isinstance(value, cst.BaseExpression) else cst.Ellipsis()
+
+    @cached_property
+    def _layout(self) -> _Layout:
+        layout = _Layout()
+        self._tree._codegen(layout)
+        return layout
+
+    @cached_property
+    def _visible_before(self) -> list[int]:
+        counts = (len("".join(token.split())) for token in self._layout.tokens)
+        return list(accumulate(counts, initial=-len("".join(self._opening.split()))))
+
+    @cached_property
+    def _visible_offsets(self) -> list[int]:
+        return [found.start() for found in _VISIBLE.finditer(self.text, self.start, self.end)]
+
+    def range(self, node: cst.CSTNode) -> Range:
+        """Locate a node, without its parentheses, comments and blank lines.
+
+        LibCST does not reproduce all whitespace, so nodes are placed by counting the other
+        characters.
+        """
+        first, last = (self._visible_before[token] for token in self._layout.ranges[node])
+        offsets = self._visible_offsets
+        first, last = min(max(first, 0), len(offsets) - 1), min(last, len(offsets))
+        return offsets[first], offsets[last - 1] + 1 if last > first else offsets[first]
+
+    def parent(self, node: cst.CSTNode) -> cst.CSTNode | None:
+        parent = self._layout.parents.get(node)
+        return None if node in self.body or parent is self._tree else parent
+
+    def descendants(self, node: cst.CSTNode) -> Sequence[cst.CSTNode]:
+        """List a node and all below it, in source order."""
+        first, last = self._layout.subtrees[node]
+        return self._layout.order[first:last]
+
+
+class _Layout(CodegenState):
+    """Notes tokens and parents while the code is generated, at a sixth of the metadata's cost."""
+
+    def __init__(self) -> None:
+        super().__init__(default_indent="    ", default_newline="\n")
+        self.ranges: dict[cst.CSTNode, Range] = {}
+        self.parents: dict[cst.CSTNode, cst.CSTNode] = {}
+        self.order: list[cst.CSTNode] = []
+        self.subtrees: dict[cst.CSTNode, Range] = {}
+        self._open: list[tuple[cst.CSTNode, int, int]] = []
+
+    def before_codegen(self, node: cst.CSTNode) -> None:
+        if self._open:
+            self.parents[node] = self._open[-1][0]
+        self._open.append((node, len(self.tokens), len(self.order)))
+        self.order.append(node)
+
+    def after_codegen(self, node: cst.CSTNode) -> None:
+        _, first_token, index = self._open.pop()
+        self.ranges.setdefault(node, (first_token, len(self.tokens)))
+        self.subtrees[node] = (index, len(self.order))
+
+    def pop_trailing_newline(self) -> None:
+        """Keep the last token, which recorded ranges refer to."""
+
+    @contextmanager
+    def record_syntactic_position(
+        self,
+        node: cst.CSTNode,
+        *,
+        start_node: cst.CSTNode | None = None,
+        end_node: cst.CSTNode | None = None,
+    ) -> Iterator[None]:
+        start = len(self.tokens)
+        yield
+        self.ranges[node] = (
+            self.ranges[start_node][0] if start_node else start,
+            self.ranges[end_node][1] if end_node else len(self.tokens),
+        )
+
+
+class Site(NamedTuple):
+    """A node, with the piece that can place it."""
+
+    piece: Piece
+    node: cst.CSTNode
+
+    @property
+    def range(self) -> Range:
+        return self.piece.range(self.node)
+
+    @property
+    def text(self) -> str:
+        start, end = self.range
+        return self.piece.text[start:end]
+
+    @property
+    def parent(self) -> Site | None:
+        parent = self.piece.parent(self.node)
+        return self.at(parent) if parent else None
+
+    def at(self, node: cst.CSTNode) -> Site:
+        """Return the site of another node in the same piece."""
+        return Site(self.piece, node)
+
+    def ancestors(self) -> Iterator[Site]:
+        site = self.parent
+        while site:
+            yield site
+            site = site.parent
+
+    def enclosing(self, *kinds: type[cst.CSTNode]) -> Site | None:
+        return next((site for site in self.ancestors() if isinstance(site.node, kinds)), None)
+
+    def find(self, *kinds: type[Node]) -> list[Node]:
+        """List the nodes of these kinds at or below this one, in source order."""
+        return [node for node in self.piece.descendants(self.node) if isinstance(node, kinds)]
+
+    def contains(self, other: Site) -> bool:
+        return self.range[0] <= other.range[0] and other.range[1] <= self.range[1]

@@ -1,0 +1,41 @@
+"""Small questions about LibCST nodes."""
+
+import libcst as cst
+
+from tempsafe_lint.source.piece import Site
+
+
+def dotted_name(node: cst.CSTNode | None) -> str:
+    """Spell `a.b.c`, or return an empty string for any other expression."""
+    if isinstance(node, cst.Name):
+        return node.value
+    if isinstance(node, cst.Attribute) and (owner := dotted_name(node.value)):
+        return f"{owner}.{node.attr.value}"
+    return ""
+
+
+def variables(site: Site) -> list[cst.Name]:
+    """List the names at or below a node, but for those of attributes and keywords."""
+    found = []
+    for name in site.find(cst.Name):
+        parent = site.piece.parent(name)
+        if name is not getattr(parent, "attr", None) and name is not getattr(parent, "keyword", None):
+            found.append(name)
+    return found
+
+
+def names_in(site: Site) -> set[str]:
+    return {name.value for name in variables(site)}
+
+
+def parameters(node: cst.FunctionDef | cst.Lambda) -> list[cst.Param]:
+    """List the parameters that can be given by position."""
+    return [*node.params.posonly_params, *node.params.params]
+
+
+def exception_names(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> list[str]:
+    if handler.type is None:
+        return ["BaseException"]
+    listed = handler.type.elements if isinstance(handler.type, cst.Tuple) else None
+    nodes = [element.value for element in listed] if listed else [handler.type]
+    return [dotted_name(node).rpartition(".")[2] for node in nodes]

@@ -1,0 +1,89 @@
+"""The second stage: find the places in a module's code from which a finding can come."""
+
+import re
+from collections.abc import Iterator
+
+from tempsafe_lint.library.calls import TEMPFILE_NAMES
+from tempsafe_lint.settings import Settings
+from tempsafe_lint.source.module import Module
+from tempsafe_lint.source.scan import TESTS_TEMP_OPTION, extra_words
+
+_IN_CODE = [re.compile(word) for word in ("rmtree", "TemporaryDirectory", r"__del__\s*\(")]
+_IN_STRINGS = [re.compile(r"/tmp\b"), re.compile(r"""rm(?<!\wrm)(?: +|["'],\s*["'])-[-rRf]""")]
+_OPTION_TEST = re.compile(TESTS_TEMP_OPTION)
+_FILE_REMOVAL = re.compile(
+    r"\b(?:remove|unlink|rename|move|os\.replace)\(|\.replace\((?!\")[^,\n]*\)"
+)
+
+
+class Triggers:
+    """The offsets of trigger words, and of the names that imports and assignments give them."""
+
+    def __init__(self, module: Module, settings: Settings) -> None:
+        self._module = module
+        self.offsets = {*self._words(settings), *self._strings()}
+        self.offsets.update(
+            hit.start()
+            for hit in _OPTION_TEST.finditer(module.text)
+            if module.code[hit.start()] == "i"
+        )
+        if self.offsets or "tempfile" in module.code:
+            self._add_imported_names()
+            self._add_assigned_names()
+
+    def file_removals(self) -> Iterator[int]:
+        """Yield places that may remove or move a file. They matter only beside other triggers."""
+        return (hit.start() for hit in _FILE_REMOVAL.finditer(self._module.code))
+
+    def _words(self, settings: Settings) -> Iterator[int]:
+        for pattern in _IN_CODE:
+            yield from (hit.start() for hit in pattern.finditer(self._module.code))
+        for word in extra_words(settings):
+            yield from self._module.mentions(word)
+
+    def _strings(self) -> Iterator[int]:
+        for pattern in _IN_STRINGS:
+            for hit in pattern.finditer(self._module.text):
+                if self._module.code[hit.start()] == '"' and not self._in_docstring(hit.start()):
+                    yield hit.start()
+
+    def _in_docstring(self, offset: int) -> bool:
+        code = self._module.code
+        line = code.rfind("\n", 0, offset) + 1
+        opening = code.index('"', line)
+        if code[line:opening].strip() not in ("", "r", "u"):
+            return False
+        above = code[max(0, line - 200) : line].rstrip()
+        triple = self._module.text.startswith(('"""', "'''"), opening)
+        return triple and (not above or above.endswith(":"))
+
+    def _add_imported_names(self) -> None:
+        module = self._module
+        names = set()
+        lines = set()
+        for name, entries in module.imports.items():
+            for entry in entries:
+                of_tempfile = entry.target.partition(".")[0] == "tempfile"
+                if of_tempfile or any(word.search(entry.target) for word in _IN_CODE):
+                    names.update(TEMPFILE_NAMES if name == "*" else [name])
+                    lines.add((entry.offset, module.outline.line_end(entry.offset)))
+        for name in names:
+            self.offsets.update(module.mentions(name))
+        for start, end in lines:
+            if ";" not in module.code[start:end]:
+                self.offsets.difference_update(range(start, end))
+
+    def _add_assigned_names(self) -> None:
+        module = self._module
+        pending, seen = list(self.offsets), set()
+        while pending:
+            offset = pending.pop()
+            scope = module.outline.definition_at(offset)
+            if scope and not scope.is_class:
+                continue
+            for name, lines in module.assignments(scope).items():
+                if name not in seen and any(start <= offset < end for start, end in lines):
+                    seen.add(name)
+                    found = set(module.mentions(name)) - self.offsets
+                    self.offsets.update(found)
+                    pending.extend(found)
