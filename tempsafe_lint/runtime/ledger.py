@@ -37,8 +37,8 @@ class Ledger:
         self.self_deleting: dict[str, str] = {}
         """By base name: files that Windows opens with O_TEMPORARY. Some may be closed by now."""
         self.openings: dict[int, Opening] = {}
-        self._roots: set[str] = set()
-        self._root_spellings: set[str] = set()
+        self._names: set[str] = set()
+        self._roots: dict[str, str] = {}
         # gettempdir() would fix its answer for good, before a test has set TMPDIR.
         for root in (*map(os.environ.get, ("TMPDIR", "TEMP", "TMP")), *SHARED_ROOTS):
             if root:
@@ -46,10 +46,9 @@ class Ledger:
         self._adopt_earlier_files()
 
     def add_root(self, folder: str) -> None:
-        if folder not in self._root_spellings:
+        if folder not in self._roots:
             with suppress(OSError):
-                self._roots.add(process.real_folder(folder))
-                self._root_spellings.add(folder)
+                self._roots[folder] = process.real_folder(folder)
 
     def _adopt_earlier_files(self) -> None:
         """Find the open `NamedTemporaryFile`s that are older than this ledger."""
@@ -66,13 +65,19 @@ class Ledger:
 
     def add(self, path: str, trail: Trail, self_deleting: bool = False) -> None:
         self.created[path] = trail
+        self._names.add(base_name(path))
         if self_deleting:
             self.self_deleting[base_name(path)] = path
 
     def forget(self, path: str) -> None:
-        self.created.pop(path, None)
+        if self.created.pop(path, None) is not None:
+            self._names.discard(base_name(path))
         if self.is_self_deleting(path):
             self.self_deleting.pop(base_name(path), None)
+
+    def find(self, spelling: str, dir_fd: int | None) -> str:
+        """Return the real path if the base name is one that tempfile chose, else an empty one."""
+        return process.real_entry(spelling, dir_fd) if base_name(spelling) in self._names else ""
 
     def is_self_deleting(self, path: str) -> bool:
         return self.self_deleting.get(base_name(path)) == path
@@ -100,17 +105,11 @@ class Ledger:
             path = path.rpartition("/")[0]
         return self.created.get(path)
 
-    def root_of(self, path: str) -> str:
-        """Return the innermost shared temp directory around `path`, or an empty string."""
+    def is_temporary(self, path: str) -> bool:
         if tempfile.tempdir:
             self.add_root(fsdecode(tempfile.tempdir))
-        folder = path
-        while folder and folder not in self._roots:
-            folder = folder.rpartition("/")[0]
-        return folder
-
-    def is_temporary(self, path: str) -> bool:
-        return bool(self.root_of(path)) or self.creation(path) is not None
+        roots = tuple(self._roots.values())
+        return any(process.within(path, root) for root in roots) or self.creation(path) is not None
 
     def opening(self, holder: process.Holder) -> Opening | None:
         """Return how Python opened this hold, unless C code has reused the descriptor since."""

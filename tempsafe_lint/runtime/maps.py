@@ -1,40 +1,57 @@
 """Find the files that this process has mapped into memory. Only Linux tells."""
 
 import os
-from os import access, close, fsdecode, fsencode, read
+import re
+from collections.abc import Callable
+from os import access, close, fsdecode, read
 from os import open as open_descriptor
 
 from tempsafe_lint.runtime.process import LINUX, Holder, within
 
+FILE_SEGMENT = re.compile(r"^\S+ ..(.). \S+ \S+ [1-9]\d* +(/.*)", re.MULTILINE)
+"""Gives `x` for an executable segment, and the path."""
+
 
 class MemoryMaps:
-    """Listing the maps costs far more than removing a file, so it is skipped when it can be.
+    """Listing the maps costs far more than removing a file, so the last list is used again.
 
-    A new map changes the process's sizes, unless one that is just like it went at the same time.
-    That is likely only among temp files, so the sizes are trusted only while none is mapped.
+    A new map changes the process's sizes, unless one just like it went away meanwhile. That is
+    likely only among temp files, so the sizes are trusted only while none of those is mapped.
     """
 
-    def __init__(self) -> None:
-        self._clear: tuple[str, list[bytes]] | None = None
-        """A temp root under which nothing was mapped, and the process's sizes at that time."""
+    def __init__(self, is_temporary: Callable[[str], bool]) -> None:
+        self._is_temporary = is_temporary
+        self._last: tuple[list[bytes] | None, str] = (None, "")
 
-    def below(self, place: str, root: str) -> list[Holder]:
-        """List the mapped files at or below the real path `place`, which lies in `root`."""
-        if not LINUX or (state := (root, _sizes())) == self._clear:
+    def _paths(self) -> str:
+        """Return the mapped files, each followed by a NUL."""
+        if not LINUX:
+            return ""
+        sizes = _sizes()
+        trusted_sizes, paths = self._last
+        if sizes != trusted_sizes:
+            segments = set(FILE_SEGMENT.findall(fsdecode(_read("/proc/self/maps"))))
+            files = {path for _, path in segments}
+            libraries = {path for mode, path in segments if mode == "x"}  # these stay loaded
+            paths = "".join(path + "\0" for path in sorted(files)).replace(r"\012", "\n")
+            self._last = (None if any(map(self._is_temporary, files - libraries)) else sizes, paths)
+        return paths
+
+    def named(self, name: str) -> list[Holder]:
+        """List the mapped files with this base name."""
+        return self._select(f"/{name}\0", lambda path: path.endswith(f"/{name}"))
+
+    def below(self, folder: str) -> list[Holder]:
+        """List the mapped files below the real path `folder`."""
+        return self._select(folder, lambda path: within(path, folder))
+
+    def _select(self, clue: str, wanted: Callable[[str], bool]) -> list[Holder]:
+        paths = self._paths()
+        if clue not in paths:
             return []
-        listing = _read("/proc/self/maps")
-        self._clear = None if _as_listed(root + "/") in listing else state
-        wanted = _as_listed(place)
-        if wanted not in listing:
-            return []
-        names = {line[line.index(b"/") :] for line in listing.split(b"\n") if wanted in line}
-        paths = sorted(fsdecode(name.replace(rb"\012", b"\n")) for name in names)
         # A file that is already removed is listed with " (deleted)" after its name.
-        return [Holder(path, None) for path in paths if within(path, place) and access(path, 0)]
-
-
-def _as_listed(path: str) -> bytes:
-    return fsencode(path).replace(b"\n", rb"\012")
+        found = filter(wanted, paths.split("\0"))
+        return [Holder(path, None) for path in found if access(path, os.F_OK)]
 
 
 def _sizes() -> list[bytes]:

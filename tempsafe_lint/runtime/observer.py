@@ -11,6 +11,7 @@ from itertools import takewhile
 from os import fsdecode, getcwd, listdir, lstat
 from stat import S_ISDIR, S_ISREG
 from types import FrameType
+from typing import NamedTuple
 
 from tempsafe_lint.runtime import maps, process, spellings
 from tempsafe_lint.runtime.ledger import Ledger, Opening, base_name
@@ -26,10 +27,17 @@ ALLOWED_REMOVERS = {
 }
 
 
+class _Entry(NamedTuple):
+    """A file as a call names it."""
+
+    spelling: str
+    dir_fd: int | None
+
+
 class Observer:
     def __init__(self) -> None:
         self.ledger = Ledger()
-        self._maps = maps.MemoryMaps()
+        self._maps = maps.MemoryMaps(self.ledger.is_temporary)
         self.refusals: list[Refusal] = []
         self._entered: Trail = ()
 
@@ -63,16 +71,19 @@ class Observer:
 
     def _open(self, frame: FrameType, path: AnyPath | int, mode: str | None, flags: int) -> None:
         module = module_of(frame)
-        if isinstance(path, int) or module in _NEVER_HOLDERS or _inside_rmtree(frame):
+        if isinstance(path, int) or module in _NEVER_HOLDERS:
+            return
+        if module == "shutil" and _inside_rmtree(frame):
             return
         spelling = fsdecode(path)
         if module == "tempfile":
             if mode is None:  # its open() names the directory; its os.open() makes the file
                 self._note_new_file(frame, spelling)
             return
-        opening = Opening(base_name(spelling), process.writes_only(flags), trail_of(frame))
-        self._note(opening)
-        if not flags & os.O_EXCL and (file := self.ledger.self_deleting_file(spelling)):
+        self._note(Opening(base_name(spelling), process.writes_only(flags), trail_of(frame)))
+        if not self.ledger.self_deleting or flags & os.O_EXCL:
+            return
+        if file := self.ledger.self_deleting_file(spelling):
             if mode is None and _asks_to_share_deletion(frame):
                 self._withdraw_reopening(frame, file)
             else:
@@ -143,38 +154,49 @@ class Observer:
     def _remove(self, frame: FrameType, path: AnyPath, dir_fd: int) -> None:
         if _inside_rmtree(frame):
             return
-        file = process.real_entry(fsdecode(path), _descriptor(dir_fd))
-        if not self.ledger.is_self_deleting(file) and module_of(frame) not in ALLOWED_REMOVERS:
-            self._check_file(frame, file, "removed")
-        self.ledger.forget(file)
+        entry = _Entry(fsdecode(path), _descriptor(dir_fd))
+        made = self.ledger.find(*entry)
+        if not self.ledger.is_self_deleting(made) and module_of(frame) not in ALLOWED_REMOVERS:
+            self._check_file(frame, entry, "removed")
+        self.ledger.forget(made)
 
     def _rename(
         self, frame: FrameType, old: AnyPath, new: AnyPath, old_dir_fd: int, new_dir_fd: int
     ) -> None:
-        source = process.real_entry(fsdecode(old).rstrip("/"), _descriptor(old_dir_fd))
-        target = process.real_entry(fsdecode(new).rstrip("/"), _descriptor(new_dir_fd))
-        if source == target or not S_ISREG(lstat(source).st_mode):
-            return
-        # shutil.move falls back to copying, which only a self-deleting target prevents.
-        if module_of(frame) != "shutil" or self.ledger.is_self_deleting(target):
-            with suppress(FileNotFoundError):
-                self._check_file(frame, target, "replaced")
-        self.ledger.forget(target)
-        if self.ledger.is_self_deleting(source):
-            self.ledger.add(target, self.ledger.creation(source) or (), self_deleting=True)
+        source = _Entry(fsdecode(old), _descriptor(old_dir_fd))
+        target = _Entry(fsdecode(new), _descriptor(new_dir_fd))
+        moved, replaced = self.ledger.find(*source), self.ledger.find(*target)
+        if self.ledger.is_self_deleting(moved):
+            creation = self.ledger.creation(moved) or ()
+            self._check_target(frame, target, replaced)
+            self.ledger.forget(moved)
+            self.ledger.add(process.real_entry(*target), creation, self_deleting=True)
         else:
             self._check_file(frame, source, "renamed")
-        self.ledger.forget(source)
+            self._check_target(frame, target, replaced)
+            self.ledger.forget(moved)
 
-    def _check_file(self, frame: FrameType, file: str, action: str) -> None:
-        status = lstat(file)
-        if not S_ISREG(status.st_mode) or not self.ledger.is_temporary(file):
+    def _check_target(self, frame: FrameType, target: _Entry, made: str) -> None:
+        # shutil.move falls back to copying, which only a self-deleting target prevents.
+        if module_of(frame) != "shutil" or self.ledger.is_self_deleting(made):
+            with suppress(FileNotFoundError):
+                self._check_file(frame, target, "replaced")
+        self.ledger.forget(made)
+
+    def _check_file(self, frame: FrameType, entry: _Entry, action: str) -> None:
+        """Look for holders before resolving the path: there are hardly ever any."""
+        status = lstat(entry.spelling, dir_fd=entry.dir_fd)
+        if not S_ISREG(status.st_mode):
             return
-        holders = [holder for holder in process.open_files(file, status.st_ino) if holder.linked]
+        holders = process.open_files(inode=status.st_ino)
         # An empty file cannot be mapped, and a map alone does not prevent renaming.
-        if not holders and status.st_size and action != "renamed":
-            holders = self._maps.below(file, self.ledger.root_of(file))
-        if holders:
+        if status.st_size and action != "renamed":
+            holders += self._maps.named(base_name(entry.spelling))
+        if not holders:
+            return
+        file = process.real_entry(*entry)
+        holders = [holder for holder in holders if holder.linked and holder.path == file]
+        if holders and self.ledger.is_temporary(file):
             problem = f"a temp file is {action} while it is {_state(holders[0])}"
             self._refuse(frame, "TMP203", problem, file, self._opened(holders))
 
@@ -196,8 +218,8 @@ class Observer:
         if not folder or not self.ledger.is_temporary(folder):
             return
         if not _ignores_errors(frame):
-            mapped = self._maps.below(folder, self.ledger.root_of(folder))
-            self._check_directory(frame, folder, process.open_files(folder) + mapped)
+            holders = process.open_files(folder) + self._maps.below(folder)
+            self._check_directory(frame, folder, holders)
         self.ledger.forget(folder)
 
     def _check_directory(self, frame: FrameType, folder: str, holders: list[Holder]) -> None:

@@ -7,6 +7,7 @@ it again would drop the process's POSIX locks on it.
 
 import os
 import sys
+from contextlib import suppress
 from os import close, dup, fsdecode, fstat, listdir, lstat, readlink
 from os import open as open_descriptor
 from os.path import samestat
@@ -20,6 +21,8 @@ if sys.platform != "win32":
 LINUX = sys.platform == "linux"
 DESCRIPTORS = "/proc/self/fd" if LINUX else "/dev/fd"
 FOLDER_FLAGS = getattr(os, "O_PATH", os.O_RDONLY) | getattr(os, "O_DIRECTORY", 0)
+
+_last_descriptors: list[int] = []
 
 
 class Holder(NamedTuple):
@@ -84,15 +87,29 @@ def open_files(place: str = "", inode: int | None = None) -> list[Holder]:
     Giving the `inode` of a single file saves looking up the other descriptors' paths.
     """
     holders = []
-    for descriptor in map(int, listdir(DESCRIPTORS)):
-        try:
-            status = fstat(descriptor)
-            wanted = S_ISREG(status.st_mode) if inode is None else status.st_ino == inode
-            if wanted and within(path := path_of(descriptor), place):
-                holders.append(Holder(path, descriptor, _is_named(status, path)))
-        except OSError:
-            continue  # closed since the listing, as the listing's own descriptor always is
+    for descriptor, status in _descriptors():
+        if S_ISREG(status.st_mode) if inode is None else status.st_ino == inode:
+            with suppress(OSError):  # another thread has closed it
+                if within(path := path_of(descriptor), place):
+                    holders.append(Holder(path, descriptor, _is_named(status, path)))
     return holders
+
+
+def _descriptors() -> list[tuple[int, os.stat_result]]:
+    global _last_descriptors
+    # Since Linux 6.2 this size counts them. If as many are open as last time, and all of those
+    # are still open, there is no other, and the slow listing is not needed.
+    if LINUX and lstat(DESCRIPTORS).st_size == len(_last_descriptors) > 0:
+        try:
+            return [(descriptor, fstat(descriptor)) for descriptor in _last_descriptors]
+        except OSError:
+            pass
+    found = []
+    for descriptor in map(int, listdir(DESCRIPTORS)):
+        with suppress(OSError):  # the listing's own descriptor is closed by now
+            found.append((descriptor, fstat(descriptor)))
+    _last_descriptors = [descriptor for descriptor, _ in found]
+    return found
 
 
 def _is_named(status: os.stat_result, path: str) -> bool:
