@@ -13,6 +13,9 @@ INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _run(argv)
+    except SystemExit as stop:  # argparse has printed the help, the version or a mistake
+        _discard_output()
+        return ERROR if stop.code else CLEAN
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:

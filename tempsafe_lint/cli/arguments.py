@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -53,7 +54,8 @@ def chosen_options(arguments: argparse.Namespace) -> Options:
 
 
 def _comma_separated(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
+    """Split at the commas outside a glob's braces."""
+    return [item.strip() for item in re.findall(r"(?:\{[^{}]*\}|[^,])+", text) if item.strip()]
 
 
 def build_parser() -> argparse.ArgumentParser:

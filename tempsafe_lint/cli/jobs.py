@@ -1,5 +1,6 @@
 """The work on one file. It reads, but never writes: a worker may be killed at any moment."""
 
+import contextlib
 from typing import TYPE_CHECKING, NamedTuple
 
 from tempsafe_lint.codes import CANNOT_ANALYSE
@@ -41,16 +42,23 @@ class Outcome(NamedTuple):
     repair: Repair | None = None
 
 
-def sift(jobs: list[Job]) -> list[int]:
-    """The indexes of the jobs that `examine` may have something to say about."""
-    return [index for index, job in enumerate(jobs) if needs_examining(job)]
+def sift(jobs: list[Job]) -> dict[int, int]:
+    """The index and the size of each job that `examine` may have something to say about."""
+    sizes = {}
+    for index, job in enumerate(jobs):
+        try:
+            if document := load_if_relevant(job.path, job.content(), job.settings):
+                sizes[index] = len(document.text)
+        except Exception:  # it will come up again there, and be reported for this file alone
+            sizes[index] = 0
+    return sizes
 
 
-def needs_examining(job: Job) -> bool:
-    try:
-        return load_if_relevant(job.path, job.content(), job.settings) is not None
-    except Exception:  # it will come up again there, and be reported for this file alone
-        return True
+def warm_up() -> None:
+    """Load what `examine` needs, LibCST included, so that forked workers have it already."""
+    sample = b"import tempfile\n\n\ndef name():\n    return tempfile.mktemp()\n"
+    with contextlib.suppress(Exception):  # the workers will meet it too, and name the file
+        examine(Job("sample.py", Settings(), data=sample))
 
 
 def examine(job: Job) -> Outcome | None:

@@ -1,13 +1,14 @@
-"""Getting jobs done: a few are sifted here, many in the workers, and all are analysed there."""
+"""Getting jobs done: sift them all, then have workers analyse what is left, the largest first."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from tempsafe_lint.cli.console import Progress
-from tempsafe_lint.cli.jobs import Job, Outcome, examine, sift
+from tempsafe_lint.cli.jobs import Job, Outcome, examine, sift, warm_up
 
 if TYPE_CHECKING:
     from tempsafe_lint.workers.pool import Pool
@@ -15,7 +16,11 @@ if TYPE_CHECKING:
 
 _BATCH = 128
 _SIFTED_HERE = 4 * _BATCH
-"""About as many files as can be sifted in the time that a worker takes to start."""
+"""About as many files as can be sifted in the time that workers take to start."""
+_MOST_SIFTERS = 8
+"""More would wait for the walk through the folders."""
+_FILES_PER_FORK, _FILES_PER_INTERPRETER = 2, 6
+"""How many files pay for a worker. One that is no fork has to import LibCST itself."""
 
 
 class Scheduler:
@@ -24,44 +29,67 @@ class Scheduler:
     def __init__(self, processes: int, progress: Progress) -> None:
         self._processes = processes or _cores()
         self._progress = progress
-        self._pool: Pool | None = None
+        self._relevant: list[tuple[int, Job]] = []
+        self._warm = False
         self._done = 0
         self.files = 0
         self.outcomes: list[Outcome] = []
         self.failures: list[tuple[str, WorkerError]] = []
 
     def run(self, jobs: Iterable[Job]) -> None:
-        remaining = iter(jobs)
         try:
-            while batch := list(islice(remaining, _BATCH)):
-                self.files += len(batch)
-                if self.files <= _SIFTED_HERE:
-                    self._sifted(batch, sift(batch))
-                else:
-                    self._workers().submit(sift, batch, partial(self._sifted, batch))
-                self._progress.show(self._done, self.files)
-            while self._pool and self._pool.unanswered:
-                self._pool.receive(seconds=0.1)  # a longer wait would hold up Ctrl-C on Windows
-                self._progress.show(self._done, self.files)
+            self._sift_all(iter(jobs))
+            if self._relevant:
+                self._examine_all()
         finally:
-            if self._pool:
-                self._pool.close()
             self._progress.clear()
         self.failures.sort(key=lambda failure: failure[0])
 
-    def _workers(self) -> "Pool":
-        if self._pool is None:
-            from tempsafe_lint.workers.pool import Pool
+    def _sift_all(self, jobs: Iterator[Job]) -> None:
+        first = list(islice(jobs, _SIFTED_HERE))
+        remaining = chain(first, jobs)
+        if len(first) < _SIFTED_HERE or self._processes == 1:
+            for batch in self._batches(remaining):
+                self._sifted(batch, sift(batch))
+            return
+        with self._pool(min(self._processes, _MOST_SIFTERS)) as pool:
+            for batch in self._batches(remaining):
+                pool.submit(sift, batch, partial(self._sifted, batch))
 
-            self._pool = Pool(self._processes)
-        return self._pool
+    def _batches(self, jobs: Iterator[Job]) -> Iterator[list[Job]]:
+        while batch := list(islice(jobs, _BATCH)):
+            self.files += len(batch)
+            yield batch
+            self._progress.show(self._done, self.files)
 
-    def _sifted(self, batch: list[Job], answer: "list[int] | WorkerError") -> None:
+    def _sifted(self, batch: list[Job], answer: "dict[int, int] | WorkerError") -> None:
         # After a crash, taking the files one at a time finds the one to blame.
-        relevant = batch if isinstance(answer, Exception) else [batch[index] for index in answer]
-        self._done += len(batch) - len(relevant)
-        for job in relevant:
-            self._workers().submit(examine, job, partial(self._examined, job))
+        sizes = dict.fromkeys(range(len(batch)), 0) if isinstance(answer, Exception) else answer
+        self._done += len(batch) - len(sizes)
+        self._relevant += [(size, batch[index]) for index, size in sizes.items()]
+        if self._relevant and not self._warm:
+            self._warm_up_for_forks()
+
+    def _warm_up_for_forks(self) -> None:
+        """Import the analysis once for all workers, while any sifters are still at work."""
+        from tempsafe_lint.workers.child import collect_rarely
+        from tempsafe_lint.workers.starting import CAN_FORK
+
+        if CAN_FORK and self._examiners() > 1:
+            self._warm = True
+            collect_rarely()
+            warm_up()
+
+    def _examiners(self) -> int:
+        from tempsafe_lint.workers.starting import CAN_FORK
+
+        share = _FILES_PER_FORK if CAN_FORK else _FILES_PER_INTERPRETER
+        return min(self._processes, (len(self._relevant) + share - 1) // share)
+
+    def _examine_all(self) -> None:
+        with self._pool(self._examiners()) as pool:
+            for _, job in sorted(self._relevant, key=lambda sized: sized[0], reverse=True):
+                pool.submit(examine, job, partial(self._examined, job))
 
     def _examined(self, job: Job, answer: "Outcome | WorkerError | None") -> None:
         self._done += 1
@@ -69,6 +97,21 @@ class Scheduler:
             self.failures.append((job.path, answer))
         elif answer:
             self.outcomes.append(answer)
+
+    @contextmanager
+    def _pool(self, size: int) -> Iterator["Pool"]:
+        """A pool whose calls are all answered when the block ends."""
+        from tempsafe_lint.workers.pool import Pool
+
+        pool = Pool(size)
+        try:
+            pool.start()
+            yield pool
+            while pool.unanswered:
+                pool.receive(seconds=0.1)  # a longer wait would hold up Ctrl-C on Windows
+                self._progress.show(self._done, self.files)
+        finally:
+            pool.close()
 
 
 def _cores() -> int:

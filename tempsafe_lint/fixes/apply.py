@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from bisect import bisect_right, insort
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -9,7 +10,7 @@ from functools import partial
 from tempsafe_lint.baseline import Entry
 from tempsafe_lint.checking import Checked, check_document
 from tempsafe_lint.codes import CANNOT_ANALYSE
-from tempsafe_lint.findings import Edit, Finding
+from tempsafe_lint.findings import Edit, Finding, Span
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import EditError
 
@@ -103,9 +104,10 @@ def _kinds(findings: list[Finding]) -> Counter[tuple[str, str]]:
 def _edits(batch: list[Finding]) -> list[Edit]:
     """The batch's edits in order. One that several fixes share, such as an import, comes once."""
     edits: list[Edit] = []
-    for finding in batch:
-        earlier = set(edits)
-        edits += [edit for edit in _own_edits(finding) if edit not in earlier]
+    earlier: set[Edit] = set()
+    for own in map(_own_edits, batch):
+        edits += [edit for edit in own if edit not in earlier]
+        earlier.update(own)
     return sorted(edits, key=lambda edit: edit.span)
 
 
@@ -121,21 +123,34 @@ def _independent(findings: Iterable[Finding]) -> list[Finding]:
     """
     chosen: list[Finding] = []
     taken: set[Edit] = set()
+    spans: list[Span] = []  # those of `taken`, in order
+    scopes: set[str] = set()
+    around: set[str] = set()  # `scopes`, and all that enclose them
     for finding in findings:
+        enclosing = _enclosing(finding.scope)
+        if finding.scope in around or not scopes.isdisjoint(enclosing):
+            continue
         edits = [edit for edit in _own_edits(finding) if edit not in taken]
-        if not any(_nested(finding.scope, other.scope) for other in chosen) and not any(
-            edit.span.start <= other.span.end and other.span.start <= edit.span.end
-            for edit in edits
-            for other in taken
-        ):
+        if not any(_touches(edit.span, spans) for edit in edits):
             chosen.append(finding)
+            scopes.add(finding.scope)
+            around.update(enclosing)
             taken.update(edits)
+            for edit in edits:
+                insort(spans, edit.span)
     return chosen
 
 
-def _nested(one: str, other: str) -> bool:
-    outer, inner = sorted((one, other), key=len)
-    return not outer or f"{inner}.".startswith(f"{outer}.")
+def _enclosing(scope: str) -> list[str]:
+    """The module, each definition on the way in, and `scope` itself."""
+    names = scope.split(".")
+    return [".".join(names[:depth]) for depth in range(len(names) + 1)]
+
+
+def _touches(span: Span, others: list[Span]) -> bool:
+    """Whether `span` meets one of `others`, which are sorted and do not overlap."""
+    following = bisect_right(others, span.end, key=lambda other: other.start)
+    return following > 0 and others[following - 1].end >= span.start
 
 
 def _moved(offset: int, replacements: list[tuple[int, int, str]]) -> int:

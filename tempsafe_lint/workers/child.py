@@ -5,15 +5,21 @@ import gc
 import pickle
 import signal
 import sys
+from typing import BinaryIO
 
 SECONDS_PER_CALL = 300
+_STDERR = 2
 
 
-def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
-    # Trees are many small objects with few cycles, which the collector would walk again and again.
+def collect_rarely() -> None:
+    """Trees are many small objects with few cycles, which the collector would walk in vain."""
     gc.set_threshold(200_000, 5, 5)
-    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+
+
+def serve(requests: BinaryIO, answers: BinaryIO) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
+    collect_rarely()
+    gc.freeze()  # or it would copy every page that a fork shares with its parent
     sys.stdout = sys.stderr  # a stray print must not end up among the answers
     while True:
         try:
@@ -21,7 +27,7 @@ def serve() -> None:
         except EOFError:
             return
         # Unlike a signal handler, this also ends a loop in native code.
-        faulthandler.dump_traceback_later(SECONDS_PER_CALL, exit=True)
+        faulthandler.dump_traceback_later(SECONDS_PER_CALL, exit=True, file=_STDERR)
         try:
             answer = pickle.dumps((function(*arguments), None))
         except BaseException as error:  # a panic in LibCST's parser is no Exception

@@ -1,5 +1,6 @@
 """Several workers that take calls from one queue."""
 
+import contextlib
 import threading
 from collections.abc import Callable
 from queue import Empty, SimpleQueue
@@ -7,22 +8,28 @@ from typing import Any
 
 from tempsafe_lint.workers.worker import Worker, WorkerError
 
-_CALLS_PER_WORKER = 6
-"""Importing LibCST takes as long as several files do, so a worker needs that many to pay."""
-
 _Receiver = Callable[[Any], None]
 
 
 class Pool:
-    """Grows with the work that waits. Its methods and the receivers run in the caller's thread."""
+    """Its methods and the receivers run in the caller's thread. Calls begin in the order given."""
 
-    def __init__(self, limit: int) -> None:
-        self._limit = limit
+    def __init__(self, size: int) -> None:
         self._calls: SimpleQueue[tuple[Callable[[Any], object], object, _Receiver] | None]
         self._calls = SimpleQueue()
         self._answers: SimpleQueue[tuple[_Receiver, object]] = SimpleQueue()
-        self._workers: list[tuple[Worker, threading.Thread]] = []
+        self._workers = [Worker() for _ in range(size)]
+        self._threads: list[threading.Thread] = []
         self.unanswered = 0
+
+    def start(self) -> None:
+        for worker in self._workers:  # all before the first thread, while forking is safe
+            with contextlib.suppress(WorkerError):  # its first call tries again, and reports it
+                worker.start()
+        for worker in self._workers:
+            thread = threading.Thread(target=self._serve, args=(worker,), daemon=True)
+            thread.start()
+            self._threads.append(thread)
 
     def submit(
         self, function: Callable[[Any], object], argument: object, receive: _Receiver
@@ -30,12 +37,6 @@ class Pool:
         """Have `receive` called with the result of `function(argument)`, or with a WorkerError."""
         self._calls.put((function, argument, receive))
         self.unanswered += 1
-        running = len(self._workers)
-        if running < self._limit and self.unanswered > running * _CALLS_PER_WORKER:
-            worker = Worker()
-            thread = threading.Thread(target=self._serve, args=(worker,), daemon=True)
-            thread.start()
-            self._workers.append((worker, thread))
 
     def receive(self, seconds: float) -> None:
         """Pass on one answer, if one comes in time."""
@@ -48,11 +49,13 @@ class Pool:
 
     def close(self) -> None:
         """End the workers at once. They write no file, so that loses nothing."""
-        for worker, _ in self._workers:
+        for worker in self._workers:
             worker.kill()
             self._calls.put(None)
-        for _, thread in self._workers:
+        for thread in self._threads:
             thread.join()
+        for worker in self._workers:
+            worker.close()
 
     def _serve(self, worker: Worker) -> None:
         while call := self._calls.get():
@@ -65,4 +68,3 @@ class Pool:
                 worker.close()
                 answer = WorkerError(repr(error))
             self._answers.put((receive, answer))
-        worker.close()

@@ -5,26 +5,17 @@ pools either hang or fail as a whole when one process dies.
 """
 
 import contextlib
-import os
 import pickle
 import signal
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
 from typing import TypeVar, cast
 
-import tempsafe_lint
 from tempsafe_lint.workers.child import SECONDS_PER_CALL
+from tempsafe_lint.workers.starting import Process, start_child
 
 _T = TypeVar("_T")
-
-# The path is set before any import, because `-c` would look in the checked project first.
-_START = (
-    "import os, sys; sys.path[:] = sys.argv[1:]; "
-    "from tempsafe_lint.workers.child import serve; serve(); os._exit(0)"
-)
 
 
 class WorkerError(Exception):
@@ -39,38 +30,31 @@ class Worker:
     """Makes calls in a child process, which it starts when needed, and again after a crash."""
 
     def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Process | None = None
         self._lock = threading.Lock()
         self._killed = False
 
     def call(self, function: Callable[..., _T], *arguments: object) -> _T:
         started = time.monotonic()
-        process = self._running()
+        process = self.start()
         assert process.stdin and process.stdout
         try:
             process.stdin.write(pickle.dumps((function, arguments)))
             process.stdin.flush()
             result, failure = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
-            self.close()
-            raise WorkerError(_cause(process.returncode, time.monotonic() - started)) from None
+            raise WorkerError(_cause(self.close(), time.monotonic() - started)) from None
         if failure:
             raise WorkerError(*failure)
         return cast(_T, result)
 
-    def _running(self) -> "subprocess.Popen[bytes]":
+    def start(self) -> Process:
         with self._lock:
             if self._killed:
                 raise WorkerError("the run was stopped")
             if self._process is None:
-                home = os.path.dirname(tempsafe_lint.__path__[0])
                 try:
-                    self._process = subprocess.Popen(
-                        [sys.executable, "-c", _START, *sys.path, home],
-                        stdin=subprocess.PIPE,
-                        stdout=subprocess.PIPE,
-                        stderr=subprocess.DEVNULL,
-                    )
+                    self._process = start_child()
                 except OSError as error:
                     raise WorkerError(f"cannot start a process: {error}") from None
             return self._process
@@ -82,14 +66,17 @@ class Worker:
             if self._process:
                 self._process.kill()
 
-    def close(self) -> None:
+    def close(self) -> int:
+        """End the child, and return its exit status."""
         with self._lock:
             process, self._process = self._process, None
-        if process:
-            # Leaving the block closes the pipes, which may be broken, and waits for the process.
-            with contextlib.suppress(OSError), process:
-                process.kill()
-            process.wait()
+        if process is None:
+            return 0
+        process.kill()
+        for pipe in filter(None, (process.stdin, process.stdout)):
+            with contextlib.suppress(OSError):  # it may be broken
+                pipe.close()
+        return process.wait()
 
 
 def _cause(status: int, seconds: float) -> str:
