@@ -1,4 +1,4 @@
-"""`# noqa` comments, read as flake8 reads them, so that both silence the same findings."""
+"""`# noqa` comments, in every spelling that flake8 takes, and with Ruff's freedom of spacing."""
 
 import io
 import re

@@ -12,7 +12,7 @@ _DECODER = json.JSONDecoder()
 def with_sources(notebook: str, sources: dict[int, str]) -> str:
     """Give new sources to the cells with these numbers, which count all cells from 1."""
     cells = _children(notebook, _member(notebook, notebook.index("{"), "cells")[0])
-    ascii_only = notebook.isascii()
+    ascii_only = notebook.removeprefix("\ufeff").isascii()
     replacements = []
     for number, source in sorted(sources.items()):
         start, end = _member(notebook, cells[number - 1][0], "source")

@@ -76,7 +76,8 @@ def _fix(report: FileReport, fix: Fix) -> _Object:
 
 
 def _message(text: str) -> _Object:
-    """Even plain text can hold a link in SARIF, which quoted code such as `a[0](b)` is not."""
+    """Even plain text has placeholders and links in SARIF, and `{0}` or `a[0](b)` is neither."""
+    text = re.sub(r"[{}]", r"\g<0>\g<0>", text)
     return {"text": re.sub(r"[\[\]\\]", r"\\\g<0>", text) if "](" in text else text}
 
 

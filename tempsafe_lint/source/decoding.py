@@ -36,7 +36,8 @@ def splice(original: AnyStr, replacements: Sequence[tuple[int, int, AnyStr]]) ->
     for start, end, content in replacements:
         parts += [original[done:start], content]
         done = end
-    return original[:0].join([*parts, original[done:]])
+    parts.append(original[done:])
+    return original[:0].join(parts)
 
 
 class Document:
