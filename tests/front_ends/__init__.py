@@ -1,0 +1,1 @@
+"""Tests of the ways in: the command, flake8, pre-commit and the API."""
