@@ -69,7 +69,13 @@ def exists(m: Machine, argument: Argument, site: Site, test: str) -> Value:
     if resource and resource.kind != "mktemp":
         wrong_kind = test.endswith("file" if resource.is_directory else "dir")
         return FALSE if wrong_kind else TRUE
-    return m.here(site.node, lambda: Test("exists", (path, m.here((site.node, 0), Value))))
+    return Test("exists", (path, m.here(site.node, Value)))
+
+
+def made_afresh(m: Machine, path: Value) -> None:
+    """Note a `mkdir` that would have failed, had the directory been there."""
+    if not m.context.forgiving and not m.context.expects_error:
+        m.state.guard(paths.normal(path))
 
 
 def mark_removed(

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from tempsafe_lint.flow.arguments import Arguments
 from tempsafe_lint.flow.state import State
-from tempsafe_lint.flow.values import Resource, Value
+from tempsafe_lint.flow.values import Resource, Symbol, Text, Value
 from tempsafe_lint.library.calls import Access
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.piece import Site
@@ -20,7 +20,11 @@ class Context(NamedTuple):
     catching: bool = False
     """Whether an `except` clause waits for a call to fail."""
     expects_error: bool = False
-    """Whether a handler or `pytest.raises` here is ready for an `OSError`."""
+    """Whether `pytest.raises`, or a handler for that very error, waits for a file to be refused."""
+    forgiving: bool = False
+    """Whether a handler here takes an `OSError` and goes on."""
+    quiet: bool = False
+    """Whether calls are taken not to fail, as those that build an exception are."""
     handling: bool = False
     """Whether the code runs in an `except` clause."""
     turn: tuple[object, ...] = ()
@@ -119,6 +123,15 @@ class Release(NamedTuple):
     value: Value
     method: str
 
+    def attribute(self, instance: Value | None) -> str:
+        """Name the attribute of `instance` that is, or leads to, what is released."""
+        value: object = self.value
+        while isinstance(value, Symbol | Text):
+            if isinstance(value, Symbol) and value.base is instance:
+                return value.name
+            value = value.base if isinstance(value, Symbol) else value.pieces and value.pieces[0]
+        return ""
+
 
 @dataclass
 class Trace:
@@ -139,16 +152,23 @@ class Trace:
 
     closed: dict[Resource, list[Moment]] = field(default_factory=lambda: defaultdict(list))
     removed: dict[Resource, list[Moment]] = field(default_factory=lambda: defaultdict(list))
-    shown: dict[Resource, list[Site]] = field(default_factory=lambda: defaultdict(list))
+    shown: dict[Resource, list[Moment]] = field(default_factory=lambda: defaultdict(list))
     """Where its path is printed."""
     handed_on: set[Resource] = field(default_factory=set)
     lent: set[Resource] = field(default_factory=set)
     on_self: dict[Resource, str] = field(default_factory=dict)
     """The attribute in which the entry's object keeps it."""
+    owned_by_self: set[Resource] = field(default_factory=set)
+    """Those of them whose object it keeps, and not just their path."""
+    examined: set[Resource] = field(default_factory=set)
+    """The objects whose type is tested, so that they may well be told from paths."""
     derived: set[Resource] = field(default_factory=set)
     """The temp files from whose name a sibling's or the parent's path was made."""
     received: dict[tuple[Resource, str], tuple[Site, int]] = field(default_factory=dict)
     """The call, and its depth, through which a helper gave out a `handle` or a `path`."""
+    is_finaliser: bool = False
+    """Whether it ran `__del__` and its rivals on an object of which nothing is known."""
+    instance: Value | None = None
     exports: bool = False
     """Whether what it returns, yields or stores can lead to a finding in a caller."""
 

@@ -18,7 +18,6 @@ from tempsafe_lint.flow.values import (
     Const,
     Handle,
     Items,
-    Ref,
     Resource,
     Symbol,
     Test,
@@ -29,13 +28,14 @@ from tempsafe_lint.flow.values import (
     name_of,
     options_of,
 )
-from tempsafe_lint.library.calls import Access, Creator
+from tempsafe_lint.library.calls import HOLD_NOTHING, Access, Creator
 from tempsafe_lint.library.rows import Holder
 from tempsafe_lint.source.piece import Site
 
 _WRITES = frozenset({"write", "writelines", "writerow", "writerows", "writeheader"})
 _READS = frozenset({"read", "readline", "readlines", "readinto", "read1", "__next__"})
 _KEEP_CONNECTION = frozenset({"cursor", "execute"})
+_KEEP_IMAGE_OPEN = frozenset({"getbands", "getexif", "seek", "tell"})  # the others load and close
 METHODS = _WRITES | _READS | {"close", "cleanup", "dispose", "flush", "seek", "__exit__"}
 
 
@@ -78,7 +78,7 @@ def create(m: Machine, creator: Creator, call: Arguments, *, foreign: bool = Fal
         resource.tolerant = given("ignore_cleanup_errors") not in (None, FALSE)
         resource.binary = "b" in (literal(mode) or "") or (mode is None and not call.open_ended)
         resource.buffered = given("buffering") in (None, Const(-1))
-        if unsure:
+        if unsure or not isinstance(given("delete") or NONE, Const):  # the caller's choice
             m.trace.handed_on.add(resource)
         return resource
 
@@ -154,6 +154,8 @@ def hold(m: Machine, row: Holder, call: Arguments) -> Value | None:
         target = next((given for given in call.given if given.value.tracked), None)
     if target is None or (row.needs and call.get(-1, row.needs) in (None, NONE)):
         return None
+    if any(call.get(-1, keyword) not in (None, FALSE) for keyword in HOLD_NOTHING):
+        return None
     path = target.value
     if isinstance(path, Handle) and path.form in ("descriptor", "fileno"):
         path = path.resource.path
@@ -195,6 +197,12 @@ def close(m: Machine, resource: Resource, site: Site, *, leaving: bool = False) 
     explicit_cleanup = resource.is_directory and not leaving
     if explicit_cleanup or resource.deletes_on_close or (resource.self_deleting and leaving):
         disk.remove_by_owner(m, resource, site)
+
+
+def close_log_handlers(m: Machine, site: Site) -> None:
+    for resource, status in m.state.statuses.items():
+        if status.attached:
+            close(m, resource, site)
 
 
 def file_in(value: Value | None) -> Resource | None:
@@ -252,7 +260,7 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
     if row:
         if name in _KEEP_CONNECTION and resource.label == "connect":
             return Wrapper("cursor", handle)
-        if name in row.released_by:
+        if row.call.startswith("PIL.") and name not in _KEEP_IMAGE_OPEN:
             m.change(resource, maybe_closed=True)
         return None
     if name == "fileno":
@@ -300,7 +308,3 @@ def attribute(m: Machine, handle: Handle, name: str) -> Value | None:
     if name == "closed":
         return Const(not m.status(resource).open)
     return None
-
-
-def is_standard_stream(value: Value | None) -> bool:
-    return isinstance(value, Ref) and value.name in ("sys.stdout", "sys.stderr")

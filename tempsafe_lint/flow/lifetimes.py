@@ -112,13 +112,56 @@ def hand_on(m: Machine, value: Value, *, paths_too: bool = False, for_now: bool 
             m.change(resource, handed_on=True)
 
 
-def entrust(m: Machine, value: Value, site: Site, method: str = "") -> None:
+def register(m: Machine, cleanup: Value) -> None:
+    """Note that a cleanup, which the interpreter may or may not get to run, has `cleanup`."""
+    hand_on(m, cleanup, paths_too=True, for_now=True)
+    for found in possibly_in(m, cleanup, paths_too=True):
+        path = found.resource.path if isinstance(found, Handle) else found
+        for resource, _ in paths.temp_names(path):
+            m.change(resource, kept=True)
+
+
+def show(m: Machine, value: Value, site: Site) -> None:
+    """Note that the paths in `value` are printed, logged, or put in an error's message."""
+    for found in possibly_in(m, value) if m.state.statuses else ():
+        for resource, _ in paths.temp_names(found):
+            m.record(m.trace.shown[resource], m.now(site))
+
+
+def entrust(
+    m: Machine, value: Value, site: Site, method: str = "", *, paths_too: bool = True
+) -> None:
     """Note that unknown code may close or remove `value`, now or later."""
-    hand_on(m, value, paths_too=True)
+    if paths_too:
+        hand_on(m, value, paths_too=True)
     for found in possibly_in(m, value) if m.state.statuses else ():
         if isinstance(found, Handle):
+            hand_on(m, found)
             m.change(found.resource, maybe_closed=True, unflushed=None)
-    m.record(m.trace.releases, Release(m.now(site), value, method))
+    if method:
+        m.record(m.trace.releases, Release(m.now(site), value, method))
+
+
+def reconcile(states: list[State]) -> list[State]:
+    """Where one branch releases a resource and another goes on without, take that as a choice.
+
+    The condition may say in ways that are not understood that there is nothing to release.
+    """
+    running = [state for state in states if not state.exit]
+    if len(running) < 2 or not any(state.statuses for state in running):
+        return states
+    statuses = [item for state in running for item in state.statuses.items()]
+    removed = {resource for resource, status in statuses if status.removed or status.handed_on}
+    closed = {resource for resource, status in statuses if not status.open or status.maybe_closed}
+    for state in running:
+        for resource, status in state.statuses.items():
+            if resource in removed and not status.removed and not status.handed_on:
+                status = status._replace(kept=True)
+            if resource in closed and status.open and resource.kind != "mkstemp":
+                status = status._replace(maybe_closed=True)
+            if status is not state.statuses[resource]:
+                state.update(resource, status)
+    return states
 
 
 def collect(m: Machine, site: Site) -> None:

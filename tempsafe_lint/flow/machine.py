@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 import libcst as cst
 
 from tempsafe_lint.flow.events import Context, Moment, Trace
-from tempsafe_lint.flow.state import Exit, Key, State, Status
+from tempsafe_lint.flow.state import Exit, State, Status
 from tempsafe_lint.flow.values import Instance, Resource, Value
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.piece import Piece, Site
@@ -27,6 +27,8 @@ Made = TypeVar("Made", bound=Value)
 
 MOST_OUTCOMES = 48
 """Of one statement on one path."""
+MOST_STEPS = 6000
+"""Of one function. After these, the functions that it calls are no longer followed."""
 
 
 @dataclass(eq=False)
@@ -44,6 +46,7 @@ class Frame:
     """Runs the block of the `with` statement that this generator serves."""
     pinned: frozenset[Resource] = frozenset()
     """What the caller may still hold in an unfinished expression."""
+    parameters: frozenset[str] = frozenset()
     outer_names: dict[str, object] = field(default_factory=dict)
     """The owner of each name that is declared `global` or `nonlocal`."""
 
@@ -62,9 +65,11 @@ class Machine:
         self.context = Context()
         self.instance: Instance | None = None
         """The entry's `self`."""
-        self.stored_at: dict[Key, Site] = {}
+        self.module_frame: Frame | None = None
+        self.stored_at: dict[str, Site] = {}
         """Where temp paths were stored on it, since its methods last had a chance to use them."""
         self.steps = 0
+        self._last_step = MOST_STEPS
         self._made: dict[Hashable, Any] = {}
         self._script: list[list[Any]] = []  # for each choice: its options, and the one taken
         self._cursor = 0
@@ -92,6 +97,13 @@ class Machine:
             script[-1][1] += 1
         self.state, self._script, self._cursor, self._raised = outer
         return outcomes + [(state, None) for state in raised] if raised else outcomes
+
+    @property
+    def exhausted(self) -> bool:
+        return self.steps > self._last_step
+
+    def budget_from_here(self) -> None:
+        self._last_step = self.steps + MOST_STEPS
 
     def each(self, states: Sequence[State], action: Callable[[], object]) -> list[State]:
         return [after for state in states for after, _ in self.explore(state, action)]
@@ -148,9 +160,9 @@ class Machine:
     def may_raise(self, site: Site, cause: Literal["call", "yield", "process"] = "call") -> None:
         """Add a path on which an exception starts here, if anything would come of it."""
         matters = self.state.statuses and (cause != "call" or self.program.settings.strict)
-        if (self.context.catching or matters) and not self.replaying:
+        if (self.context.catching or matters) and not self.replaying and not self.context.quiet:
             failed = self.state.copy()
-            failed.exit = Exit("raise", site, cause)
+            failed.exit = Exit("raise", site, cause, "CalledProcessError" * (cause == "process"))
             self._raised.append(failed)
 
     def status(self, resource: Resource) -> Status:

@@ -14,6 +14,7 @@ from tempsafe_lint.flow.values import (
     Const,
     Form,
     Items,
+    Origin,
     Parent,
     Resource,
     Text,
@@ -165,6 +166,21 @@ def named(path: Value) -> Resource | None:
     """Give the temp file or directory whose own path this is."""
     last = normal(path)[-1:] if path.tracked else ()
     return last[0] if last and isinstance(last[0], Resource) else None
+
+
+def in_temp_root(value: Value) -> bool:
+    """Whether a value may be the shared temp directory, or a path in it that is not random."""
+    if value.tracked or not isinstance(value, Text | Const | Choice):
+        return False
+    return any(path[:1] == (TEMP_ROOT,) for path in alternatives(value))
+
+
+def is_unique(value: Value) -> bool:
+    """Whether a value, or a piece of it, differs from run to run."""
+    return any(
+        isinstance(piece, Resource) or getattr(piece, "origin", None) is Origin.UNIQUE
+        for piece in pieces(value)
+    )
 
 
 def shell_words(command: Value) -> list[Value]:

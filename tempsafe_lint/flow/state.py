@@ -76,7 +76,7 @@ class State:
         self.suspended: tuple[Exit | None, ...] = ()
         """The exits that wait for a `finally` block or a context manager to finish."""
         self.recovered: Site | None = None
-        """The handler that caught a call's failure, with a resource still to remove."""
+        """The handler that has caught an exception on the way here."""
 
     def copy(self) -> State:
         new = State.__new__(State)
@@ -132,7 +132,8 @@ class State:
     def signature(self) -> Hashable:
         exits = tuple(e and e.signature for e in (self.exit, *self.suspended))
         cwd = self.cwd if self.cwd and self.cwd[0].tracked else None
-        return exits, cwd, frozenset(self.statuses.items()), frozenset(self.tracked.items())
+        resources = frozenset(self.statuses.items()), frozenset(self.tracked.items())
+        return exits, cwd, self.windows, resources
 
     def absorb(self, other: State) -> None:
         """Become a state that stands for `other` too. Their signatures are equal."""
@@ -148,7 +149,6 @@ class State:
             self.guards = other.guards if self.guards is None else self.guards
         else:
             self.guards &= other.guards
-        self.windows |= other.windows
         self.recovered = self.recovered and other.recovered
         self.exit = _joined(self.exit, other.exit)
         if self.suspended:

@@ -50,6 +50,18 @@ TEMPFILE_NAMES = tuple(name.partition(".")[2] for name in (*CREATORS, *sorted(TE
 TEMP_ROOTS = ("/tmp", "/var/tmp", "/usr/tmp", "/private/tmp")
 TEMP_FIXTURES = _under("", "tmp_path tmpdir tmp_path_factory tmpdir_factory")
 
+STAR_EXPORTS = {
+    "tempfile": frozenset(TEMPFILE_NAMES),
+    "shutil": _under("", "rmtree move copy copy2 copyfile copytree copyfileobj"),
+    "os": _under("", "remove unlink rmdir rename replace chdir getcwd close fdopen makedirs path"),
+    "os.path": _under("", "join dirname basename exists isdir isfile abspath getsize"),
+    "pathlib": _under("", "Path"),
+}
+"""What `from module import *` binds, as far as it matters here."""
+OTHER_FILE_SYSTEMS = ("tensorflow.", "pyarrow.fs", "fsspec.", "smbclient.")
+HOLD_NOTHING = ("keep_in_memory", "delay", "streaming")
+"""Keyword arguments with which a holder opens nothing, or not yet."""
+
 OPENERS = _under("", "open io.open io.FileIO codecs.open aiofiles.open")
 """Calls that take a path or a descriptor, then a mode, and give a file object."""
 
@@ -156,6 +168,6 @@ LEAVE_PATH_ALONE_PREFIXES = (
     *("unittest.mock.", "mock.", "urllib.parse.", "mimetypes.guess", "importlib.util.cache_"),
 )
 
-SET_UP = _under("", "setUp setUpClass asyncSetUp setup setup_method setup_class")
+SET_UP = ("setUpClass", "setup_class", "setUp", "asyncSetUp", "setup", "setup_method")
 TEAR_DOWN = ("asyncTearDown", "tearDown", "teardown_method", "teardown")
 CLASS_TEAR_DOWN = ("tearDownClass", "teardown_class")

@@ -85,3 +85,16 @@ DESCRIBES = Vocabulary(
 )
 FAILS = frozenset({"fail", "fail_json", "exit_json", "skipTest", "abort", "die", "exit", "fatal"})
 ARCHIVE = Vocabulary("tar* archive zip* repo index tf")
+TAKES_FILES = Vocabulary(
+    "load* read* open parse* upload* from save* write* dump* export* create* make* add* copy* "
+    "artifact* file files handler config* set* import run get"
+)
+RUNS_COMMANDS = Vocabulary("system shell cmd command subprocess sh bash")
+PATCHES = Vocabulary("patch setenv setattr setitem mock*")
+ISOLATES = Vocabulary("isolated")
+RESTORES_DIRECTORY = Vocabulary("chdir popd undo fchdir")
+ONLY_A_LABEL = Vocabulary("msg message desc description title label help reason match arcname")
+FINDS_ANOTHER_PATH = Vocabulary(
+    "tmp* temp* cache* build* create* make* download* extract* clone* unpack* unzip* copy* work* "
+    "list* glob len load* read* open int float"
+)

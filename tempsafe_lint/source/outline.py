@@ -71,6 +71,10 @@ class Outline:
             found = found.parent
         return found
 
+    def count_before(self, offset: int) -> int:
+        """Count the definitions that start before `offset`."""
+        return bisect_right(self._starts, offset)
+
     def line_end(self, start: int) -> int:
         """Find the end of the logical line that starts at `start`."""
         return self._next_line(start, _LINE_BREAK)

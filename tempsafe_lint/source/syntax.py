@@ -39,3 +39,11 @@ def exception_names(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> list[
     listed = handler.type.elements if isinstance(handler.type, cst.Tuple) else None
     nodes = [element.value for element in listed] if listed else [handler.type]
     return [dotted_name(node).rpartition(".")[2] for node in nodes]
+
+
+def string_value(node: cst.SimpleString) -> str | bytes:
+    """Give a literal's value, as far as a path needs it: other escapes are left as written."""
+    if "b" in node.prefix:
+        return b"..." if node.raw_value else b""
+    text = node.raw_value[:1000]
+    return text if "r" in node.prefix else text.replace("\\\\", "\\")

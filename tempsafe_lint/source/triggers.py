@@ -22,6 +22,7 @@ class Triggers:
     def __init__(self, module: Module, settings: Settings) -> None:
         self._module = module
         self.offsets = {*self._words(settings), *self._strings()}
+        self._deleters = {"rmtree", "remove_tree", *extra_words(settings._replace(strict=False))}
         self.offsets.update(
             hit.start()
             for hit in _OPTION_TEST.finditer(module.text)
@@ -30,6 +31,18 @@ class Triggers:
         if self.offsets or "tempfile" in module.code:
             self._add_imported_names()
             self._add_assigned_names()
+
+    @property
+    def tree_removals(self) -> list[int]:
+        """Those of the offsets at which a whole directory may be removed."""
+        module = self._module
+        aliases = [
+            name
+            for name, entries in module.imports.items()
+            if any(entry.target.endswith("rmtree") for entry in entries)
+        ]
+        starts = ("rm", *self._deleters, *aliases)
+        return [offset for offset in self.offsets if module.text.startswith(starts, offset)]
 
     def file_removals(self) -> Iterator[int]:
         """Yield places that may remove or move a file. They matter only beside other triggers."""

@@ -1,0 +1,152 @@
+"""Decide truth values, and note what each outcome shows."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+
+from tempsafe_lint.flow import paths, platforms
+from tempsafe_lint.flow.machine import Machine
+from tempsafe_lint.flow.values import (
+    FALSE,
+    NONE,
+    TRUE,
+    Choice,
+    Const,
+    Handle,
+    Items,
+    Origin,
+    Ref,
+    Symbol,
+    Test,
+    Text,
+    Value,
+    name_of,
+    options_of,
+)
+from tempsafe_lint.library import words
+
+_LISTINGS = frozenset({"listdir", "iterdir", "scandir", "any", "list", "len"})
+_SAY_NOTHING_OF_OWNERS = frozenset({"islink", "is_symlink", "isinstance", "isabs", "hasattr"})
+
+
+def negation(value: Value) -> Value:
+    if isinstance(value, Const):
+        return Const(not value.value)
+    return Test("not", (value,))
+
+
+def is_none(value: Value) -> Value:
+    options = options_of(value)
+    if any(isinstance(option, Symbol | Ref) for option in options):
+        return Test("is None", (value,))
+    if NONE not in options:
+        return FALSE
+    return TRUE if len(options) == 1 else Test("is None", (value,))
+
+
+def equal(left: Value, right: Value) -> Value:
+    if NONE in (left, right):
+        return is_none(right if left == NONE else left)
+    if isinstance(left, Const) and isinstance(right, Const):
+        return Const(left == right)
+    if isinstance(right, Const) and isinstance(right.value, bool):
+        return left if right.value else negation(left)
+    if right == Const(""):
+        return negation(left)
+    if left.tracked or right.tracked:
+        return Const(left == right) if not isinstance(left, Items) else Test("==", (left, right))
+    return platforms.compare(left, right, membership=False) or Test("==", (left, right))
+
+
+def decide(m: Machine, value: Value) -> bool:
+    """Give a value's truth on this path. If it can have either, fork."""
+    value = platforms.by_name(value) or value
+    if isinstance(value, Test) and value.operator == "not":
+        return not decide(m, value.operands[0])
+    outcome = _known(m, value)
+    if outcome is None:
+        outcome = m.choose(lambda: (True, False))
+        if not isinstance(value, Items):
+            assume(m, value, outcome)
+    _learn(m, value, outcome)
+    return outcome
+
+
+def assume(m: Machine, fact: Hashable, outcome: bool) -> None:
+    m.state.facts = {**m.state.facts, fact: outcome}
+
+
+def _known(m: Machine, value: Value) -> bool | None:
+    facts = m.state.facts
+    if isinstance(value, Const):
+        return bool(value.value)
+    if isinstance(value, Items):
+        return True if value.tracked or (value.values and value.complete) else None
+    if isinstance(value, Text):
+        if len(value.pieces) == 1 and value.form != "Path" and not value.tracked:
+            return None if not isinstance(value.pieces[0], str) else True
+        return True
+    if isinstance(value, Handle) or not isinstance(value, Symbol | Choice | Test | Ref):
+        return True
+    if value in facts:
+        return facts[value]
+    if isinstance(value, Test):
+        if value.operator == "is None" and facts.get(value.operands[0]):
+            return False
+        if value.operator == "other platform" and facts.get(platforms.WINDOWS):
+            return False
+        return None
+    return False if facts.get(Test("is None", (value,))) else None
+
+
+def _learn(m: Machine, value: Value, outcome: bool) -> None:
+    state = m.state
+    if value == platforms.WINDOWS:
+        state.windows &= outcome
+    elif isinstance(value, Test) and value.operator == "other platform":
+        if outcome:
+            state.windows = False
+            assume(m, platforms.WINDOWS, False)
+    elif isinstance(value, Test) and value.operator == "exists":
+        path = paths.normal(value.operands[0])
+        state.guard(paths.split(path)[0] if outcome else path)  # a marker file, or nothing to lose
+    elif _shows_consent(value, outcome):
+        state.guards = None
+    elif not (outcome and name_of(value) in _LISTINGS):
+        for examined in _examined(value):
+            state.guard(paths.normal(examined))
+
+
+def _shows_consent(value: Value, outcome: bool) -> bool:
+    if any(symbol.origin is Origin.ANSWER for symbol in _symbols(value)):
+        return True
+    if isinstance(value, Choice):
+        flag = any(option in (TRUE, FALSE) for option in value.options)
+        return (outcome and flag) or any(_shows_consent(o, outcome) for o in value.options)
+    if isinstance(value, Test) and value.operator == "==" and outcome:
+        return any(words.OPT_IN(str(getattr(side, "value", ""))) for side in value.operands)
+    if not isinstance(value, Symbol | Ref):
+        return False
+    default, name = getattr(value, "default", None), name_of(value)
+    if default in (TRUE, FALSE):
+        return outcome != (default == TRUE) and (outcome or words.NEGATION(name))
+    return outcome and words.OPT_IN(name) and not (words.NEGATION(name) or words.DIRECTORY(name))
+
+
+def _symbols(value: Value | None, depth: int = 4) -> Iterator[Symbol]:
+    if isinstance(value, Symbol):
+        yield value
+        inner = (value.base, *(value.arguments or ()))
+    else:
+        inner = value.operands if isinstance(value, Test) else ()
+    for part in inner if depth else ():
+        yield from _symbols(part, depth - 1)
+
+
+def _examined(value: Value) -> Iterator[Value]:
+    """Yield what the calls in a test have looked at. Any such look may prove whose a path is."""
+    for symbol in _symbols(value):
+        if symbol.arguments is not None and symbol.name not in _SAY_NOTHING_OF_OWNERS:
+            yield from symbol.arguments
+            if symbol.base:
+                yield symbol.base

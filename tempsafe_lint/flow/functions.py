@@ -1,0 +1,202 @@
+"""Call this module's own functions, by running their bodies with the caller's values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import libcst as cst
+
+from tempsafe_lint.flow import containers, disk, expressions, lifetimes, paths, statements
+from tempsafe_lint.flow.arguments import Argument, Arguments
+from tempsafe_lint.flow.machine import Frame, Leave, Machine
+from tempsafe_lint.flow.state import Exit, State, merge
+from tempsafe_lint.flow.values import (
+    NONE,
+    Class,
+    Deferred,
+    Function,
+    Handle,
+    Instance,
+    Items,
+    Symbol,
+    Value,
+)
+from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.syntax import parameters
+
+DEEPEST_CALLS = 5
+
+
+def inline(m: Machine, function: Function, call: Arguments) -> Value | None:
+    """Run a function if that can matter. Return None if it is to be treated as unknown."""
+    program, definition = m.program, function.definition
+    if not program.is_transparent(function) or not _matters(m, function, call):
+        return None
+    recursive = definition is not None and definition in m.frame.functions
+    if recursive or len(m.frame.calls) >= DEEPEST_CALLS or m.exhausted:
+        lifetimes.entrust(m, Items("tuple", (function, *call.values)), call.site)
+        return m.here(call.site.node, Symbol)
+    if definition and program.role(definition) == "manager":
+        return Deferred(function, call, "manager")
+    if definition and program.is_generator(definition):
+        lifetimes.entrust(m, Items("tuple", (function, *call.values)), call.site)
+        return m.here(call.site.node, Symbol)
+    if function.receiver is m.instance:
+        m.stored_at.clear()
+    m.continue_with(lambda state: run(m, state, function, call))
+    leaving = m.state.exit
+    if leaving and leaving.kind == "raise":
+        raise Leave
+    m.state.exit = None
+    return leaving.value if leaving else NONE
+
+
+def _matters(m: Machine, function: Function, call: Arguments) -> bool:
+    definition = function.definition
+    if definition is None or function.closure or m.program.is_worth_running(definition):
+        return True
+    if any(_is_of_interest(m, value) for value in call.values):
+        return True
+    receiver = function.receiver
+    held = [key[1] for key in m.state.tracked if key[0] is receiver] if receiver else []
+    if receiver is m.instance and m.state.cwd:
+        held.append("chdir")
+    return bool(held) and m.program.classes.may_touch(definition, held)
+
+
+def _is_of_interest(m: Machine, value: Value) -> bool:
+    if isinstance(value, Instance):
+        return any(key[0] is value for key in m.state.tracked)
+    return value.tracked or paths.in_temp_root(value)
+
+
+def instantiate(m: Machine, kind: Class, call: Arguments) -> Value | None:
+    classes = m.program.classes
+    initialiser = classes.method(kind.definition, "__init__")
+    if not initialiser or not classes.is_plain(kind.definition):
+        return None
+    instance = m.here(call.site.node, lambda: Instance(kind.definition))
+    if not m.program.is_triggered(kind.definition) and not any(v.tracked for v in call.values):
+        return None
+    if inline(m, Function(initialiser, receiver=instance), call) is None:
+        lifetimes.entrust(m, Items("tuple", call.values), call.site)
+    return instance
+
+
+def run(
+    m: Machine,
+    state: State,
+    function: Function,
+    call: Arguments,
+    on_yield: Callable[[State, Value], list[State]] | None = None,
+) -> list[State]:
+    """Run a function's body. Each path that returns has a `return` exit."""
+    site = function.site or m.program.site_of(function.definition)
+    caller = m.frame
+    frame = Frame(
+        site.piece,
+        function.definition or caller.definition,
+        (*caller.calls, call.site),
+        (*caller.functions, function.definition),
+        function.closure or m.module_frame,
+        function.receiver,
+        on_yield=on_yield,
+        pinned=frozenset(state.statuses) - lifetimes.referenced(state),
+    )
+    if function.definition and not m.program.runs_on_windows(function.definition):
+        state.windows = False
+    turn = (*m.context.turn, call.site.node)
+    with m.inside(frame, turn=turn, quiet=False):
+        states = m.each([state], lambda: _bind_arguments(m, site, function, call))
+        return merge(run_body(m, states, site, lambda value: _receive(m, value)))
+
+
+def _bind_arguments(m: Machine, site: Site, function: Function, call: Arguments) -> None:
+    node = site.node
+    assert isinstance(node, cst.FunctionDef | cst.Lambda)
+    definition = function.definition
+    if function.receiver and not (definition and "staticmethod" in m.program.decorators(definition)):
+        call = replace(call, given=(Argument(function.receiver, call.site), *call.given))
+    by_position = parameters(node)
+    values: dict[str, Value] = {}
+    for position, parameter in enumerate((*by_position, *node.params.kwonly_params)):
+        name = parameter.name.value
+        value = call.get(position if position < len(by_position) else -1, name)
+        if value is None and parameter.default and not call.open_ended:
+            value = expressions.evaluate(m, parameter.default)
+        values[name] = value or m.here(parameter, Symbol)
+    if isinstance(node.params.star_arg, cst.Param):
+        rest = [argument.value for argument in call.positional[len(by_position) :]]
+        listed = containers.listing(rest, complete=not call.open_ended, is_tuple=True)
+        values[node.params.star_arg.name.value] = listed
+    if node.params.star_kwarg:
+        others = tuple(given for given in call.given if given.keyword not in values)
+        values[node.params.star_kwarg.name.value] = containers.keywords(replace(call, given=others))
+    m.frame.parameters = frozenset(values)
+    for name, value in values.items():
+        m.state.set((m.frame, name), value)
+
+
+def run_body(
+    m: Machine, states: list[State], site: Site, on_return: Callable[[Value], None]
+) -> list[State]:
+    """Run the function of the current frame, and drop its variables."""
+    node = site.node
+    assert isinstance(node, cst.FunctionDef | cst.Lambda)
+
+    def evaluate_lambda() -> None:
+        raise m.leave(Exit("return", site, value=expressions.evaluate(m, node.body)))
+
+    def finish() -> None:
+        leaving = m.state.exit = m.state.exit or Exit("return", site)
+        on_return(leaving.value)
+        m.state.unset(m.state.keys_of(m.frame))
+        lifetimes.collect(m, leaving.site)
+        if m.frame.calls:
+            lifetimes.forget_finished(m.state)
+
+    if isinstance(node, cst.Lambda):
+        return m.each(m.each(states, evaluate_lambda), finish)
+    return m.each(statements.run(m, states, node.body.body), finish)
+
+
+def _receive(m: Machine, value: Value) -> None:
+    """Make the caller responsible for what a helper has made and gives out."""
+    if not m.state.statuses:
+        return
+    depth = len(m.frame.calls)
+    for part in (value, *value.parts):
+        if isinstance(part, Symbol | Function | Instance) and part is not m.instance:
+            lifetimes.hand_on(m, part, for_now=isinstance(part, Instance))
+    given = [(resource, "path") for resource, _ in paths.temp_names(value)]
+    for part in value.walk():
+        if isinstance(part, Handle):
+            given += [(part.resource, "handle"), (part.resource, "path")]
+    for resource, aspect in given:
+        if resource.created.calls[:depth] == m.frame.calls:
+            m.trace.received[resource, aspect] = (m.frame.calls[-1], depth - 1)
+
+
+def give_out(m: Machine, value: Value, site: Site) -> None:
+    """Model `yield`."""
+    frame = m.frame
+    if frame.on_yield:
+        on_yield = frame.on_yield
+        _receive(m, value)
+        m.continue_with(lambda state: on_yield(state, value))
+        if m.state.exit:
+            raise Leave
+        return
+    m.trace.exports |= value.tracked or bool(m.state.cwd)
+    if frame.role != "function" and not any(isinstance(part, Handle) for part in value.walk()):
+        if value.tracked:  # nothing can be done with a name alone, but to open it
+            disk.use(m, Argument(value, site), "pass", Arguments(site, callee="yield"))
+    lifetimes.hand_on(m, value, for_now=frame.role != "function")
+    for part in value.walk():
+        if isinstance(part, Handle):
+            m.change(part.resource, unflushed=None, at_end=None)
+    if frame.role == "manager":
+        m.may_raise(site, "yield")
+    elif m.context.catching:
+        m.may_raise(site)

@@ -1,0 +1,125 @@
+"""What a name means when no running function binds it. Found on demand, and remembered."""
+
+from __future__ import annotations
+
+import builtins
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tempsafe_lint.flow import expressions, names, paths
+from tempsafe_lint.flow.machine import Frame, Machine
+from tempsafe_lint.flow.state import State
+from tempsafe_lint.flow.values import (
+    Class,
+    Deferred,
+    Function,
+    Items,
+    Origin,
+    Ref,
+    Resource,
+    Symbol,
+    Text,
+    Value,
+    either,
+)
+from tempsafe_lint.library.calls import STAR_EXPORTS
+from tempsafe_lint.source.limits import CannotAnalyse
+from tempsafe_lint.source.outline import Definition, Range
+
+if TYPE_CHECKING:
+    from tempsafe_lint.flow.program import Program
+
+LONGEST_CONSTANT = 1000
+_GLOBAL = re.compile(r"global[ \t]+([\w, \t]+)")
+
+
+class Globals:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._module = program.module
+        self._values: dict[tuple[str, Definition | None], Value] = {}
+
+    def resolve(self, name: str, scope: Definition | None) -> Value:
+        while scope and (scope.is_class or not self._binds(scope, name)):
+            scope = scope.parent
+        if (name, scope) not in self._values:
+            unknown = self._values[name, scope] = Symbol(name)  # in case it is defined by itself
+            self._values[name, scope] = self._find(name, scope) or unknown
+        return self._values[name, scope]
+
+    def _binds(self, function: Definition, name: str) -> bool:
+        if name in function.children or name in self._program.bound_in(function):
+            return True
+        return any(entry.scope is function for entry in self._module.imports.get(name, ()))
+
+    @cached_property
+    def _rebound(self) -> set[str]:
+        listed = " ".join(_GLOBAL.findall(self._module.code))
+        return set(listed.replace(",", " ").split())
+
+    def _find(self, name: str, scope: Definition | None) -> Value | None:
+        module = self._module
+        imports = [entry for entry in module.imports.get(name, ()) if entry.scope is scope]
+        definition = (scope.children if scope else module.outline.top_level).get(name)
+        if definition:
+            if imports or self._program.is_redefined(definition):
+                return None
+            return Class(definition) if definition.is_class else Function(definition)
+        if imports:
+            return names.imported(imports[0].target)
+        if scope or name in self._rebound:
+            return None
+        if name in module.assignments(None):
+            return self.assigned(name, None)
+        for entry in module.imports.get("*", ()):
+            if name in STAR_EXPORTS.get(entry.target, ()):
+                return Ref(f"{entry.target}.{name}")
+        return Ref(name) if hasattr(builtins, name) or name == "raw_input" else None
+
+    def assigned(self, name: str, scope: Definition | None) -> Value | None:
+        """Give the value that the module's or a class's body assigns to a name."""
+        lines = self._module.assignments(scope).get(name, [])
+        values = [self.evaluate(line, scope) for line in lines[:4]]
+        if not values or None in values:
+            return None
+        value = either(value for value in values if value)
+        if isinstance(value, Items) and value.kind != "tuple":
+            return Items(value.kind, value.values, value.keys, False) if value.values else None
+        if isinstance(value, Symbol) and value.origin is Origin.UNKNOWN:
+            return Symbol(name, base=value.base, arguments=value.arguments)
+        return value
+
+    def evaluate(
+        self, where: Range, scope: Definition | None, *, expression: bool = False
+    ) -> Value | None:
+        """Evaluate an expression, or the right side of an assignment, apart from any path."""
+        start, end = where
+        if end - start > LONGEST_CONSTANT:
+            return None
+        try:
+            piece = self._module.parse(start, end, expression=expression)
+        except CannotAnalyse:
+            return None
+        m = Machine(self._program, None)
+        m.frame = Frame(piece, scope, role="module")
+        state = State()
+        for name in self._module.assignments(scope) if scope and scope.is_class else ():
+            if name in self._module.code[start:end].partition("=")[2]:
+                member = self._program.classes.member(scope, name) if scope else None
+                state.set((m.frame, name), member or Symbol(name))
+        outcomes = m.explore(state, lambda: expressions.evaluate(m, piece.expression))
+        values = [_settled(value) for _, value in outcomes if value]
+        return either(values) if values else None
+
+
+def _settled(value: Value) -> Value:
+    """Replace a resource, which belongs to the path that made it, by a plain temp location."""
+    if not value.tracked or isinstance(value, Deferred):
+        return Symbol() if value.tracked else value
+    if isinstance(value, Text):
+        private = Symbol("temp", Origin.PRIVATE)
+        last = max((i for i, p in enumerate(value.pieces) if isinstance(p, Resource)), default=0)
+        rest = [piece for piece in value.pieces[last + 1 :] if not getattr(piece, "tracked", False)]
+        return paths.text([private, *rest], value.form)
+    return Symbol("temp", Origin.PRIVATE)

@@ -1,0 +1,212 @@
+"""What is known of one module as a whole. Nothing is parsed until it is asked for."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cached_property, wraps
+from typing import Any, Literal, TypeVar
+
+from tempsafe_lint.flow import reachability
+from tempsafe_lint.flow.classes import Classes
+from tempsafe_lint.flow.globals import Globals
+from tempsafe_lint.flow.values import FALSE, TRUE, Function, Value
+from tempsafe_lint.library import words
+from tempsafe_lint.library.tables import tables
+from tempsafe_lint.settings import Settings
+from tempsafe_lint.source.module import Module
+from tempsafe_lint.source.outline import Definition
+from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.triggers import Triggers
+
+T = TypeVar("T")
+Role = Literal["function", "manager", "fixture", "module"]
+
+SHORT_FUNCTION = 250
+"""A function of fewer characters of code is always followed: it may just give a path or a flag."""
+
+_WORD = re.compile(r"[^\W\d]\w*")
+_DECORATOR = re.compile(r"\s*([\w.]+)")
+_BINDINGS = re.compile(
+    r"^[ \t]*\(?([\w, \t]+?)\)?[ \t]*(?::[^=\n]+)?=(?!=)|\bas[ \t]+(\w+)|\bfor[ \t]([\w, \t]+)\bin\b",
+    re.MULTILINE,
+)
+_PARAMETER = re.compile(r"[(,]\s*\**(\w+)\s*(?=[:=,)])")
+_TRANSPARENT = frozenset(
+    {"staticmethod", "classmethod", "property", "contextmanager", "asynccontextmanager"}
+    | {"wraps", "override", "final"}
+)
+_SHORT_AND_TELLING = re.compile(r"path|Path|environ|getenv|platform|os\.name|cwd|chdir|parse_args| / ")
+
+
+def _remembered(method: Callable[[Program, Any], T]) -> Callable[[Program, Any], T]:
+    @wraps(method)
+    def remembering(self: Program, argument: Any) -> T:
+        if (method, argument) not in self.memory:
+            self.memory[method, argument] = method(self, argument)
+        found: T = self.memory[method, argument]
+        return found
+
+    return remembering
+
+
+def _any_between(offsets: list[int], definition: Definition) -> bool:
+    index = bisect_left(offsets, definition.start)
+    return index < len(offsets) and offsets[index] < definition.end
+
+
+class Program:
+    def __init__(self, module: Module, settings: Settings, triggers: Triggers) -> None:
+        self.module = module
+        self.settings = settings
+        self.library = tables(settings.library)
+        self.triggers = sorted(triggers.offsets)
+        self.file_removals = list(triggers.file_removals())
+        self.tree_removals = sorted(triggers.tree_removals)
+        self.memory: dict[object, Any] = {}
+        self.names = Globals(self)
+        self.classes = Classes(self)
+
+    def site_of(self, definition: Definition | None) -> Site:
+        assert definition is not None
+        piece = self.module.parse(definition.start, definition.end)
+        return Site(piece, piece.body[0])
+
+    def definition_of(self, site: Site) -> Definition | None:
+        """Find the innermost definition that a node is, or lies in."""
+        name = getattr(site.node, "name", None) if hasattr(site.node, "decorators") else None
+        return self.module.outline.definition_at((site.at(name) if name else site).range[0])
+
+    def code_of(self, definition: Definition) -> str:
+        return self.module.code[definition.start : definition.end]
+
+    def is_triggered(self, definition: Definition) -> bool:
+        return _any_between(self.triggers, definition)
+
+    def removes_trees(self, definition: Definition) -> bool:
+        return _any_between(self.tree_removals, definition)
+
+    def removes_files(self, functions: Iterable[Definition | None]) -> bool:
+        return any(
+            not function or _any_between(self.file_removals, function) or self.removes_trees(function)
+            for function in functions
+        )
+
+    @cached_property
+    def _triggered_names(self) -> set[str]:
+        around = map(self.module.outline.definition_at, self.triggers)
+        return {definition.name for definition in around if definition}
+
+    @_remembered
+    def is_worth_running(self, function: Definition) -> bool:
+        """Whether a call of it can matter, whatever it is given."""
+        if self.is_triggered(function) or not self._triggered_names.isdisjoint(
+            self.words_in(function) - {function.name, "__init__"}
+        ):
+            return True
+        code = self.code_of(function)
+        is_short = len(code) - code.count('"') - code.count(" ") < SHORT_FUNCTION
+        return is_short and bool(_SHORT_AND_TELLING.search(code))
+
+    @_remembered
+    def words_in(self, definition: Definition) -> frozenset[str]:
+        return frozenset(_WORD.findall(self.module.text, definition.start, definition.end))
+
+    @_remembered
+    def bound_in(self, function: Definition) -> frozenset[str]:
+        """Name a function's parameters and variables, for the functions that are nested in it."""
+        body = self.module.outline.line_end(function.start)
+        code = self.module.code
+        found = set(_PARAMETER.findall(code, function.start, body))
+        start = body
+        while start < function.end:
+            end = self.module.outline.line_end(start)
+            if binding := _BINDINGS.search(code[start:end].replace("\n", " ")):
+                found.update(_WORD.findall(" ".join(filter(None, binding.groups()))))
+            start = end
+        return frozenset(found)
+
+    @_remembered
+    def decorators(self, definition: Definition) -> frozenset[str]:
+        """Give the last part of each decorator's name."""
+        code = self.module.code
+        found = (_DECORATOR.match(code, *where) for where in self.module.outline.decorators(definition))
+        spelled = [name[1].rpartition(".")[2] for name in found if name]
+        aliases = [entry.target for name in spelled for entry in self.module.imports.get(name, ())]
+        return frozenset(aliases and [t.rpartition(".")[2] for t in aliases]) | frozenset(
+            name for name in spelled if name not in self.module.imports
+        )
+
+    def role(self, function: Definition) -> Role:
+        decorators = self.decorators(function)
+        if decorators & {"contextmanager", "asynccontextmanager"}:
+            return "manager"
+        return "fixture" if decorators & {"fixture", "yield_fixture"} else "function"
+
+    def is_transparent(self, function: Function) -> bool:
+        """Whether calling it just runs its body."""
+        definition = function.definition
+        return not definition or self.decorators(definition) <= _TRANSPARENT
+
+    @_remembered
+    def is_generator(self, function: Definition) -> bool:
+        outline = self.module.outline
+        found = self.module.mentions("yield", function.start, function.end)
+        return any(outline.definition_at(offset) is function for offset in found)
+
+    @cached_property
+    def _definition_counts(self) -> Counter[tuple[Definition | None, str]]:
+        return Counter((found.parent, found.name) for found in self.module.outline.definitions)
+
+    def is_redefined(self, definition: Definition) -> bool:
+        """Whether the name has several meanings, say one for each platform."""
+        if definition.name in self.module.assignments(definition.parent):
+            return True
+        is_conditional = not definition.parent and self.module.outline.indent(definition.start)
+        return bool(is_conditional) and self._definition_counts[None, definition.name] > 1
+
+    @_remembered
+    def runs_on_windows(self, definition: Definition | None) -> bool:
+        if definition is None:
+            return reachability.module_runs_on_windows(self)
+        return self.runs_on_windows(definition.parent) and reachability.runs_on_windows(
+            self, definition
+        )
+
+    @_remembered
+    def callers(self, function: Definition) -> list[Definition | None]:
+        """List the functions that mention this one. None stands for the module's body."""
+        outline, name = self.module.outline, function.name
+        if name.startswith("__") and name.endswith("__") and function.owner:
+            name = function.owner.name
+        found = dict.fromkeys(map(outline.definition_at, self.module.mentions(name)))
+        return [c for c in found if c is not function and not (c and c.is_class)]
+
+    def is_private_helper(self, function: Definition) -> bool:
+        """Whether all its callers are in this module, and so can speak for its arguments."""
+        is_nested = function.parent is not None and not function.owner
+        is_private = function.name.startswith("_") and not function.name.endswith("__")
+        return (is_private or is_nested) and bool(self.callers(function))
+
+    @_remembered
+    def option_default(self, name: str) -> Value | None:
+        """Tell whether a command-line flag is on or off by default, if this module defines it."""
+        if not name or not (words.OPT_IN(name) or words.NEGATION(name) or "--" in self.module.text):
+            return None
+        flag = re.escape(name).replace("_", "[-_]")
+        pattern = rf"""(?:["']--|dest=["']|DEFINE_bool\w*\(\s*["']){flag}["'/]"""
+        found = re.search(pattern, self.module.text)
+        if not found:
+            return None
+        code, depth, end = self.module.code, 1, found.end()
+        start = code.rfind("(", 0, found.end())
+        while depth and end < len(code):
+            depth += {"(": 1, ")": -1}.get(code[end], 0)
+            end += 1
+        definition = self.module.text[start:end]
+        if re.search(r"default\s*=\s*True|store_false|[\"'],\s*True", definition):
+            return TRUE
+        is_flag = re.search(r"store_true|is_flag|default\s*=\s*False|[\"'],\s*False", definition)
+        return FALSE if is_flag else None

@@ -1,0 +1,226 @@
+"""Follow an object from one method into the methods that may be called after it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from functools import partial
+
+from tempsafe_lint.flow import lifetimes, managers, paths, starting
+from tempsafe_lint.flow.events import Trace, Use
+from tempsafe_lint.flow.machine import Machine
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.state import State, merge
+from tempsafe_lint.flow.values import Handle, Instance, Origin, Symbol, Value
+from tempsafe_lint.library import words
+from tempsafe_lint.library.calls import CLASS_TEAR_DOWN, SET_UP, TEAR_DOWN
+from tempsafe_lint.source.outline import Definition
+
+MOST_STARTS = 4
+"""Of the ways in which a method can end, how many the next one is run from."""
+
+
+class Scenario:
+    """Runs one function. If it is a method, goes on with those that use what it has stored."""
+
+    def __init__(self, program: Program, entry: Definition) -> None:
+        self.program, self.entry, self.owner = program, entry, entry.owner
+        self.m = Machine(program, entry)
+        self.covered = {entry}
+        """The methods that need no scenario of their own."""
+        self.exporters: list[Definition] = []
+        """The functions whose callers must be run too."""
+        self.initialisers = program.classes.initialisers(self.owner) if self.owner else []
+        if self.owner:
+            self.m.instance = Instance(self.owner)
+
+    def run(self) -> Trace:
+        states = [State()]
+        if self.entry not in self.initialisers and self.program.removes_trees(self.entry):
+            states = self._initialised()
+        self._step(states, self.entry, 0)
+        return self.m.trace
+
+    def _initialised(self) -> list[State]:
+        """Find out where the paths in the object's attributes come from."""
+        states = [State()]
+        said = self.program.words_in(self.entry)
+        for method in self.initialisers if self.owner else ():
+            if self.owner and any(method in self.program.classes.storers(self.owner, w) for w in said):
+                ends = starting.start(self.m, states, method)
+                self.m.trace.handed_on.update(self.m.trace.resources)
+                self.m.trace.lent.update(self.m.trace.resources)
+                states = self._later(ends, method, self.entry) or states
+        return states
+
+    def _step(self, states: list[State], method: Definition, depth: int) -> None:
+        m, trace = self.m, self.m.trace
+        known = {name for state in states for name in self._telling_attributes(state)}
+        first_removal, trace.exports = len(trace.removals), False
+        m.budget_from_here()
+        ends = starting.start(m, states, method)
+        trace.ends += ends
+        removes_an_argument = any(
+            _is_argument(paths.normal(removal.path)) and removal.recursive
+            for removal in trace.removals[first_removal:]
+        )
+        if trace.exports or removes_an_argument:
+            self.exporters.append(method)
+        if not self.owner or not m.instance:
+            return
+        stored = {name for state in ends for name in self._telling_attributes(state)} - known
+        self._note_stored(ends, method, stored)
+        is_initialiser = method in self.initialisers
+        if method.name.startswith("test") or method.name in SET_UP:
+            self._tear_down(self._later(ends, method, None), method)
+        if method.name == "__init__" and stored:
+            self.exporters.append(method)
+        if not stored or method.name.startswith("test"):
+            return
+        if depth == 2:
+            m.each(ends, partial(lifetimes.hand_on, m, m.instance))
+            return
+        for follower in self._followers(method, stored, is_initialiser):
+            self.covered.update([follower] if is_initialiser and depth == 0 else [])
+            self._step(self._later(ends, method, follower), follower, depth + 1)
+
+    def _telling_attributes(self, state: State) -> list[str]:
+        return [
+            name
+            for (holder, name), value in (*state.tracked.items(), *state.names.items())
+            if holder is self.m.instance and isinstance(name, str) and name != managers.CLEANUPS
+            if value.tracked or paths.in_temp_root(value)
+        ] + (["chdir"] if state.cwd and state.cwd[0].tracked else [])
+
+    def _note_stored(self, ends: list[State], method: Definition, stored: Collection[str]) -> None:
+        m = self.m
+        for state in ends:
+            m.state = state.copy()
+            for name in stored:
+                value = state.get((m.instance, name))
+                if value is None:
+                    continue
+                for part in lifetimes.reach(state, [value]):
+                    held = [part.resource] if isinstance(part, Handle) else []
+                    for resource in held or [found for found, _ in paths.temp_names(part)]:
+                        m.trace.on_self.setdefault(resource, name)
+                    if held and part.form == "object":  # type: ignore[attr-defined]
+                        m.trace.owned_by_self.add(held[0])
+                if self._is_released_elsewhere(name):
+                    lifetimes.hand_on(m, value)
+                site = m.stored_at.get(name)
+                if site and method in self.initialisers and not _raises(state):
+                    m.trace.uses.append(Use(m.now(site), value, "store", name, site))
+
+    def _is_released_elsewhere(self, attribute: str) -> bool:
+        """Whether a subclass, or code that has the object, may release what an attribute holds."""
+        module, classes = self.program.module, self.program.classes
+        assert self.owner is not None
+        for offset in module.mentions(attribute):
+            around = module.outline.definition_at(offset)
+            kind = around.owner if around else None
+            if module.text[offset - 1] != "." or kind in classes.lineage(self.owner):
+                continue
+            if not module.text.endswith(("self.", "cls."), 0, offset):
+                return True
+            line = module.text[module.text.rfind("\n", 0, offset) : module.text.find("\n", offset)]
+            releases = words.REMOVES(line) or words.CLOSES(line)
+            if releases and (not kind or self.owner in classes.lineage(kind) or not classes.bases(kind)):
+                if not kind or not classes.storers(kind, attribute) - classes.storers(self.owner, attribute):
+                    return True
+        return False
+
+    def _followers(
+        self, method: Definition, stored: Collection[str], is_initialiser: bool
+    ) -> list[Definition]:
+        assert self.owner is not None
+        program = self.program
+        return [
+            other
+            for name, other in program.classes.methods(self.owner).items()
+            if other is not method and (other not in self.initialisers or _sets_up_later(method, other))
+            if not (method.name in SET_UP and name in TEAR_DOWN)
+            if not program.words_in(other).isdisjoint(stored)
+            or (is_initialiser and program.removes_trees(other))
+        ]
+
+    def _tear_down(self, states: list[State], after: Definition) -> None:
+        m = self.m
+        assert self.owner is not None and m.instance is not None
+        states = [state for state in states if state.statuses or state.cwd]
+        for name in CLASS_TEAR_DOWN if after.name.lower().endswith("class") else TEAR_DOWN:
+            method = self.program.classes.method(self.owner, name)
+            if method and states:
+                self.covered.update([method] if after.name in SET_UP else [])
+                states = [end for end in starting.start(m, states, method) if not _raises(end)]
+        for state in states:
+            state.exit = None
+        m.each(states, partial(managers.run_cleanups, m, m.instance))
+
+    def _later(
+        self, ends: list[State], method: Definition, follower: Definition | None
+    ) -> list[State]:
+        """Turn the ends of a method into starts of the next, without what others may change."""
+        starts = [state.copy() for state in ends if not _raises(state)]
+        in_order = follower is None or follower.name.startswith("test")
+        for state in starts:
+            state.exit, state.recovered, state.guards = None, None, frozenset()
+            if not in_order and follower:
+                self._blur(state, method, follower)
+        return merge(starts)[:MOST_STARTS]
+
+    def _blur(self, state: State, method: Definition, follower: Definition) -> None:
+        assert self.owner is not None
+        m, classes = self.m, self.program.classes
+        removed = {resource for resource, status in state.statuses.items() if status.removed}
+        for key in state.keys_of(m.instance):
+            name, value = str(key[1]), state.get(key)
+            if value is None:
+                continue
+            changed = classes.storers(self.owner, name) - {method, follower, *self.initialisers}
+            gone = any(r in removed for r, _ in paths.temp_names(value))
+            if (changed and not value.tracked) or (gone and (changed or name not in m.stored_at)):
+                state.set(key, m.once((key, "blurred"), partial(Symbol, name, Origin.PRIVATE)))
+        closers = [
+            other
+            for other in classes.methods(self.owner).values()
+            if other is not follower and other is not method
+            if _CLOSES.search(self.program.code_of(other)) and other.name != "__del__"
+        ]
+        for resource, status in state.statuses.items():
+            blurred = status._replace(unflushed=None, at_end=None, kept=True)
+            state.update(resource, blurred._replace(maybe_closed=status.maybe_closed or bool(closers)))
+        if follower.name not in ("__exit__", "__aexit__", "close", "cleanup"):
+            state.cwd = None
+
+
+_CLOSES = re.compile(r"close\b|dispose\b|= None\b|\bdel\b")
+
+
+def _raises(state: State) -> bool:
+    return bool(state.exit and state.exit.kind == "raise")
+
+
+def _sets_up_later(method: Definition, other: Definition) -> bool:
+    return other.name in SET_UP and (method.name not in SET_UP or method.name.lower().endswith("class"))
+
+
+def _is_argument(path: tuple[str | Value, ...]) -> bool:
+    root = getattr(path[0], "child", path[0]) if path else None
+    return getattr(root, "origin", None) is Origin.PARAMETER
+
+
+def finaliser(program: Program, method: Definition) -> Trace:
+    """Run `__del__`, and then every other method that mentions what it releases."""
+    assert method.owner is not None
+    m = Machine(program, method)
+    m.instance = Instance(method.owner)
+    m.trace.is_finaliser = True
+    starting.start(m, [State()], method)
+    released = {found for release in m.trace.releases if (found := release.attribute(m.instance))}
+    for other in program.classes.methods(method.owner).values():
+        if other.name != "__del__" and not program.words_in(other).isdisjoint(released):
+            if re.search(r"(?i)close|clean|remov|rm|unlink|finali|exit|regist", program.code_of(other)):
+                starting.start(m, [State()], other)
+    m.trace.instance = m.instance
+    return m.trace

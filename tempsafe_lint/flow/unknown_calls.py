@@ -1,0 +1,177 @@
+"""Calls of which only the name is known."""
+
+from __future__ import annotations
+
+from tempsafe_lint.flow import disk, files, lifetimes, managers, names, paths, processes
+from tempsafe_lint.flow.arguments import Argument, Arguments
+from tempsafe_lint.flow.machine import Machine
+from tempsafe_lint.flow.state import Exit
+from tempsafe_lint.flow.values import (
+    NONE,
+    Deferred,
+    Function,
+    Handle,
+    Instance,
+    Items,
+    Method,
+    Origin,
+    Ref,
+    Symbol,
+    Text,
+    Value,
+    Wrapper,
+    literal,
+    name_of,
+)
+from tempsafe_lint.library import calls, words
+
+_PARSERS = frozenset({"parse_args", "parse_known_args", "parse_intermixed_args", "docopt"})
+_ENTERS = frozenset({"enter_context", "enter_async_context", "enterContext", "enterClassContext"})
+_STORES = frozenset(
+    {"append", "add", "extend", "insert", "put", "put_nowait", "update", "setdefault", "push"}
+    | {"set", "set_result", "appendleft", "send"}
+)
+
+
+def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Value:
+    first, owner = call.find(0), name_of(receiver)
+    everything = Items("tuple", call.values)
+    if name in words.FAILS or (name == "error" and "parser" in owner.lower()):
+        lifetimes.show(m, everything, call.site)
+        if name == "exit_json":
+            lifetimes.hand_on(m, everything)
+        raise m.leave(Exit("raise", call.site, "end"))
+    if name in _PARSERS:
+        options = m.here(call.site.node, lambda: Symbol("the command line", Origin.OPTIONS))
+        return Items("tuple", (options, Symbol())) if "known" in name else options
+    if name.startswith(("assertRaises", "assert_raises")) or name == "raises":
+        return Wrapper("raises")
+    if name in _ENTERS and first:
+        value = managers.enter(m, first.value, call.site)[1]
+        lifetimes.hand_on(m, Items("tuple", (first.value, value)), paths_too=True)
+        return value
+    if name == "get" and isinstance(receiver, Symbol) and (key := literal(call.get(0))):
+        if not everything.tracked:
+            return names.derived(m, receiver, key, call.get(0))
+    if "rmtree" in name.lower() and first and not isinstance(receiver, Instance | Text):
+        if isinstance(receiver, Ref | None) and not call.callee.startswith(calls.OTHER_FILE_SYSTEMS):
+            return disk.remove(m, first, call, recursive=True, tolerant=True)
+    if name == "chdir" and first and owner == "monkeypatch":
+        return disk.change_directory(m, first, call.site)
+    if words.RESTORES_DIRECTORY(name):
+        m.state.cwd = None
+    if name == "addHandler" and isinstance(handler := call.get(0), Handle):
+        m.change(handler.resource, attached=True)
+    elif name == "removeHandler" and isinstance(handler := call.get(0), Handle):
+        m.change(handler.resource, attached=False)
+    elif _shows(name, receiver):
+        if name not in ("debug", "trace"):
+            lifetimes.show(m, everything, call.site)
+    elif words.DESCRIBES(name):
+        files.disturb(m, everything)
+        if words.PATCHES(name):
+            lifetimes.hand_on(m, everything)
+    else:
+        _act(m, name, receiver, call)
+        m.may_raise(call.site)
+    return _derived_path(m, name, call) or result(m, name, receiver, call)
+
+
+def _shows(name: str, receiver: Value | None) -> bool:
+    if isinstance(receiver, Ref) and receiver.name in ("sys.stdout", "sys.stderr"):
+        return True
+    if name.endswith(("Error", "Exception", "Warning")) or name in words.SHOWS:
+        return True
+    is_logger = words.LOGS(name_of(receiver)) and not isinstance(receiver, Handle)
+    return name in ("debug", "trace") or (is_logger and not words.TAKES_FILES(name))
+
+
+def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None:
+    site = call.site
+    releases = words.REMOVES(name) or words.CLOSES(name)
+    if releases and receiver and not isinstance(receiver, Ref):
+        lifetimes.entrust(m, receiver, site, name)
+        if name in ("close", "removeHandler") and not receiver.tracked:
+            files.close_log_handlers(m, site)
+    registers = words.REGISTERS(name) or name in calls.TEST_CLEANUPS
+    detaches = words.DETACHES(name) or call.callee.startswith("webbrowser.")
+    stores = name in _STORES and not words.ARCHIVE(name_of(receiver)) and not _is_holder(receiver)
+    for argument in call.given:
+        value = argument.value
+        if releases or registers or words.MOVES(name) or _is_callback(value):
+            lifetimes.entrust(m, value, site, name if releases else "register" * registers)
+        elif stores or name.startswith("set_"):
+            lifetimes.hand_on(m, value, paths_too=True)
+        else:
+            _pass(m, argument, name, call)
+            if detaches or argument.keyword in ("delete", "cleanup"):
+                lifetimes.entrust(m, value, site)
+    if any(words.REMOVES(given.keyword) for given in call.given):
+        lifetimes.hand_on(m, Items("tuple", call.values))
+    if words.RUNS_COMMANDS(name) and (command := call.find(0)):
+        processes.run_shell_commands(m, command, call)
+
+
+def _is_holder(value: Value | None) -> bool:
+    return isinstance(value, Handle)
+
+
+def _is_callback(value: Value) -> bool:
+    if isinstance(value, Items):
+        return any(map(_is_callback, value.values))
+    if isinstance(value, Method):
+        return value.name in files.METHODS or hasattr(value.receiver, "pieces")
+    return isinstance(value, Function | Deferred)
+
+
+def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
+    value = argument.value
+    if words.MAKES_DIRECTORY(name):
+        disk.use(m, argument, "mkdir", call)
+    elif name in calls.WRITING_METHODS and isinstance(value, Text) | (literal(value) is not None):
+        if argument is call.given[0]:
+            disk.use(m, argument, "write", call)
+    elif value.tracked and not words.ONLY_A_LABEL(argument.keyword):
+        if not (words.CONVERTS_PATH(name) and _converts(name, call)):
+            disk.use(m, argument, "pass", call)
+    files.disturb(m, value)
+    for part in value.walk():
+        if isinstance(part, Handle) and (part.form == "descriptor" or name[:1].isupper()):
+            lifetimes.entrust(m, part, call.site)
+    if isinstance(value, Symbol) and value.arguments and words.WRITES(name):
+        files.disturb(m, Items("tuple", value.arguments))
+
+
+def _converts(name: str, call: Arguments) -> bool:
+    return len(call.positional) == 1 and not words.TAKES_FILES(name)
+
+
+def _derived_path(m: Machine, name: str, call: Arguments) -> Value | None:
+    """Tell when a call most likely gives back the path that it was given."""
+    value = call.get(0) or NONE
+    if isinstance(value, Text) and value.tracked:
+        converts = words.CONVERTS_PATH(name) and _converts(name, call)
+        return paths.text([value], "unknown") if converts else None
+    spelled = paths.pieces(value)
+    if len(call.given) != 1 or len(spelled) != 1 or not isinstance(spelled[0], Symbol):
+        return None
+    option = spelled[0]
+    if option.origin is not Origin.COMMAND_LINE or words.FINDS_ANOTHER_PATH(name):
+        return None
+    return m.here(call.site.node, lambda: Symbol(option.name, option.origin, arguments=(option,)))
+
+
+def result(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Symbol:
+    """Give the symbol for a call's result."""
+    values = call.values
+
+    def make() -> Symbol:
+        origin = Origin.UNKNOWN
+        inherited = getattr(receiver, "origin", None)
+        if words.TEMPORARY(name) or name in ("mktemp", "mkdtemp") or inherited is Origin.PRIVATE:
+            origin = Origin.PRIVATE
+        elif words.UNIQUE(name) or any(map(paths.is_unique, (receiver or NONE, *values))):
+            origin = Origin.UNIQUE
+        return Symbol(name, origin, receiver, arguments=values)
+
+    return m.here((call.site.node, *(value for value in values if value.tracked)), make)

@@ -1,0 +1,25 @@
+"""The built-in rows together with a project's own, by the name of the call."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from tempsafe_lint.library.calls import DELETERS
+from tempsafe_lint.library.holders import HOLDERS
+from tempsafe_lint.library.rows import Deleter, Holder, ProjectLibrary
+
+
+class Tables(NamedTuple):
+    holders: dict[str, Holder]
+    deleters: dict[str, Deleter]
+    cleanup_registrars: frozenset[str]
+    leaves_path_alone: frozenset[str]
+
+
+@lru_cache(maxsize=8)
+def tables(project: ProjectLibrary) -> Tables:
+    return Tables(
+        {row.call: row for row in (*HOLDERS, *project.holders)},
+        {row.call: row for row in (*DELETERS, *project.deleters)},
+        frozenset(project.cleanup_registrars),
+        frozenset(project.leaves_path_alone),
+    )
