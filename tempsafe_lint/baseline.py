@@ -1,6 +1,5 @@
 """The baseline: a file of old findings, which are neither reported nor fixed."""
 
-import json
 import os
 import re
 from collections import Counter
@@ -14,8 +13,8 @@ from tempsafe_lint.source.decoding import Document
 
 VERSION = 1
 
-_STRING_OR_COMMENT = re.compile(r"""(?:\b[uU])?((["'])(?:\\.|(?!\2)[^\\\r\n])*\2)|#[^\r\n]*""")
-_LAYOUT = re.compile(r"""[\s,()'"\\]""")
+_STRING_OR_COMMENT = r"""(?:\b[uU])?((["'])(?:\\.|(?!\2)[^\\\r\n])*\2)|#[^\r\n]*"""
+_LAYOUT = r"""[\s,()'"\\]"""
 
 
 class Entry(NamedTuple):
@@ -29,11 +28,11 @@ class Entry(NamedTuple):
     @property
     def identity(self) -> tuple[str, str, str]:
         """What stays the same when a formatter rewrites the code, or the message is reworded."""
-        return self.code, self.scope, _LAYOUT.sub("", self.source).lower()
+        return self.code, self.scope, re.sub(_LAYOUT, "", self.source).lower()
 
 
 def entry_for(finding: Finding, document: Document) -> Entry:
-    source = _STRING_OR_COMMENT.sub(r"\1", document.excerpt(finding.span))
+    source = re.sub(_STRING_OR_COMMENT, r"\1", document.excerpt(finding.span))
     return Entry(finding.code, finding.scope, " ".join(source.split()), finding.message)
 
 
@@ -59,12 +58,14 @@ def new_findings(
 
 def load(file: str) -> dict[str, list[Entry]]:
     """Read a baseline, and return its entries by the absolute path of their file."""
+    import json
+
     try:
         with open(file, "rb") as stream:
             content = json.load(stream)
         if content["version"] != VERSION:
             raise UsageError(
-                f"{file}: the baseline has version {content['version']}, "
+                f"{file}: the baseline has version {content['version']!r}, "
                 f"and this tempsafe-lint reads version {VERSION}"
             )
         entries: dict[str, list[Entry]] = {}
@@ -85,6 +86,8 @@ def load(file: str) -> dict[str, list[Entry]]:
 
 def dump(file: str, entries: Iterable[tuple[str, Entry]]) -> bytes:
     """The content of the baseline `file`: sorted, with paths relative to its folder."""
+    import json
+
     rows = sorted((relative_posix(path, os.path.dirname(file)), entry) for path, entry in entries)
     findings = [{"path": path, **entry._asdict()} for path, entry in rows]
     text = json.dumps({"version": VERSION, "findings": findings}, indent=2, ensure_ascii=False)

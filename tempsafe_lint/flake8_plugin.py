@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from tempsafe_lint import baseline
 from tempsafe_lint.codes import CANNOT_ANALYSE
 from tempsafe_lint.config.lookup import Lookup
 from tempsafe_lint.config.options import Options
@@ -16,7 +17,6 @@ from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.scan import may_matter
 
 if TYPE_CHECKING:
-    from tempsafe_lint.baseline import Entry
     from tempsafe_lint.workers.worker import Worker
 
 
@@ -62,7 +62,7 @@ class Plugin:
         return _worker(os.getpid()).call(_analyse, text, settings, old)
 
 
-def _analyse(text: str, settings: Settings, old: "Sequence[Entry]") -> list[Finding]:
+def _analyse(text: str, settings: Settings, old: Sequence[baseline.Entry]) -> list[Finding]:
     """The findings that are not in the baseline, with those under a `# noqa` still among them."""
     from tempsafe_lint.checking import check_document
     from tempsafe_lint.noqa import not_silenced
@@ -78,11 +78,7 @@ def _lookup(working_directory: str, strict: bool) -> Lookup:
     return Lookup(Options(working_directory, strict=strict or None))
 
 
-@cache
-def _baseline(file: str) -> "dict[str, list[Entry]]":
-    from tempsafe_lint import baseline
-
-    return baseline.load(file)
+_baseline = cache(baseline.load)
 
 
 @cache

@@ -1,16 +1,19 @@
 """The `tempsafe-lint` command."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
 
 from tempsafe_lint.errors import UsageError
+from tempsafe_lint.workers import collect_rarely
 
 CLEAN, FINDINGS, ERROR = 0, 1, 2
 INTERRUPTED, PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    collect_rarely()
     try:
         return _run(argv)
     except SystemExit as stop:  # argparse has printed the help, the version or a mistake
@@ -21,6 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         _discard_output()
         return PIPE_CLOSED
+    finally:
+        gc.freeze()  # the process is about to end, and needs no last collection
 
 
 def _run(argv: Sequence[str] | None) -> int:

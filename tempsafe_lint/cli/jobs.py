@@ -1,16 +1,14 @@
 """The work on one file. It reads, but never writes: a worker may be killed at any moment."""
 
 import contextlib
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from tempsafe_lint.baseline import Entry, entry_for
 from tempsafe_lint.codes import CANNOT_ANALYSE
 from tempsafe_lint.loading import load_if_relevant, read
 from tempsafe_lint.report.file_report import FileReport, report_failure, report_on
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import UnreadableError
-
-if TYPE_CHECKING:
-    from tempsafe_lint.baseline import Entry
 
 
 class Job(NamedTuple):
@@ -18,7 +16,7 @@ class Job(NamedTuple):
     settings: Settings
     fix: bool = False
     unsafe: bool = False
-    baseline: "tuple[Entry, ...]" = ()
+    baseline: tuple[Entry, ...] = ()
     data: bytes | None = None
     """The content, when it came from standard input."""
 
@@ -37,7 +35,7 @@ class Repair(NamedTuple):
 class Outcome(NamedTuple):
     report: FileReport
     """The findings in the file as it is."""
-    entries: "tuple[Entry, ...]" = ()
+    entries: tuple[Entry, ...] = ()
     """The same, as a baseline would record them."""
     repair: Repair | None = None
 
@@ -62,7 +60,6 @@ def warm_up() -> None:
 
 
 def examine(job: Job) -> Outcome | None:
-    from tempsafe_lint.baseline import Entry, entry_for
     from tempsafe_lint.checking import check_document
 
     try:

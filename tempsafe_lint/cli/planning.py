@@ -4,23 +4,20 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from tempsafe_lint import baseline
 from tempsafe_lint.cli.arguments import STDIN
 from tempsafe_lint.cli.jobs import Job
 from tempsafe_lint.config.lookup import Configuration, Lookup
 from tempsafe_lint.discovery.exclusions import is_within_excluded
 from tempsafe_lint.discovery.walk import discover
 
-if TYPE_CHECKING:
-    from tempsafe_lint.baseline import Entry
-
 
 class Plan:
     def __init__(self, arguments: Namespace, lookup: Lookup) -> None:
         self._arguments = arguments
         self._lookup = lookup
-        self._baselines: dict[str, dict[str, list[Entry]]] = {}
+        self._baselines: dict[str, dict[str, list[baseline.Entry]]] = {}
         self.stdin = None
         self.paths: list[str] = []
         self.missing: list[str] = []
@@ -52,11 +49,9 @@ class Plan:
             self.stdin,
         )
 
-    def _old_findings(self, path: str, file: str | None) -> "tuple[Entry, ...]":
+    def _old_findings(self, path: str, file: str | None) -> tuple[baseline.Entry, ...]:
         if file is None or self._arguments.write_baseline:
             return ()
         if file not in self._baselines:
-            from tempsafe_lint import baseline
-
             self._baselines[file] = baseline.load(file)
         return tuple(self._baselines[file].get(path, ()))

@@ -72,12 +72,10 @@ class Scheduler:
 
     def _warm_up_for_forks(self) -> None:
         """Import the analysis once for all workers, while any sifters are still at work."""
-        from tempsafe_lint.workers.child import collect_rarely
         from tempsafe_lint.workers.starting import CAN_FORK
 
         if CAN_FORK and self._examiners() > 1:
             self._warm = True
-            collect_rarely()
             warm_up()
 
     def _examiners(self) -> int:

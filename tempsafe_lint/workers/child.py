@@ -7,13 +7,10 @@ import signal
 import sys
 from typing import BinaryIO
 
+from tempsafe_lint.workers import collect_rarely
+
 SECONDS_PER_CALL = 300
 _STDERR = 2
-
-
-def collect_rarely() -> None:
-    """Trees are many small objects with few cycles, which the collector would walk in vain."""
-    gc.set_threshold(200_000, 5, 5)
 
 
 def serve(requests: BinaryIO, answers: BinaryIO) -> None:
