@@ -147,7 +147,7 @@ def test_bad_calls_raise_their_own_errors():
 
 def test_a_fault_in_the_check_is_a_warning_and_the_call_still_happens():
     Path("data").touch()
-    broken = mock.patch.object(process, "open_files", side_effect=KeyError("fault"))
+    broken = mock.patch.object(process.Descriptors, "regular_files", side_effect=KeyError("fault"))
     with pytest.warns(RuntimeWarning, match="could not check .*fault"), watch(), broken:
         os.remove("data")
     assert not Path("data").exists()

@@ -5,6 +5,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from tempsafe_lint.runtime.observer import Observer
@@ -19,15 +20,11 @@ _faults: list[str] = []
 
 
 def _hook(event: str, arguments: tuple[Any, ...]) -> None:
-    # Even id() raises an event, so the way out for the others is kept this short.
-    if event in _handlers:
-        _handle(event, arguments)
-
-
-def _handle(event: str, arguments: tuple[Any, ...]) -> None:
     """Run the event's handler. An exception from here would abort the audited call."""
+    if event not in _handlers:  # even id() raises an event, so this way out is kept short
+        return
     try:
-        _handlers[event](sys._getframe(2), *arguments)
+        _handlers[event](sys._getframe(1), *arguments)
     except (OSError, ValueError, TypeError, RecursionError):
         pass  # no such file, no path at all, or no Python caller: the call gives its own answer
     except Exception as error:
@@ -70,6 +67,12 @@ class Watch:
         assert self._observer
         self._observer.refusals = self._refusals
         _handlers.update(self._observer.handlers())
+
+    def settle_descriptors(self) -> None:
+        """Promise that the nameless files and pipes that are open now outlive the watch."""
+        if self._observer:
+            with suppress(OSError):
+                self._observer.ledger.descriptors.settle()
 
     def add_temp_root(self, folder: "os.PathLike[str]") -> None:
         """Count everything below `folder` as temporary."""

@@ -6,23 +6,21 @@ import tempfile
 from contextlib import suppress
 from os import fsdecode, fstat, readlink
 from stat import S_IMODE
-from typing import NamedTuple
 
 from tempsafe_lint.runtime import process
+from tempsafe_lint.runtime.refusals import Step
 from tempsafe_lint.runtime.stack import Trail
 
 SHARED_ROOTS = ("/tmp", "/var/tmp")
 MAX_LINKS = 8
 
 
-class Opening(NamedTuple):
-    """The last thing that Python opened under a descriptor's number."""
+Opening = tuple[str | bytes | None, int, Trail, str]
+"""The last thing that Python opened under a descriptor's number: path, flags, lines and a verb.
 
-    name: str | None
-    """The base name; None for a `TemporaryFile`, which has a name only on Windows."""
-    write_only: bool
-    trail: Trail
-    verb: str = "opened"
+The path is None for a `TemporaryFile`, which has a name only on Windows. It is a plain tuple
+because one is made for every file that is opened, and few are ever read.
+"""
 
 
 def base_name(path: str) -> str:
@@ -36,7 +34,8 @@ class Ledger:
         self.created: dict[str, Trail] = {}
         self.self_deleting: dict[str, str] = {}
         """By base name: files that Windows opens with O_TEMPORARY. Some may be closed by now."""
-        self.openings: dict[int, Opening] = {}
+        self._openings: dict[int, Opening] = {}
+        self.descriptors = process.Descriptors()
         self._names: set[str] = set()
         self._roots: dict[str, str] = {}
         # gettempdir() would fix its answer for good, before a test has set TMPDIR.
@@ -53,7 +52,7 @@ class Ledger:
     def _adopt_earlier_files(self) -> None:
         """Find the open `NamedTemporaryFile`s that are older than this ledger."""
         with suppress(OSError, AttributeError):
-            held = [file.descriptor for file in process.open_files() if file.linked]
+            held = [file.descriptor for file in self.descriptors.open_files() if file.linked]
             # Searching the heap is slow, and pointless unless a file has tempfile's mode.
             if not any(S_IMODE(fstat(number).st_mode) == 0o600 for number in held if number):
                 return
@@ -97,7 +96,7 @@ class Ledger:
         path = process.real_entry(spelling)
         if not self.is_self_deleting(path):
             return None
-        return path if any(file.linked for file in process.open_files(path)) else None
+        return path if any(file.linked for file in self.descriptors.open_files(path)) else None
 
     def creation(self, path: str) -> Trail | None:
         """Return where tempfile made `path` or a directory around it, if it did."""
@@ -111,10 +110,18 @@ class Ledger:
         roots = tuple(self._roots.values())
         return any(process.within(path, root) for root in roots) or self.creation(path) is not None
 
-    def opening(self, holder: process.Holder) -> Opening | None:
+    def note(self, opening: Opening) -> None:
+        """Remember a file that is about to be opened."""
+        if (descriptor := process.next_descriptor()) is not None:
+            self._openings[descriptor] = opening
+            self.descriptors.lasting.discard(descriptor)
+
+    def opening(self, holder: process.Holder) -> Step | None:
         """Return how Python opened this hold, unless C code has reused the descriptor since."""
-        if holder.descriptor is None or not (opening := self.openings.get(holder.descriptor)):
+        if holder.descriptor is None or holder.descriptor not in self._openings:
             return None
-        name = base_name(holder.path) if holder.linked else None
-        same_access = opening.write_only == process.is_write_only(holder.descriptor)
-        return opening if opening.name == name and same_access else None
+        path, flags, trail, verb = self._openings[holder.descriptor]
+        name = None if path is None else base_name(fsdecode(path))
+        same_name = name == (base_name(holder.path) if holder.linked else None)
+        same_access = process.writes_only(flags) == process.is_write_only(holder.descriptor)
+        return Step(verb, trail) if same_name and same_access else None

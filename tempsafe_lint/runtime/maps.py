@@ -8,7 +8,7 @@ from os import open as open_descriptor
 
 from tempsafe_lint.runtime.process import LINUX, Holder, within
 
-FILE_SEGMENT = re.compile(r"^\S+ ..(.). \S+ \S+ [1-9]\d* +(/.*)", re.MULTILINE)
+FILE_SEGMENT = re.compile(rb" [r-][w-]([x-])[sp] [^/\n]*(/.*)")
 """Gives `x` for an executable segment, and the path."""
 
 
@@ -30,11 +30,12 @@ class MemoryMaps:
         sizes = _sizes()
         trusted_sizes, paths = self._last
         if sizes != trusted_sizes:
-            segments = set(FILE_SEGMENT.findall(fsdecode(_read("/proc/self/maps"))))
+            segments = set(FILE_SEGMENT.findall(_read("/proc/self/maps")))
             files = {path for _, path in segments}
-            libraries = {path for mode, path in segments if mode == "x"}  # these stay loaded
-            paths = "".join(path + "\0" for path in sorted(files)).replace(r"\012", "\n")
-            self._last = (None if any(map(self._is_temporary, files - libraries)) else sizes, paths)
+            libraries = {path for mode, path in segments if mode == b"x"}  # these stay loaded
+            paths = fsdecode(b"\0".join([*sorted(files), b""])).replace(r"\012", "\n")
+            stable = not any(self._is_temporary(fsdecode(path)) for path in files - libraries)
+            self._last = (sizes if stable else None, paths)
         return paths
 
     def named(self, name: str) -> list[Holder]:
@@ -56,13 +57,16 @@ class MemoryMaps:
 
 def _sizes() -> list[bytes]:
     """Count the pages of the address space: all, resident from files, and private writable."""
-    fields = _read("/proc/self/statm").split()
+    fields = _read("/proc/self/statm", one_line=True).split()
     return [fields[0], fields[2], fields[5]]
 
 
-def _read(path: str) -> bytes:
+def _read(path: str, one_line: bool = False) -> bytes:
     descriptor = open_descriptor(path, os.O_RDONLY)
     try:
-        return b"".join(iter(lambda: read(descriptor, 1 << 16), b""))
+        chunks = [read(descriptor, 1 << 16)]
+        while chunks[-1] and not one_line:
+            chunks.append(read(descriptor, 1 << 16))
+        return b"".join(chunks)
     finally:
         close(descriptor)

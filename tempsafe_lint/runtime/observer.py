@@ -8,18 +8,19 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import takewhile
-from os import fsdecode, getcwd, listdir, lstat
+from os import fsdecode, fspath, getcwd, listdir, lstat
 from stat import S_ISDIR, S_ISREG
 from types import FrameType
-from typing import NamedTuple
 
 from tempsafe_lint.runtime import maps, process, spellings
-from tempsafe_lint.runtime.ledger import Ledger, Opening, base_name
+from tempsafe_lint.runtime.ledger import Ledger, base_name
 from tempsafe_lint.runtime.process import Holder
 from tempsafe_lint.runtime.refusals import Refusal, Step
 from tempsafe_lint.runtime.stack import Trail, callers, line_of, module_of, trail_of
 
 AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+_Entry = tuple[str, int | None]
+"""A file as a call names it: a path, and the descriptor of the directory that it starts from."""
 
 ALLOWED_REMOVERS = {
     "_pytest.pathlib",  # clears tmp_path, and tolerates what is left
@@ -27,16 +28,10 @@ ALLOWED_REMOVERS = {
 }
 
 
-class _Entry(NamedTuple):
-    """A file as a call names it."""
-
-    spelling: str
-    dir_fd: int | None
-
-
 class Observer:
     def __init__(self) -> None:
         self.ledger = Ledger()
+        self._descriptors = self.ledger.descriptors
         self._maps = maps.MemoryMaps(self.ledger.is_temporary)
         self.refusals: list[Refusal] = []
         self._entered: Trail = ()
@@ -70,44 +65,38 @@ class Observer:
         self.ledger.add(process.real_entry(fsdecode(path)), trail_of(frame))
 
     def _open(self, frame: FrameType, path: AnyPath | int, mode: str | None, flags: int) -> None:
+        if isinstance(path, int):
+            return
         module = module_of(frame)
-        if isinstance(path, int) or module in _NEVER_HOLDERS:
+        if module in _NEVER_HOLDERS or (module == "shutil" and _inside_rmtree(frame)):
             return
-        if module == "shutil" and _inside_rmtree(frame):
-            return
-        spelling = fsdecode(path)
         if module == "tempfile":
             if mode is None:  # its open() names the directory; its os.open() makes the file
-                self._note_new_file(frame, spelling)
+                self._note_new_file(frame, fsdecode(path), flags)
             return
-        self._note(Opening(base_name(spelling), process.writes_only(flags), trail_of(frame)))
+        self.ledger.note((fspath(path), flags, trail_of(frame), "opened"))
         if not self.ledger.self_deleting or flags & os.O_EXCL:
             return
-        if file := self.ledger.self_deleting_file(spelling):
+        if file := self.ledger.self_deleting_file(fsdecode(path)):
             if mode is None and _asks_to_share_deletion(frame):
                 self._withdraw_reopening(frame, file)
             else:
                 self._refuse_reopening(frame, file, "opened by name")
 
-    def _note_new_file(self, frame: FrameType, path: str) -> None:
+    def _note_new_file(self, frame: FrameType, path: str, flags: int) -> None:
         nameless = any(maker.f_code.co_name == "TemporaryFile" for maker in _in_tempfile(frame))
         if nameless and any(module_of(caller) == "_pytest.capture" for caller in callers(frame)):
-            self._note(Opening("", False, ()))  # matches no file
+            self.ledger.note(("", flags, (), "opened"))  # matches no file
         else:
-            self._note(Opening(None if nameless else base_name(path), False, trail_of(frame)))
-
-    def _note(self, opening: Opening) -> None:
-        if (descriptor := process.next_descriptor()) is not None:
-            self.ledger.openings[descriptor] = opening
+            self.ledger.note((None if nameless else path, flags, trail_of(frame), "opened"))
 
     def _map(self, frame: FrameType, descriptor: int, *_: object) -> None:
         if descriptor >= 0:  # the map keeps a duplicate of it
-            name = base_name(process.path_of(descriptor))
-            self._note(Opening(name, False, trail_of(frame), "mapped"))
+            self.ledger.note((process.path_of(descriptor), os.O_RDWR, trail_of(frame), "mapped"))
 
     def _connect(self, frame: FrameType, database: AnyPath) -> None:
         spelling = spellings.database_path(fsdecode(database))
-        self._note(Opening(base_name(spelling), False, trail_of(frame)))
+        self.ledger.note((spelling, os.O_RDWR, trail_of(frame), "opened"))
         if file := self.ledger.self_deleting_file(spelling):
             self._refuse_reopening(frame, file, "opened by sqlite3")
 
@@ -154,47 +143,54 @@ class Observer:
     def _remove(self, frame: FrameType, path: AnyPath, dir_fd: int) -> None:
         if _inside_rmtree(frame):
             return
-        entry = _Entry(fsdecode(path), _descriptor(dir_fd))
-        made = self.ledger.find(*entry)
+        spelling, folder = fsdecode(path), _descriptor(dir_fd)
+        made = self.ledger.find(spelling, folder)
         if not self.ledger.is_self_deleting(made) and module_of(frame) not in ALLOWED_REMOVERS:
-            self._check_file(frame, entry, "removed")
+            self._check_files(frame, {"removed": (spelling, folder)})
         self.ledger.forget(made)
 
     def _rename(
         self, frame: FrameType, old: AnyPath, new: AnyPath, old_dir_fd: int, new_dir_fd: int
     ) -> None:
-        source = _Entry(fsdecode(old), _descriptor(old_dir_fd))
-        target = _Entry(fsdecode(new), _descriptor(new_dir_fd))
+        source = fsdecode(old), _descriptor(old_dir_fd)
+        target = fsdecode(new), _descriptor(new_dir_fd)
         moved, replaced = self.ledger.find(*source), self.ledger.find(*target)
-        if self.ledger.is_self_deleting(moved):
-            creation = self.ledger.creation(moved) or ()
-            self._check_target(frame, target, replaced)
-            self.ledger.forget(moved)
-            self.ledger.add(process.real_entry(*target), creation, self_deleting=True)
-        else:
-            self._check_file(frame, source, "renamed")
-            self._check_target(frame, target, replaced)
-            self.ledger.forget(moved)
-
-    def _check_target(self, frame: FrameType, target: _Entry, made: str) -> None:
+        deletes_itself = bool(moved) and self.ledger.is_self_deleting(moved)
+        actions = {} if deletes_itself else {"renamed": source}
         # shutil.move falls back to copying, which only a self-deleting target prevents.
-        if module_of(frame) != "shutil" or self.ledger.is_self_deleting(made):
-            with suppress(FileNotFoundError):
-                self._check_file(frame, target, "replaced")
-        self.ledger.forget(made)
+        if module_of(frame) != "shutil" or self.ledger.is_self_deleting(replaced):
+            actions["replaced"] = target
+        if moved or replaced:
+            lstat(source[0], dir_fd=source[1])  # without a source, the ledger stays as it is
+        self._check_files(frame, actions)
+        if replaced:
+            self.ledger.forget(replaced)
+        if moved:
+            creation = self.ledger.creation(moved) or ()
+            self.ledger.forget(moved)
+            if deletes_itself:
+                self.ledger.add(process.real_entry(*target), creation, self_deleting=True)
 
-    def _check_file(self, frame: FrameType, entry: _Entry, action: str) -> None:
-        """Look for holders before resolving the path: there are hardly ever any."""
-        status = lstat(entry.spelling, dir_fd=entry.dir_fd)
-        if not S_ISREG(status.st_mode):
-            return
-        holders = process.open_files(inode=status.st_ino)
-        # An empty file cannot be mapped, and a map alone does not prevent renaming.
-        if status.st_size and action != "renamed":
-            holders += self._maps.named(base_name(entry.spelling))
-        if not holders:
-            return
-        file = process.real_entry(*entry)
+    def _check_files(self, frame: FrameType, actions: dict[str, _Entry]) -> None:
+        """Look for holders before resolving any path: there are hardly ever any."""
+        files = self._descriptors.regular_files()
+        inodes = [status.st_ino for status in files.values() if status.st_nlink]
+        for action, (spelling, dir_fd) in actions.items():
+            if action == "renamed" and not inodes:  # a map alone does not prevent renaming
+                continue
+            try:
+                status = lstat(spelling, dir_fd=dir_fd)
+            except FileNotFoundError:
+                return  # a missing source ends the call, and a missing target comes last
+            if not S_ISREG(status.st_mode):
+                continue
+            holders = self._descriptors.open_files() if status.st_ino in inodes else []
+            if status.st_size and action != "renamed":  # an empty file cannot be mapped
+                holders += self._maps.named(base_name(spelling))
+            if holders:
+                self._check_file(frame, process.real_entry(spelling, dir_fd), action, holders)
+
+    def _check_file(self, frame: FrameType, file: str, action: str, holders: list[Holder]) -> None:
         holders = [holder for holder in holders if holder.linked and holder.path == file]
         if holders and self.ledger.is_temporary(file):
             problem = f"a temp file is {action} while it is {_state(holders[0])}"
@@ -210,7 +206,7 @@ class Observer:
             return
         folder = _folder_to_remove(path, dir_fd)
         if folder and self.ledger.is_temporary(folder) and not listdir(folder):
-            self._check_directory(frame, folder, process.open_files(folder))
+            self._check_directory(frame, folder, self._descriptors.open_files(folder))
             self.ledger.forget(folder)
 
     def _rmtree(self, frame: FrameType, path: AnyPath, dir_fd: int | None = None) -> None:
@@ -218,7 +214,7 @@ class Observer:
         if not folder or not self.ledger.is_temporary(folder):
             return
         if not _ignores_errors(frame):
-            holders = process.open_files(folder) + self._maps.below(folder)
+            holders = self._descriptors.open_files(folder) + self._maps.below(folder)
             self._check_directory(frame, folder, holders)
         self.ledger.forget(folder)
 
@@ -237,8 +233,7 @@ class Observer:
                 self._refuse(frame, "TMP204", problem, folder, [Step("entered", self._entered)])
 
     def _opened(self, holders: list[Holder]) -> list[Step]:
-        openings = filter(None, map(self.ledger.opening, holders))
-        return [Step(opening.verb, opening.trail) for opening in openings]
+        return list(filter(None, map(self.ledger.opening, holders)))
 
     def _refuse(
         self,

@@ -21,8 +21,7 @@ if sys.platform != "win32":
 LINUX = sys.platform == "linux"
 DESCRIPTORS = "/proc/self/fd" if LINUX else "/dev/fd"
 FOLDER_FLAGS = getattr(os, "O_PATH", os.O_RDONLY) | getattr(os, "O_DIRECTORY", 0)
-
-_last_descriptors: list[int] = []
+REDIRECTABLE = {1, 2}
 
 
 class Holder(NamedTuple):
@@ -81,35 +80,48 @@ def within(path: str, place: str) -> bool:
     return path == place or path.startswith(place + "/")
 
 
-def open_files(place: str = "", inode: int | None = None) -> list[Holder]:
-    """List the descriptors of regular files at or below the real path `place`.
+class Descriptors:
+    """Lists the open files. This runs for every removal, so it asks as little as it can."""
 
-    Giving the `inode` of a single file saves looking up the other descriptors' paths.
-    """
-    holders = []
-    for descriptor, status in _descriptors():
-        if S_ISREG(status.st_mode) if inode is None else status.st_ino == inode:
-            with suppress(OSError):  # another thread has closed it
-                if within(path := path_of(descriptor), place):
-                    holders.append(Holder(path, descriptor, _is_named(status, path)))
-    return holders
+    def __init__(self) -> None:
+        self._last: set[int] = set()
+        self.lasting: set[int] = set()
+        """These hold no named file and stay as they are, so they are not asked about again."""
 
+    def settle(self) -> None:
+        """Take the pipes, terminals and nameless files that are open now as lasting."""
+        named = {number for number, status in self.regular_files().items() if status.st_nlink}
+        self.lasting = self._last - named - REDIRECTABLE
 
-def _descriptors() -> list[tuple[int, os.stat_result]]:
-    global _last_descriptors
-    # Since Linux 6.2 this size counts them. If as many are open as last time, and all of those
-    # are still open, there is no other, and the slow listing is not needed.
-    if LINUX and lstat(DESCRIPTORS).st_size == len(_last_descriptors) > 0:
-        try:
-            return [(descriptor, fstat(descriptor)) for descriptor in _last_descriptors]
-        except OSError:
-            pass
-    found = []
-    for descriptor in map(int, listdir(DESCRIPTORS)):
-        with suppress(OSError):  # the listing's own descriptor is closed by now
-            found.append((descriptor, fstat(descriptor)))
-    _last_descriptors = [descriptor for descriptor, _ in found]
-    return found
+    def open_files(self, place: str = "") -> list[Holder]:
+        """List the descriptors of regular files at or below the real path `place`."""
+        holders = []
+        for descriptor, status in sorted(self.regular_files().items()):
+            try:
+                path = path_of(descriptor)
+            except OSError:  # another thread has closed it
+                continue
+            if within(path, place):
+                holders.append(Holder(path, descriptor, _is_named(status, path)))
+        return holders
+
+    def regular_files(self) -> dict[int, os.stat_result]:
+        """Give the status of each open regular file, by descriptor."""
+        last = self._last
+        # Since Linux 6.2 this size counts them. If as many are open as last time, and all of those
+        # are still open, there is no other, and the slow listing is not needed.
+        if LINUX and lstat(DESCRIPTORS).st_size == len(last) > 0:
+            try:
+                return {n: got for n in last - self.lasting if S_ISREG((got := fstat(n)).st_mode)}
+            except OSError:
+                pass
+        found = {}
+        for number in map(int, listdir(DESCRIPTORS)):
+            with suppress(OSError):  # the listing's own descriptor is closed by now
+                found[number] = fstat(number)
+        self._last = set(found)
+        self.lasting &= self._last
+        return {number: status for number, status in found.items() if S_ISREG(status.st_mode)}
 
 
 def _is_named(status: os.stat_result, path: str) -> bool:

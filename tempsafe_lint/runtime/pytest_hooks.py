@@ -16,11 +16,12 @@ class Hooks:
         self._watching = ExitStack()
         self._watch: Watch | None = None
         if everywhere:
-            self._start()
+            self._start().settle_descriptors()  # pytest's capture files, and its copies of stdio
         config.add_cleanup(self._stop)
 
-    def _start(self) -> None:
+    def _start(self) -> Watch:
         self._watch = self._watching.enter_context(Watch())
+        return self._watch
 
     def _stop(self) -> None:
         self._watching.close()

@@ -55,13 +55,10 @@ def _silenced(refusal: Refusal) -> bool:
 
 
 def _silences(line: Line, code: str) -> bool:
-    start = Position(line.number, 1)
+    file, number = line
+    start = Position(number, 1)
     finding = Finding(code, "", Span(start, start))
-    return not not_silenced([finding], "".join(linecache.getlines(line.file)))
-
-
-def _source(line: Line) -> str:
-    return linecache.getline(line.file, line.number).strip()
+    return not not_silenced([finding], "".join(linecache.getlines(file)))
 
 
 def describe(refusals: list[Refusal]) -> str:
@@ -71,8 +68,9 @@ def describe(refusals: list[Refusal]) -> str:
 def _describe(refusal: Refusal) -> str:
     rows = [f"{refusal.code} {refusal.problem}", f"  {'file':<8}{refusal.path}"]
     for step in refusal.steps:
-        for label, line in zip((step.verb, "  from"), step.trail, strict=False):
-            rows.append(f"  {label:<8}{_short(line.file)}:{line.number}: {_source(line)}")
+        for label, (file, number) in zip((step.verb, "  from"), step.trail, strict=False):
+            source = linecache.getline(file, number).strip()
+            rows.append(f"  {label:<8}{_short(file)}:{number}: {source}")
     consequence, remedy = ADVICE[refusal.code]
     rows += [f"  = {consequence}", f"  = help: {remedy}"]
     return "\n".join(map(_printable, rows))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from types import FrameType
-from typing import Literal, NamedTuple
+from typing import Literal
 
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 TEST_MACHINERY = ("_pytest.", "pluggy.", "tempsafe_lint.runtime")
@@ -14,11 +14,8 @@ Owner = Literal["user", "library", "machinery", "runner"]
 _owners: dict[str, Owner] = {}
 
 
-class Line(NamedTuple):
-    file: str
-    number: int
-
-
+Line = tuple[str, int]
+"""A file and a line number."""
 Trail = tuple[Line, ...]
 """The innermost line outside Python and pytest and, if that is a library's, the user's line."""
 
@@ -34,19 +31,19 @@ def callers(frame: FrameType | None) -> Iterator[FrameType]:
 
 
 def line_of(frame: FrameType) -> Line:
-    return Line(frame.f_code.co_filename, frame.f_lineno or 0)
+    return frame.f_code.co_filename, frame.f_lineno or 0
 
 
 def trail_of(frame: FrameType | None) -> Trail:
-    """This runs for every file that is opened, so each source file is classified only once."""
+    """This runs for every file that is opened, and reading `f_code` is itself an audit event."""
     library: Trail = ()
     while frame:
-        file = frame.f_code.co_filename
+        file = frame.f_globals.get("__file__") or frame.f_code.co_filename
         owner = _owners.get(file) or _owners.setdefault(file, _owner(file, module_of(frame)))
         if owner == "user":
-            return (*library, Line(file, frame.f_lineno or 0))
+            return (*library, line_of(frame))
         if owner == "library" and not library:
-            library = (Line(file, frame.f_lineno or 0),)
+            library = (line_of(frame),)
         elif owner == "runner":
             break
         frame = frame.f_back
