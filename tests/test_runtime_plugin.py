@@ -288,6 +288,35 @@ def test_import_of_a_test_module_is_watched(run):
     run(opted_out, "--tempsafe").assert_outcomes(passed=1)
 
 
+def test_import_that_no_marker_can_excuse_is_a_warning(run, pytester):
+    (pytester.mkdir("inner") / "conftest.py").write_text(f"{PRELUDE}\nreopen()")
+    result = run("def test_it(): pass", "--tempsafe")
+    result.assert_outcomes(passed=1, warnings=1)
+    result.stdout.fnmatch_lines(["*PytestWarning: TMP201 *", "*refused inner/conftest.py:6: *"])
+
+
+def test_descriptors_from_before_the_run_can_come_to_hold_a_file(run, pytester):
+    pytester.makeconftest("import os\nold = os.dup(2)")
+    source = """
+        from conftest import old
+
+        def test_number_is_reused(tmp_path):
+            (tmp_path / "data").touch()
+            os.close(old)
+            while (number := os.open(tmp_path / "data", os.O_RDONLY)) < old:
+                os.dup2(2, number)
+            os.remove(tmp_path / "data")
+
+        def test_output_is_redirected(tmp_path):
+            with open(tmp_path / "log", "w") as log:
+                os.dup2(log.fileno(), 1)
+            os.remove(tmp_path / "log")
+    """
+    result = run(source, "--tempsafe")
+    result.assert_outcomes(failed=2)
+    result.stdout.fnmatch_lines(["TMP203 *", "*/data", "TMP203 *", "*/log"])
+
+
 def test_an_inner_watch_keeps_its_refusals_from_the_plugin(run):
     source = """
         from tempsafe_lint.runtime import RefusedOnWindows, watch

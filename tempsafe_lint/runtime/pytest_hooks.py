@@ -1,5 +1,6 @@
 """Turn refusals into pytest failures. Loaded only when some test is to be watched."""
 
+import warnings
 from collections.abc import Generator
 from contextlib import ExitStack
 
@@ -43,8 +44,12 @@ class Hooks:
         self, collector: pytest.Collector
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
         report = yield
-        if (verdict := self._verdict(collector)) and report.passed:
+        if not (verdict := self._verdict(collector)) or not report.passed:
+            return report
+        if collector.getparent(pytest.Module):
             return pytest.CollectReport(collector.nodeid, "failed", verdict, [], report.sections)
+        # No marker can excuse a conftest.py or a package, and an error would stop the whole run.
+        warnings.warn(pytest.PytestWarning(verdict), stacklevel=1)
         return report
 
     @pytest.hookimpl(wrapper=True)
