@@ -89,6 +89,18 @@ def test_one_cause_is_reported_once():
     assert codes("for _ in range(3):" + REOPEN) == ["TMP201"]
 
 
+def test_a_database_and_its_journals_are_one_cause():
+    source = """
+        with tempfile.TemporaryDirectory() as folder:
+            db = sqlite3.connect(folder + "/db")
+            db.executescript("pragma journal_mode=wal; create table t (x)")
+            log = open(folder + "/other-wal", "w")
+        db.close()
+        log.close()
+    """
+    assert sorted(re.findall(r"file +/.*/(.*)", report(source))) == ["db", "other-wal"]
+
+
 def test_symbolic_links_lead_to_the_file_and_are_not_the_file():
     source = """
         os.symlink(os.getcwd(), "alias")

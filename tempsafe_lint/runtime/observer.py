@@ -224,6 +224,8 @@ class Observer:
             if holder.linked or self.ledger.opening(holder):
                 by_file.setdefault(holder.path, []).append(holder)
         for file, holds in by_file.items():
+            if spellings.database_of_journal(file) in by_file:  # one connection, one refusal
+                continue
             problem = f"a temp directory is removed while a file in it is {_state(holds[0])}"
             name = file if holds[0].linked else f"a TemporaryFile in {os.path.dirname(file)}"
             self._refuse(frame, "TMP202", problem, name, self._opened(holds), created=folder)

@@ -23,3 +23,9 @@ def paths_ending_in(name: str, word: str) -> Iterator[str]:
 
 def database_path(database: str) -> str:
     return unquote(urlsplit(database).path) if database.startswith("file:") else database
+
+
+def database_of_journal(path: str) -> str | None:
+    """Return the database beside which SQLite would keep a file of this name."""
+    database, _, ending = path.rpartition("-")
+    return database if ending in ("journal", "wal", "shm") else None
