@@ -92,6 +92,12 @@ class Classes:
                         found.setdefault(name, set()).add(method)
         return self._stores[owner].get(attribute, set())
 
+    def sources(self, owner: Definition, attribute: str) -> list[str]:
+        """List the code that is assigned to an attribute, without the arguments of its calls."""
+        pattern = re.compile(rf"\.{re.escape(attribute)}\b[^=\n(]*=(?!=)([^(\n]*)")
+        methods = self.storers(owner, attribute)
+        return [found for method in methods for found in pattern.findall(self._program.code_of(method))]
+
     def may_touch(self, method: Definition, attributes: Iterable[object]) -> bool:
         """Whether a method, or another that it calls, mentions one of these attributes."""
         wanted, pending, seen = set(attributes), [method], {method}

@@ -56,6 +56,8 @@ def use(m: Machine, argument: Argument, access: Access, call: Arguments) -> None
     m.record(m.trace.uses, Use(m.now(call.site), path, access, call.callee, argument.site))
     for resource, exact in paths.temp_names(path):
         status = m.status(resource)
+        if resource.kind == "mktemp" and access in ("create", "mkdir"):
+            m.change(resource, exists=True)
         may_create = access in ("write", "create", "pass", "run") and exact
         if status.removed and (may_create or access == "mkdir"):
             m.change(resource, removed=None, removed_by="", handed_on=True)

@@ -277,7 +277,9 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
         if name != "tell" or not resource.binary:
             m.change(resource, unflushed=None)
     elif name == "seek":
-        m.change(resource, unflushed=None, at_end=None, sought=True)
+        status = m.status(resource)
+        has_data = status.sought or status.at_end is not None or not resource.is_temporary
+        m.change(resource, unflushed=None, at_end=None, sought=has_data)
     elif name == "detach":
         lifetimes.entrust(m, receiver, call.site)
     else:

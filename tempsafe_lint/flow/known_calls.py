@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from tempsafe_lint.flow import (
     conditions,
@@ -218,7 +219,8 @@ def _same_path(m: Machine, call: Arguments) -> Value | None:
     if path is None:
         return None
     if call.callee == "str":
-        return paths.text([path.value])
+        value = path.value
+        return replace(value, form="str") if isinstance(value, Text) else paths.text([value])
     return texts.same_path(disk.as_path(m, path), "unknown" if "encode" in call.callee else "str")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 from tempsafe_lint.flow.values import (
@@ -67,7 +68,9 @@ def form_of(value: Value) -> Form:
 def join(values: Iterable[Value], form: Form) -> Value:
     """Join as `os.path.join` does: an absolute part drops those before it."""
     parts: list[str | Value] = []
+    first = None
     for value in values:
+        first = first or value
         head = next(iter(pieces(value)), None)
         if head is TEMP_ROOT or (isinstance(head, str) and head.startswith("/")):
             parts.clear()
@@ -76,7 +79,9 @@ def join(values: Iterable[Value], form: Form) -> Value:
         if parts and not (isinstance(parts[-1], str) and parts[-1].endswith("/")):
             parts.append("/")
         parts.extend(pieces(value))
-    return text(parts, form)
+    path = text(parts, form)
+    was_glued = isinstance(first, Text) and len(first.pieces) > 1 and not first.joined
+    return replace(path, joined=not was_glued) if isinstance(path, Text) else path
 
 
 def normal(value: Value) -> Pieces:
@@ -160,6 +165,15 @@ def temp_names(value: Value) -> Iterator[tuple[Resource, bool]]:
                     yield piece, True
                 elif following[0] in "/\\":
                     yield piece, following == "/" and following is value.pieces[-1]
+
+
+def mentions(value: Value, path: Value) -> bool:
+    """Whether a string or container has this very path in it."""
+    if isinstance(value, Items):
+        return any(mentions(part, path) for part in value.parts)
+    if (resource := named(path)) and (resource, True) in temp_names(value):
+        return True
+    return any(normal(word) == normal(path) for word in (value, *shell_words(value)))
 
 
 def named(path: Value) -> Resource | None:

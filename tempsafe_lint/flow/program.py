@@ -38,6 +38,8 @@ _TRANSPARENT = frozenset(
     {"staticmethod", "classmethod", "property", "contextmanager", "asynccontextmanager"}
     | {"wraps", "override", "final"}
 )
+_CHANGES_DIRECTORY = re.compile(r"chdir|pushd|isolated_filesystem|\b(?:cd|cwd|pytester|testdir)\b[(.]")
+_MOVES_TEMP_ROOT = re.compile(r"""\.tempdir *=(?!=)|["']TMPDIR["'](?:\] *=|, *[^\s'"])|["'.]gettempdir["']""")
 _SHORT_AND_TELLING = re.compile(r"path|Path|environ|getenv|platform|os\.name|cwd|chdir|parse_args| / ")
 
 
@@ -93,6 +95,16 @@ class Program:
             not function or _any_between(self.file_removals, function) or self.removes_trees(function)
             for function in functions
         )
+
+    @cached_property
+    def changes_directory(self) -> bool:
+        """Whether the module may have moved the working directory to a place of its own."""
+        return bool(_CHANGES_DIRECTORY.search(self.module.code))
+
+    @cached_property
+    def moves_temp_root(self) -> bool:
+        """Whether the module may have pointed `gettempdir()` at a directory of its own."""
+        return bool(_MOVES_TEMP_ROOT.search(self.module.text))
 
     @cached_property
     def _triggered_names(self) -> set[str]:

@@ -32,6 +32,8 @@ class Status(NamedTuple):
     maybe_closed: bool = False
     attached: bool = False
     """Whether a logger keeps it alive."""
+    exists: bool = False
+    """Whether something has been created at a name from `mktemp`."""
     kept: bool = False
     """Whether this path chose not to remove it."""
 

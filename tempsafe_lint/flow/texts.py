@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from string import Formatter
 
 from tempsafe_lint.flow import containers, disk, files, paths, platforms
@@ -128,6 +129,8 @@ def same_path(value: Value, form: Form) -> Value:
         return paths.text([HOME, text[1:]], form)
     if isinstance(value, Symbol) and form != "Path":
         return value
+    if isinstance(value, Text) and (form != "str" or value.tracked):
+        return replace(value, form=form)
     return paths.text([value], form)
 
 

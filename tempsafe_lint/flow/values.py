@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Literal
 
@@ -177,6 +177,8 @@ class Text(Composite):
 
     pieces: tuple[str | Value, ...]
     form: Form = "str"
+    joined: bool = field(default=False, compare=False)
+    """Whether a path function put the first slash in, which it does not after an empty string."""
 
     @property
     def parts(self) -> tuple[Value, ...]:

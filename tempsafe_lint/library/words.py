@@ -98,3 +98,20 @@ FINDS_ANOTHER_PATH = Vocabulary(
     "tmp* temp* cache* build* create* make* download* extract* clone* unpack* unzip* copy* work* "
     "list* glob len load* read* open int float"
 )
+TEST = Vocabulary("test*")
+DELETES_FILES = Vocabulary("rm rmtree rmdir unlink remove delete")
+OPENS_FILES = Vocabulary("open fdopen file fileobj temporary mkstemp mkdtemp mmap stream")
+NOT_A_FILE = Vocabulary(
+    "socket sock pipe popen process proc conn* session client loop pool queue bytes string cuda "
+    "zmq audio channel response urlopen"
+)
+_TEMP_OPTION = re.compile(r"(?:^|_)te?mp_?(?:dir|directory|folder|path)$")
+_DIRECTORY_OPTION = re.compile(r"(?:dir|directory|folder|path|root)$")
+
+
+def names_a_temp_directory(name: str) -> bool:
+    return bool(_TEMP_OPTION.search(name))
+
+
+def names_a_directory(name: str) -> bool:
+    return bool(_DIRECTORY_OPTION.search(name))

@@ -20,6 +20,11 @@ class CannotAnalyse(Exception):
         self.offset = offset
 
 
+def check_size(text: str) -> None:
+    if len(text) > LARGEST_FILE:
+        raise CannotAnalyse(f"too large: over {LARGEST_FILE:,} characters", 1)
+
+
 def check_limits(code: str, start: int, end: int) -> None:
     """Raise `CannotAnalyse` if this stretch of masked text must not be given to LibCST."""
     if end - start > LARGEST_DEFINITION:

@@ -15,6 +15,7 @@ _HEADER = re.compile(r"\n([ \t]*)(?:async[ \t]+)?(def|class)[ \t]+([^\s(:]+)")
 _ASSIGNMENT = re.compile(r"\n[ \t]*(\w+)[ \t]*(?::[^=\n]+)?=(?!=)")
 _CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
 _INDENT = re.compile(r"[ \t]*")
+_FIRST_CODE = re.compile(r"\n([ \t]*)\S")
 _LINE_BREAK = re.compile(r"\n")
 
 
@@ -82,6 +83,11 @@ class Outline:
     def indent(self, line_start: int) -> int:
         found = _INDENT.match(self.code, line_start)
         return found.end() - line_start if found else 0
+
+    def body_indent(self, definition: Definition) -> int:
+        """Give the indentation of a body, or 0 if it is on the header's line."""
+        found = _FIRST_CODE.search(self.code, self.line_end(definition.start) - 1, definition.end)
+        return len(found[1]) if found else 0
 
     def lines_before(self, start: int) -> Iterator[Range]:
         """Yield the logical lines above the one at `start`, nearest first, but for blank ones."""

@@ -155,6 +155,10 @@ class Site(NamedTuple):
     def enclosing(self, *kinds: type[cst.CSTNode]) -> Site | None:
         return next((site for site in self.ancestors() if isinstance(site.node, kinds)), None)
 
+    @property
+    def block(self) -> Site | None:
+        return self.enclosing(cst.IndentedBlock, cst.SimpleStatementSuite)
+
     def find(self, *kinds: type[Node]) -> list[Node]:
         """List the nodes of these kinds at or below this one, in source order."""
         return [node for node in self.piece.descendants(self.node) if isinstance(node, kinds)]

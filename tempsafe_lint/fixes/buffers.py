@@ -1,0 +1,75 @@
+"""Fixes that flush or rewind a file object."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from tempsafe_lint.fixes import usage
+from tempsafe_lint.fixes.blocks import Block, statement_of
+from tempsafe_lint.fixes.editor import Editor, require
+from tempsafe_lint.flow.events import Moment, Trace, Transfer
+from tempsafe_lint.flow.values import Resource, Wrapper
+from tempsafe_lint.source.piece import Site
+
+
+def _last_write(trace: Trace, resource: Resource, before: Moment) -> Moment:
+    writes = [
+        transfer.at
+        for transfer in trace.transfers
+        if transfer.resource is resource and transfer.action != "read"
+        if transfer.at.index < before.index
+    ]
+    require(writes)
+    return writes[-1]
+
+
+def _is_wrapped(moment: Moment) -> bool:
+    """Whether a text wrapper, with a buffer of its own, is in use."""
+    values = moment.state.tracked.values()
+    return any(isinstance(value, Wrapper) and value.role == "file" for value in values)
+
+
+def flush(editor: Editor, trace: Trace, resource: Resource, use: Moment) -> str:
+    """Flush after the last write, where the file is surely open."""
+    write = _last_write(trace, resource, use)
+    require(not _is_wrapped(write))
+    site, name = usage.nearest_spelling(write, resource)
+    statement = statement_of(site)
+    others = [resource.created, use, *trace.closed.get(resource, ())]
+    fences = [place for moment in others for place in (moment.site, *moment.calls)]
+    fences = [place for place in fences if place.piece is site.piece and place != site]
+    require(isinstance(statement.node, cst.BaseSmallStatement))
+    while (owner := Block(editor, statement).owner) and not isinstance(owner.node, cst.FunctionDef):
+        outer = statement_of(owner)
+        is_guarded = isinstance(outer.node, cst.If) and name in outer.at(outer.node.test).text
+        if is_guarded or any(map(outer.contains, fences)):
+            break
+        statement = outer
+    require(not isinstance(statement.node, cst.Return))
+    block = Block(editor, statement)
+    block.insert_after(block.index, f"{name}.flush()")
+    return "flush it after writing"
+
+
+def rewind(editor: Editor, trace: Trace, read: Transfer) -> str:
+    """Rewind before the read, or before the loop that it is in."""
+    resource = read.resource
+    same_place = [t for t in trace.transfers if t.resource is resource and t.at.site == read.at.site]
+    first_turn = [t for t in same_place if t.at.context.turn == read.at.context.turn]
+    require(not any(t.at.state.statuses[resource].sought for t in first_turn))
+    require(not _is_wrapped(read.at))
+    site, name = usage.nearest_spelling(read.at, resource)
+    write = _last_write(trace, resource, read.at)
+    writes = [place for place in (write.site, *write.calls) if place.piece is site.piece]
+    statement = statement_of(site)
+    for loop in _loops_around(statement):
+        require(not any(map(loop.contains, writes)) or loop.contains(resource.created.site))
+        if not loop.contains(resource.created.site):
+            statement = loop
+    block = Block(editor, statement)
+    block.insert_before(block.index, f"{name}.seek(0)")
+    return "rewind it first"
+
+
+def _loops_around(site: Site) -> list[Site]:
+    return [found for found in site.ancestors() if isinstance(found.node, cst.For | cst.While)]

@@ -1,0 +1,72 @@
+"""Fixes that close the descriptor which `mkstemp` gives."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from tempsafe_lint.fixes import usage
+from tempsafe_lint.fixes.blocks import Block, is_evaluated_once, statement_of
+from tempsafe_lint.fixes.editor import Editor, require
+from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.syntax import dotted_name
+
+
+def close_descriptor(editor: Editor, call: Site) -> str:
+    parent, statement = call.parent, statement_of(call).node
+    if parent and isinstance(parent.node, cst.Subscript):
+        require(parent.text.endswith(("[1]", "[-1]")))
+        unpack_and_close(editor, parent, editor.source(call))
+    else:
+        require(isinstance(statement, cst.Assign) and statement.value is call.node)
+        targets = cst.ensure_type(statement, cst.Assign).targets
+        require(len(targets) == 1)
+        _close_after_use(editor, call.at(targets[0].target))
+    return "close the descriptor"
+
+
+def _close_after_use(editor: Editor, target: Site) -> None:
+    block, close = Block(editor, target), editor.spell("os.close")
+    if not isinstance(target.node, cst.Tuple | cst.List):
+        name = dotted_name(target.node)
+        require(name.isidentifier())
+        uses = [found.parent for found in usage.mentions(target, name) if not usage.is_store(found)]
+        require(all(use and use.text.endswith(("[1]", "[-1]")) for use in uses))
+        block.insert_after(block.index, f"{close}({name}[0])")
+        return
+    descriptor = target.at(target.node.elements[0].value)
+    name = dotted_name(descriptor.node)
+    require(name)
+    if "." in name:
+        require(len(list(editor.module.mentions(name.rpartition(".")[2]))) == 1)
+    offset = block.statements[block.index].range[1]
+    reads = usage.reads_after(editor, target, name, offset, offset)
+    if not reads and name.strip("_") in ("", "dummy", "unused"):
+        name = editor.free_name("fd")
+        editor.replace(descriptor, name)
+    indexes = [block.find(read) for read in reads]
+    require(all(index is not None and index > block.index for index in indexes))
+    last = max((index or 0 for index in indexes), default=block.index)
+    start, end = block.range(block.index, last)
+    stores = filter(usage.is_store, usage.mentions(target, name))
+    require(sum(start <= store.range[0] < end for store in stores) <= 1)
+    block.protect(block.index, last, [f"{close}({name})"])
+
+
+def unpack_and_close(editor: Editor, path: Site, call: str) -> None:
+    """Replace an expression that gives a path with `fd, path = call` and a close, before it."""
+    block, descriptor = Block(editor, path), editor.free_name("fd")
+    statement = block.statements[block.index]
+    require(is_evaluated_once(path) and not (editor.scope and editor.scope.is_class))
+    closing = f"{editor.spell('os.close')}({descriptor})"
+    node = statement.node
+    if isinstance(node, cst.Assign) and node.value is path.node and len(node.targets) == 1:
+        require(dotted_name(node.targets[0].target))
+        editor.insert(statement.range[0], f"{descriptor}, ")
+        editor.replace(path, call)
+        block.insert_after(block.index, closing)
+        return
+    earlier = (statement.at(found) for found in statement.find(cst.Call))
+    editor.safe &= all(found.range[1] > path.range[0] for found in earlier)
+    name = editor.free_name("temp_path")
+    editor.replace(path, name)
+    block.insert_before(block.index, f"{descriptor}, {name} = {call}", closing)

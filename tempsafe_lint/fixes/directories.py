@@ -1,0 +1,177 @@
+"""Fixes for recursive deletes of directories that the code does not own."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from tempsafe_lint.fixes import lifetime, usage
+from tempsafe_lint.fixes.blocks import Block, statement_of
+from tempsafe_lint.fixes.editor import Editor, NoFix, require
+from tempsafe_lint.flow import paths
+from tempsafe_lint.flow.events import Removal, Use
+from tempsafe_lint.flow.values import TEMP_ROOT, WORKING_DIRECTORY
+from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.syntax import dotted_name, names_in
+
+_TESTS = ("exists", "isdir", "is_dir")
+
+
+def _only_does(statement: Site, action: Site) -> bool:
+    """Whether a statement is one call, perhaps under a test of existence, and nothing more."""
+    for node in statement.find(cst.BaseSmallStatement):
+        if not isinstance(node, cst.Pass) and getattr(node, "value", None) is not action.node:
+            return False
+    if isinstance(statement.node, cst.If):
+        test = statement.node.test
+        test = test.expression if isinstance(test, cst.UnaryOperation) else test
+        return isinstance(test, cst.Call) and _called(test) in _TESTS
+    return isinstance(statement.node, cst.Expr | cst.Try | cst.With)
+
+
+def _called(call: cst.Call) -> str:
+    func = call.func
+    return func.attr.value if isinstance(func, cst.Attribute) else dotted_name(func)
+
+
+def keep_contents(editor: Editor, wipe: Site, made: Use) -> str:
+    """Drop the wipe of "wipe and recreate", and let the directory exist."""
+    editor.safe = False
+    call = made.at.site
+    require(call.piece is wipe.piece and isinstance(call.node, cst.Call))
+    node, block = cst.ensure_type(call.node, cst.Call), Block(editor, call)
+    index = block.find(wipe)
+    require(index is not None and index < block.index and _only_does(block.statements[index], wipe))
+    block.remove(index or 0)
+    tolerant = next((a for a in node.args if dotted_name(a.keyword) == "exist_ok"), None)
+    if made.callee == "os.mkdir":
+        editor.replace(call.at(node.func), editor.spell("os.makedirs"))
+    else:
+        require(made.callee == "os.makedirs" or _called(node) == "mkdir")
+    if tolerant:
+        editor.replace(call.at(tolerant.value), "True")
+    else:
+        editor.add_arguments(call, "exist_ok=True")
+    return "keep the directory and what is in it"
+
+
+def make_unique(editor: Editor, made: Use, removals: list[Removal]) -> str:
+    """Replace a fixed scratch directory with one from `mkdtemp`, in the same place."""
+    call, name = made.at.site, dotted_name(made.argument.node)
+    require(name.isidentifier() and made.argument.piece is call.piece)
+    stores = [found for found in usage.mentions(call, name) if usage.is_store(found)]
+    require(len(stores) == 1)
+    block = Block(editor, stores[0])
+    assignment = block.statements[block.index]
+    require(isinstance(assignment.node, cst.Assign))
+    value = call.at(cst.ensure_type(assignment.node, cst.Assign).value)
+    usage.assigned_name(value)
+    created = block.find(call)
+    require(created is not None and _only_does(block.statements[created], call))
+    assert created is not None
+    places = {removal.at.site for removal in removals}
+    wipes = {place for place in places if (block.find(place) or created) < created}
+    for index in range(block.index + 1, created):
+        require(any(_only_does(block.statements[index], wipe) for wipe in wipes))
+    require(len(places - wipes) == 1)
+    (final,) = places - wipes
+    last = block.find(final)
+    require(last is not None and not _leaves_function(block, name, last))
+    _assign_unique(editor, block, value, made)
+    for index in range(block.index + 1, created + 1):
+        block.remove(index)
+    following = block.statements[created + 1].node
+    closing = getattr(following, "finalbody", None)
+    if not (closing and call.at(closing).contains(final)) and last != created + 1:
+        lifetime.move_into_finally(block, created, final, header_after=block.index)
+    return "use a unique directory in the same place"
+
+
+def _leaves_function(block: Block, name: str, last: int) -> bool:
+    rest = block.statements[block.index + 1 :]
+    kept = usage.dependents(rest, name, lazy_only=True)
+    given = [s.at(n.value) for s in rest for n in s.find(cst.Return, cst.Yield) if n.value]
+    is_given = any(usage.depends(value, {name}, lazy_only=True) for value in given)
+    return is_given or "self" in kept or usage.outlives(block, [name], last)
+
+
+def _assign_unique(editor: Editor, block: Block, value: Site, made: Use) -> None:
+    head, tail = paths.split(paths.normal(made.path))
+    require(len(tail) == 1 and isinstance(tail[0], str))
+    leaf = str(tail[0])
+    spelled = [editor.text.count(f"{edge}{leaf}{end}") for edge in "\"'/" for end in "\"'/"]
+    editor.safe = sum(spelled) == 1  # other code may know the directory by its name
+    is_path = paths.form_of(made.path) == "Path"
+    arguments = [f"prefix={editor.quoted(f'{leaf}-')}"]
+    if head == (WORKING_DIRECTORY,):
+        arguments.append(f"dir={editor.quoted('.')}")
+    elif head != (TEMP_ROOT,):
+        parent = _parent_source(editor, value)
+        creates_parents = made.callee == "os.makedirs" or "parents" in names_in_keywords(made.at.site)
+        if creates_parents or len(parent) > 30:
+            name = parent if parent.isidentifier() else editor.free_name("parent_dir")
+            lines = [] if name == parent else [f"{name} = {parent}"]
+            if creates_parents:
+                where = f"{name} or {editor.quoted('.')}"
+                lines.append(f"{editor.spell('os.makedirs')}({where}, exist_ok=True)")
+            block.insert_before(block.index, *lines)
+            parent = name
+        arguments.append(f"dir={parent}")
+    unique = f"{editor.spell('tempfile.mkdtemp')}({', '.join(arguments)})"
+    require(not editor.has_comment(*editor.extent(value)))
+    editor.replace(editor.extent(value), f"{editor.spell('pathlib.Path')}({unique})" if is_path else unique)
+
+
+def names_in_keywords(call: Site) -> set[str]:
+    return {dotted_name(argument.keyword) for argument in getattr(call.node, "args", ())}
+
+
+def _parent_source(editor: Editor, value: Site) -> str:
+    """Spell the directory in which the path of an expression lies."""
+    node = value.node
+    parent, leaf = None, None
+    if isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Divide):
+        parent, leaf = node.left, node.right
+    elif isinstance(node, cst.Call) and _called(node) in ("join", "Path") and len(node.args) == 2:
+        parent, leaf = node.args[0].value, node.args[1].value
+    if parent and isinstance(leaf, cst.SimpleString) and "/" not in leaf.value:
+        source = editor.source(value.at(parent))
+    else:
+        source = f"{editor.spell('os.path.dirname')}({editor.source(value)})"
+    require("\n" not in source)
+    return source
+
+
+def add_ownership_flag(editor: Editor, creation: Site, removal: Site) -> str:
+    """Remove a directory only if the code has made it."""
+    editor.safe = False
+    require(creation.piece is removal.piece)
+    chooser, condition = _condition_of(editor, creation)
+    block, inner = Block(editor, chooser), Block(editor, removal)
+    statement = inner.statements[inner.index]
+    require(isinstance(statement.node, cst.Expr) and (block.find(removal) or 0) > block.index)
+    hint = next(iter(sorted(names_in(statement) & names_in(statement_of(creation)))), "directory")
+    flag = editor.free_name(f"owns_{hint}")
+    block.insert_before(block.index, f"{flag} = {condition}")
+    inner.rewrite({inner.index: [f"if {flag}:"]}, deeper=range(inner.index, inner.index + 1))
+    return "remove it only if it was made here"
+
+
+def _condition_of(editor: Editor, creation: Site) -> tuple[Site, str]:
+    """Find the choice that leads to a call, and spell the condition under which it does."""
+    for around in creation.ancestors():
+        node = around.node
+        if isinstance(node, cst.BooleanOperation) and isinstance(node.operator, cst.Or):
+            test, holds = node.left, False
+        elif isinstance(node, cst.If | cst.IfExp):
+            test, holds = node.test, around.at(node.body).contains(creation)
+        else:
+            continue
+        source = editor.source(around.at(test))
+        require(not around.at(test).find(cst.Call, cst.NamedExpr) and "\n" not in source)
+        is_simple = bool(dotted_name(test))
+        if holds:
+            return around, f"bool({source})" if is_simple else source
+        if source.endswith(" is not None") and isinstance(test, cst.Comparison):
+            return around, source.replace(" is not None", " is None")
+        return around, f"not {source}" if is_simple else f"not ({source})"
+    raise NoFix

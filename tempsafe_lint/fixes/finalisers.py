@@ -1,0 +1,46 @@
+"""Give a class that only has `__del__` a way to be closed in time."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from tempsafe_lint.fixes.blocks import Block
+from tempsafe_lint.fixes.editor import Editor, require
+from tempsafe_lint.source.outline import Definition
+from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.syntax import dotted_name, parameters
+
+_REPEATABLE = frozenset({"close", "cleanup", "getattr", "hasattr", "suppress", "isinstance"})
+
+
+def add_close(editor: Editor, method: Definition, site: Site) -> str:
+    node, owner = cst.ensure_type(site.node, cst.FunctionDef), method.owner
+    assert owner is not None
+    classes = editor.program.classes
+    require(not {"close", "__enter__", "__exit__"} & classes.methods(owner).keys())
+    require(not classes.storers(owner, "close") and not node.decorators and parameters(node))
+    require("__del__" not in site.at(node.body).text and not node.asynchronous)
+    definitions = editor.module.outline.definitions
+    is_inherited = any(d.is_class and owner in classes.lineage(d)[1:] for d in definitions)
+    editor.safe = not classes.bases(owner) and not is_inherited and _can_be_repeated(site)
+    this, block = parameters(node)[0].name.value, Block(editor, site.at(node.body.body[0]))
+    margin = block.indent.removesuffix(block.step)
+    methods = {
+        f"__enter__({this})": f"return {this}",
+        f"__exit__({this}, *exc_info)": f"{this}.close()",
+        f"__del__({this})": f"{this}.close()",
+    }
+    editor.replace(site.at(node.name), "close")
+    added = (f"\n\n{margin}def {header}:\n{block.indent}{body}" for header, body in methods.items())
+    editor.insert(editor.text.index("\n", site.range[1]), "".join(added))
+    return "add `close()` and the context-manager methods"
+
+
+def _can_be_repeated(site: Site) -> bool:
+    for call in site.find(cst.Call):
+        name = dotted_name(call.func)
+        ignores_errors = "ignore_errors=True" in site.at(call).text.replace(" ", "")
+        is_method = name.rpartition(".")[2] in _REPEATABLE and not (call.args and "close" in name)
+        if not is_method and not (name.endswith("rmtree") and ignores_errors):
+            return False
+    return not site.find(cst.Del, cst.Assign, cst.AugAssign)

@@ -1,0 +1,175 @@
+"""Fixes that give a temp file or directory a definite end."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from tempsafe_lint.fixes import usage
+from tempsafe_lint.fixes.blocks import Block, is_evaluated_once, statement_of
+from tempsafe_lint.fixes.editor import Editor, NoFix, require
+from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.syntax import dotted_name, names_in
+
+
+def object_lifetime(block: Block, trace: Trace, resource: Resource, name: str) -> int:
+    """Find the last statement during which the object of `name = call` must still exist."""
+    require(resource not in trace.lent and resource not in trace.on_self)
+    stores = [mention for mention in usage.mentions(block.statements[0], name) if usage.is_store(mention)]
+    closes = [block.find(moment.site) for moment in trace.closed.get(resource, ())]
+    rebinds = [i for store in stores if (i := block.find(store)) is not None and i > block.index]
+    last = block.last
+    if closes and None not in closes and _always_runs(block, max(i or 0 for i in closes), name):
+        last = max(i or 0 for i in closes)
+    elif rebinds:
+        last = rebinds[0] - 1
+        require(statement_of(stores[-1]) in block.statements)
+    else:
+        require(not closes or None not in closes)
+        block.editor.safe &= usage.ends_its_function(block)
+    require(not any(index <= last for index in rebinds))
+    last = _with_later_objects(block, trace, last)
+    late = usage.reads_after(block.editor, block.statements[block.index], name, *block.range(block.index, last))
+    require(all(usage.method_of(mention) in ("close", "name") for mention in late))
+    require(not late or closes)
+    return last
+
+
+def _always_runs(block: Block, index: int, name: str) -> bool:
+    statement = block.statements[index].node
+    return not isinstance(statement, cst.If | cst.For | cst.While | cst.Match)
+
+
+def _with_later_objects(block: Block, trace: Trace, last: int) -> int:
+    """Extend a stretch over the temp files made in it, so that each can get a `with` too."""
+    for other in trace.resources:
+        index = block.find(other.created.site)
+        if index is not None and block.index < index <= last:
+            ends = [block.find(moment.site) for moment in trace.closed.get(other, ())]
+            last = max([last, *(end for end in ends if end is not None)])
+    return last
+
+
+def make_with(block: Block, call: Site, last: int, *, before: str = "", after: str = "") -> None:
+    """Turn `name = call` into `with before call after as name:`, over the statements to `last`."""
+    editor, name = block.editor, usage.assigned_name(call)
+    statement = block.statements[block.index]
+    start, end = editor.extent(call)
+    editor.replace((statement.range[0], start), f"with {before}")
+    editor.insert(end, f"{after} as {name}")
+    block.open_with(block.index, last)
+
+
+def manage(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
+    """Put an object that is left to the collector in a `with` statement."""
+    block, name = Block(editor, call), usage.assigned_name(call)
+    last = object_lifetime(block, trace, resource, name)
+    require(last > block.index)
+    start, end = block.range(block.index + 1, last)
+    uses = [found for found in usage.mentions(call, name) if start <= found.range[0] < end]
+    if not resource.is_directory:
+        make_with(block, call, last)
+    elif all(usage.method_of(use) == "name" for use in uses):
+        for use in uses:
+            editor.replace(use.parent or use, name)
+        make_with(block, call, last)
+    else:
+        block.rewrite(after={block.index: [f"with {name}:"]}, deeper=range(block.index + 1, last + 1))
+    return "use a `with` statement"
+
+
+def keep_owner(editor: Editor, trace: Trace, resource: Resource) -> str:
+    """Turn `TemporaryDirectory().name` into a `with` statement over the rest of the block."""
+    call = resource.created.site
+    attribute, block = call.parent, Block(editor, call)
+    require(resource.is_directory and resource not in trace.handed_on and is_evaluated_once(call))
+    require(resource not in trace.on_self and usage.ends_its_function(block) and attribute)
+    assert attribute is not None
+    editor.safe = False
+    if getattr(statement_of(call).node, "value", None) is attribute.node and block.index < block.last:
+        name = usage.assigned_name(attribute)
+        editor.replace((block.statements[block.index].range[0], call.range[0]), "with ")
+        editor.replace((call.range[1], attribute.range[1]), f" as {name}")
+        block.open_with(block.index, block.last)
+    else:
+        name, source = editor.free_name("temp_dir"), editor.source(call)
+        require("\n" not in source)
+        editor.replace(attribute, name)
+        header = {block.index: [f"with {source} as {name}:"]}
+        block.rewrite(before=header, deeper=range(block.index, block.last + 1))
+    return "keep the directory in a `with` statement"
+
+
+def _first_statement_with_path(block: Block) -> int:
+    """Skip the `os.close` that follows a `mkstemp`: it need not be protected."""
+    following = block.statements[block.index + 1].node if block.index < block.last else None
+    call = following.value if isinstance(following, cst.Expr) else None
+    is_close = isinstance(call, cst.Call) and dotted_name(call.func).endswith("close")
+    return block.index + is_close
+
+
+def add_removal(editor: Editor, resource: Resource, call: Site) -> str:
+    """Remove a file or directory after its last use, however that ends."""
+    editor.safe = False
+    block = Block(editor, call)
+    name, path = _path_spelling(resource, call)
+    require(sum(map(usage.is_store, usage.mentions(call, name))) == 1)
+    derived = usage.dependents(block.statements[block.index + 1 :], name, lazy_only=False)
+    first = _first_statement_with_path(block)
+    last = max(first, usage.last_use(block, derived, block.last))
+    require(not usage.outlives(block, [name], last))
+    require(last < block.last or usage.ends_its_function(block) or not usage.outlives(block, derived, last))
+    remover = editor.spell("shutil.rmtree" if resource.is_directory else "os.remove")
+    block.protect(first, last, [f"{remover}({path})"])
+    return "remove it after its last use"
+
+
+def _path_spelling(resource: Resource, call: Site) -> tuple[str, str]:
+    item, statement = usage.with_item(call), statement_of(call).node
+    if item and isinstance(item.node, cst.WithItem) and item.node.asname:
+        name = dotted_name(item.node.asname.name)
+    elif resource.kind == "mkstemp" and isinstance(statement, cst.Assign):
+        target = statement.targets[0].target
+        require(statement.value is call.node and isinstance(target, cst.Tuple))
+        name = dotted_name(cst.ensure_type(target, cst.Tuple).elements[-1].value)
+    else:
+        wrapper = call.parent.parent if call.parent else None
+        is_path = wrapper and isinstance(wrapper.node, cst.Call) and len(wrapper.node.args) == 1
+        is_path = is_path and dotted_name(wrapper.node.func).endswith("Path")  # type: ignore[union-attr]
+        name = usage.assigned_name(wrapper if wrapper and is_path else call)
+    require(name.isidentifier())
+    return name, f"{name}.name" if resource.kind == "NamedTemporaryFile" else name
+
+
+def move_into_finally(
+    block: Block, first: int, removal: Site, header_after: int | None = None
+) -> None:
+    """Run the statement that holds `removal` however those between `first` and it end."""
+    index = block.find(removal)
+    if index is None or index <= first + 1:
+        raise NoFix
+    statement = block.statements[index]
+    require(not statement.find(cst.Return, cst.Break, cst.Continue, cst.Yield, cst.Raise))
+    if not isinstance(statement.node, cst.Expr):
+        require(isinstance(statement.node, cst.If | cst.Try | cst.With))
+        require(len(statement.find(cst.Assign, cst.AugAssign)) == 0)
+    between = block.statements[first + 1 : index]
+    bound_later = {
+        name.value
+        for found in between
+        for name in found.find(cst.Name)
+        if usage.is_store(found.at(name))
+    }
+    require(not bound_later & names_in(statement))
+    lines = {first if header_after is None else header_after: ["try:"], index - 1: ["finally:"]}
+    block.rewrite(after=lines, deeper=range(first + 1, index + 1))
+
+
+def always_remove(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
+    editor.safe = False
+    removals = {moment.site for moment in trace.removed[resource]}
+    require(len(removals) == 1 and not any(move.at.site in removals for move in trace.moves))
+    block = Block(editor, call)
+    move_into_finally(block, _first_statement_with_path(block), removals.pop())
+    return "remove it in a `finally` block"

@@ -1,0 +1,226 @@
+"""Fixes that let go of a file, or of the working directory, before a removal."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from tempsafe_lint.fixes import lifetime, usage
+from tempsafe_lint.fixes.blocks import Block, statement_of
+from tempsafe_lint.fixes.editor import Editor, NoFix, require
+from tempsafe_lint.flow.events import Moment, Removal, Trace
+from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.syntax import dotted_name, names_in
+
+_HARMLESS_AFTER_CLOSE = ("close", "name", "closed", "filename", "dispose")
+
+
+def _release_of(resource: Resource) -> str:
+    return resource.holder.release if resource.holder else "close"
+
+
+def release_holder(editor: Editor, trace: Trace, holder: Resource, removal: Removal) -> str:
+    """Release a holder before its directory goes, on every path."""
+    call, depth = trace.home(holder, "handle")
+    require(not removal.at.state.statuses[holder].attached)
+    in_same_function = call.piece is removal.at.seen_from(depth).piece
+    item = usage.with_item(call)
+    if item and _release_of(holder) == "close" and holder.holder and not holder.holder.context_manager:
+        _close_with_item(editor, item)
+    elif in_same_function and not item and holder not in trace.on_self:
+        _release_after_use(editor, trace, holder, call, removal)
+    else:
+        require(removal.arguments or not usage.with_item(removal.at.site))
+        return close_first(editor, holder, removal.at)
+    return "release it before the directory is removed"
+
+
+def _close_with_item(editor: Editor, item: Site) -> None:
+    """`with connect() as db` only ends a transaction. Keep that, and close it too."""
+    node, statement = cst.ensure_type(item.node, cst.WithItem), statement_of(item)
+    name = dotted_name(node.asname.name) if node.asname else editor.free_name("connection")
+    block = Block(editor, statement)
+    lazy = usage.dependents([statement], name, lazy_only=True)
+    require(name.isidentifier() and not usage.outlives(block, [name], block.index))
+    editor.safe = not usage.outlives(block, lazy, block.index) and not _escapes([statement], lazy)
+    start, end = editor.extent(item.at(node.item))
+    editor.insert(start, f"{editor.spell('contextlib.closing')}(")
+    editor.insert(end, ")" if node.asname else f") as {name}")
+    editor.insert(item.at(node.asname.name).range[1] if node.asname else end, f", {name}")
+
+
+def _escapes(statements: list[Site], names: set[str]) -> bool:
+    """Whether something that may still need the open file is returned."""
+    returned = [s.at(node.value) for s in statements for node in s.find(cst.Return) if node.value]
+    return "self" in names or any(usage.depends(value, names, lazy_only=True) for value in returned)
+
+
+def _limit(block: Block, removal: Site) -> int:
+    """Give the last statement of a block that runs before a removal."""
+    index = block.find(removal)
+    if index is None or index <= block.index:
+        return block.last
+    return index - 1
+
+
+def _release_after_use(
+    editor: Editor, trace: Trace, holder: Resource, call: Site, removal: Removal
+) -> None:
+    name, depth = usage.assigned_name(call), trace.home(holder, "handle")[1]
+    place, release = removal.at.seen_from(depth), _release_of(holder)
+    require(holder not in trace.lent)
+    block = Block(editor, call)
+    while True:  # widen the block until it holds every use
+        limit = _limit(block, place)
+        stretch = block.statements[block.index : limit + 1]
+        lazy = {name} if release == "del" else usage.dependents(stretch, name, lazy_only=True)
+        last = usage.last_use(block, lazy, limit)
+        late = usage.reads_after(editor, call, name, *block.range(block.index, last))
+        if all(release != "del" and usage.method_of(m) in _HARMLESS_AFTER_CLOSE for m in late):
+            break
+        owner = block.owner
+        if not owner or block.find(place) is not None or statement_of(owner).contains(place):
+            if block.find(place) is None or removal.arguments is None:
+                raise NoFix
+            close_first(editor, holder, removal.at)
+            return
+        block = Block(editor, owner)
+    stretch = block.statements[block.index : last + 1]
+    if release != "del":
+        editor.safe = not usage.outlives(block, lazy - {name}, last) and not _escapes(stretch, lazy)
+    start, end = block.range(block.index, last)
+    stores = [m for m in usage.mentions(call, name) if usage.is_store(m) and start <= m.range[0] < end]
+    if block.statements[block.index] != statement_of(call):
+        _release_if_bound(block, last, name, release)
+    elif release == "del":
+        require(not any(name in names_in(s.at(d)) for s in stretch for d in s.find(cst.Del)))
+        block.protect(block.index, last, [f"del {name}"])
+    elif release != "close" or last == block.index or len(stores) > 1:
+        block.protect(block.index, last, [f"{name}.{release}()"])
+    elif holder.holder is None or holder.holder.context_manager:
+        lifetime.make_with(block, call, last)
+    else:
+        closing = editor.spell("contextlib.closing")
+        lifetime.make_with(block, call, last, before=f"{closing}(", after=")")
+
+
+def _release_if_bound(block: Block, last: int, name: str, release: str) -> None:
+    """Release a variable that only some paths through a statement bind."""
+    first = block.statements[block.index]
+    require(all(mention.range[0] >= first.range[0] for mention in usage.mentions(first, name)))
+    cleanup = [f"\tif {name} is not None:", f"\t\t{name}.{release}()"]
+    closing = ["finally:", *([f"\t{name} = None"] if release == "del" else cleanup)]
+    opening = [f"{name} = None", "try:"]
+    block.rewrite({block.index: opening}, {last: closing}, range(block.index, last + 1))
+
+
+def close_first(editor: Editor, holder: Resource, moment: Moment) -> str:
+    """Close a handle just before the statement that removes or moves its file."""
+    site, name = usage.nearest_spelling(moment, holder)
+    require(not holder.deletes_on_close)
+    editor.move_to(site)
+    block, release = Block(editor, site), _release_of(holder)
+    statement = block.statements[block.index]
+    require(not isinstance(statement.node, cst.BaseCompoundStatement))
+    require(_is_surely_bound(editor, statement, name))
+    start = statement.range[0]
+    late = usage.reads_after(editor, site, name, start, start)
+    late = [m for m in late if m.range[0] >= start or not _is_bound_in_its_loop(m, name)]
+    lazy = usage.dependents(usage.scope_of(site), name, lazy_only=True) - {name, "self"}
+    if release != "del" and holder.kind != "mkstemp" and "." not in name:
+        editor.safe = not any(usage.reads_after(editor, site, other, start, start) for other in lazy)
+    if holder.kind == "mkstemp" or holder.arguments.callee == "os.open":
+        require(len(late) == 1 and (index := block.find(late[0])) is not None)
+        closing = block.statements[index or 0]
+        require(isinstance(closing.node, cst.Expr) and closing.text.endswith(f"close({name})"))
+        block.remove(index or 0)
+        block.insert_before(block.index, closing.text)
+    elif release == "del":
+        require(not late)
+        block.insert_before(block.index, f"{name} = None" if "." in name else f"del {name}")
+    else:
+        require(all(usage.method_of(mention) in _HARMLESS_AFTER_CLOSE for mention in late))
+        for mention in late:
+            index = block.find(mention)
+            if index and block.statements[index].text == f"{name}.{release}()":
+                block.remove(index)
+                break
+        block.insert_before(block.index, f"{name}.{release}()")
+    return "close it first"
+
+
+def _is_bound_in_its_loop(mention: Site, name: str) -> bool:
+    loop = mention.enclosing(cst.For, cst.While)
+    stores = filter(usage.is_store, usage.mentions(mention, name))
+    return bool(loop) and any(loop and loop.contains(store) for store in stores)
+
+
+def _is_surely_bound(editor: Editor, statement: Site, name: str) -> bool:
+    """Whether a variable holds the handle, and nothing else, wherever a statement is reached."""
+    if name.partition(".")[0] in names_in(statement) and f"{name}." in statement.text:
+        return True
+    scope = editor.scope
+    stores = [found for found in usage.mentions(statement, name) if usage.is_store(found)]
+    if not stores and "." in name and scope and scope.owner:
+        storers = editor.program.classes.storers(scope.owner, name.rpartition(".")[2])
+        return len(storers) == 1 and storers <= {*editor.program.classes.initialisers(scope.owner)}
+    earlier = [store for store in stores if store.range[0] < statement.range[0]]
+    return bool(earlier) and Block(editor, earlier[-1]).find(statement) is not None
+
+
+def restore_directory(editor: Editor, change: Site, removal: Removal) -> str:
+    """Go back to the former working directory before the temporary one is removed."""
+    places = (*removal.at.calls, removal.at.site)
+    place = next((site for site in reversed(places) if site.piece is change.piece), None)
+    if place is None:
+        return _restore_earlier(editor, removal.at.site)
+    block = Block(editor, change)
+    statement = block.statements[block.index]
+    require(isinstance(statement.node, cst.Expr) and statement.node.value is change.node)
+    require("Cleanup" not in place.text and "callback" not in place.text)
+    last = _limit(block, place)
+    inner = block
+    while inner.find(place) is None:  # nothing else may run in the directory after this block
+        owner = inner.owner
+        require(owner and not isinstance(owner.node, cst.FunctionDef))
+        assert owner is not None
+        if statement_of(owner).contains(place):
+            clauses = getattr(statement_of(owner).node, "finalbody", None)
+            require(not clauses or Block(editor, place).index == 0 or _only_tests(editor, place))
+            break
+        inner = Block(editor, owner)
+        require(inner.index == _limit(inner, place))
+    following = block.statements[last + 1] if last < block.last else None
+    if following and not isinstance(following.node, cst.Expr):  # it has work before the removal
+        return _restore_in_finally(editor, block, place)
+    previous = editor.free_name("previous_cwd")
+    restore = f"{editor.spell('os.chdir')}({previous})"
+    block.protect(block.index, last, [restore], f"{previous} = {editor.spell('os.getcwd')}()")
+    return "restore the working directory first"
+
+
+def _only_tests(editor: Editor, place: Site) -> bool:
+    block = Block(editor, place)
+    return not any(earlier.find(cst.Call) for earlier in block.statements[: block.index])
+
+
+def _restore_in_finally(editor: Editor, block: Block, place: Site) -> str:
+    previous = editor.free_name("previous_cwd")
+    inner = Block(editor, place)
+    require(not isinstance(inner.statements[inner.index].node, cst.BaseCompoundStatement))
+    block.insert_before(block.index, f"{previous} = {editor.spell('os.getcwd')}()")
+    inner.insert_before(inner.index, f"{editor.spell('os.chdir')}({previous})")
+    return "restore the working directory first"
+
+
+def _restore_earlier(editor: Editor, removal: Site) -> str:
+    """Swap a removal with the `chdir` that follows it."""
+    block = Block(editor, removal)
+    require(block.index < block.last)
+    restore = block.statements[block.index + 1]
+    call = getattr(restore.node, "value", None)
+    require(isinstance(call, cst.Call) and dotted_name(call.func).endswith("chdir"))
+    require("\n" not in restore.text)
+    block.remove(block.index + 1)
+    block.insert_before(block.index, restore.text)
+    return "restore the working directory first"

@@ -1,0 +1,141 @@
+"""Make a `NamedTemporaryFile` that Windows lets others open."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from tempsafe_lint.fixes import lifetime, usage
+from tempsafe_lint.fixes.blocks import Block, statement_of
+from tempsafe_lint.fixes.editor import Editor, require
+from tempsafe_lint.flow import paths
+from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.syntax import dotted_name
+
+_LONGEST_LINE = 88
+_ENTERS = ("enter_context", "enterContext")
+
+
+def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
+    call, arguments = resource.created.site, resource.arguments
+    require(not arguments.open_ended and len(arguments.positional) <= 6)
+    require(not any(argument.star for argument in cst.ensure_type(call.node, cst.Call).args))
+    require(not any(paths.named(m.source) is resource or paths.named(m.target) is resource for m in trace.moves))
+    require(not any(paths.named(removal.path) is resource for removal in trace.removals))
+    for given in arguments.given:
+        require(not given.keyword.startswith("delete") or given.site.text == "True")
+    require(not arguments.find(-1, "delete_on_close"))
+    _require_no_holder(trace, resource)
+    item = usage.with_item(call)
+    closes = {moment.site for moment in trace.closed.get(resource, ())}
+    if item and editor.program.settings.target_version >= (3, 12) and closes <= {call}:
+        editor.add_arguments(call, "delete_on_close=False")
+        return "pass `delete_on_close=False`"
+    changes_mode = any(use.access == "chmod" and paths.named(use.path) is resource for use in trace.uses)
+    editor.safe = resource not in trace.derived and not changes_mode
+    parent = arguments.find(-1, "dir")
+    maker = editor.spell("tempfile.TemporaryDirectory")
+    directory = f"{maker}({f'dir={editor.source(parent.site)}' if parent else ''})"
+    statement, outer = statement_of(call), call.parent.parent if call.parent else None
+    if item:
+        _precede_item(editor, item, resource, directory)
+    elif outer and isinstance(outer.node, cst.Call) and dotted_name(outer.node.func).endswith(_ENTERS):
+        _set_arguments(editor, resource, f"{dotted_name(outer.node.func)}({directory})")
+    elif resource in trace.on_self:
+        _clean_up_after_test(editor, statement, resource, directory)
+    else:
+        block, name = Block(editor, call), usage.assigned_name(call)
+        last = lifetime.object_lifetime(block, trace, resource, name)
+        folder = editor.free_name(f"{name}_dir")
+        _set_arguments(editor, resource, folder)
+        _assignment_to_with(block, call, last, f"{directory} as {folder}")
+    return "create it with `delete=False` in a `TemporaryDirectory`"
+
+
+def _require_no_holder(trace: Trace, resource: Resource) -> None:
+    """Windows could not remove the new directory while something else has the file open."""
+    for moment in trace.closed.get(resource) or [c.at for c in trace.collections if c.resource is resource]:
+        for other, status in moment.state.statuses.items():
+            if other is not resource and status.open and paths.named(other.path) is resource:
+                require(not usage.spellings(moment, other, len(moment.calls), direct=False))
+
+
+def _set_arguments(editor: Editor, resource: Resource, folder: str) -> None:
+    added = []
+    for keyword, value in (("dir", folder), ("delete", "False")):
+        if given := resource.arguments.find(-1, keyword):
+            editor.replace(editor.extent(given.site), value)
+        else:
+            added.append(f"{keyword}={value}")
+    if added:
+        editor.add_arguments(resource.created.site, *added)
+
+
+def _can_spread(editor: Editor, header: tuple[int, int], growth: int) -> bool:
+    """Whether a one-line header would get too long, and may have its items in parentheses."""
+    start, end = header
+    width = end - editor.text.rfind("\n", 0, start) + growth
+    is_new_enough = editor.program.settings.target_version >= (3, 10)
+    return is_new_enough and width > _LONGEST_LINE and "\n" not in editor.text[start:end]
+
+
+def _precede_item(editor: Editor, item: Site, resource: Resource, directory: str) -> None:
+    statement = statement_of(item)
+    node, own = cst.ensure_type(statement.node, cst.With), cst.ensure_type(item.node, cst.WithItem)
+    require(not node.asynchronous)
+    name = dotted_name(own.asname.name).rpartition(".")[2] if own.asname else ""
+    folder = editor.free_name(f"{name or 'temp'}_dir")
+    _set_arguments(editor, resource, folder)
+    added = f"{directory} as {folder},"
+    extents = [_item_extent(editor, item.at(each)) for each in node.items]
+    start = _item_extent(editor, item)[0]
+    margin = editor.text[editor.text.rfind("\n", 0, start) + 1 : start]
+    is_parenthesised = isinstance(node.lpar, cst.LeftParen)
+    growth = len(added) + len(f" , dir={folder}, delete=False")
+    if not is_parenthesised and _can_spread(editor, (extents[0][0], extents[-1][1]), growth):
+        block = Block(editor, statement)
+        inner = f"\n{block.indent}{block.step}"
+        editor.replace((statement.range[0], extents[0][0]), f"with ({inner}")
+        for (_, end), (following, _) in zip(extents, extents[1:], strict=False):
+            editor.replace((end, following), f",{inner}")
+        editor.insert(start, f"{added}{inner}")
+        editor.insert(extents[-1][1], f",\n{block.indent})")
+    elif margin.isspace():
+        editor.insert(start, f"{added}\n{margin}" if is_parenthesised else f"{added} \\\n{margin}")
+    else:
+        editor.insert(start, f"{added} ")
+
+
+def _item_extent(editor: Editor, item: Site) -> tuple[int, int]:
+    node = cst.ensure_type(item.node, cst.WithItem)
+    start, end = editor.extent(item.at(node.item))
+    return start, editor.extent(item.at(node.asname.name))[1] if node.asname else end
+
+
+def _assignment_to_with(block: Block, call: Site, last: int, directory: str) -> None:
+    editor, statement = block.editor, block.statements[block.index]
+    if not _can_spread(editor, statement.range, 2 * len(directory)):
+        lifetime.make_with(block, call, last, before=f"{directory}, ")
+        return
+    inner = f"\n{block.indent}{block.step}"
+    start, end = editor.extent(call)
+    editor.replace((statement.range[0], start), f"with ({inner}{directory},{inner}")
+    editor.insert(end, f" as {usage.assigned_name(call)},\n{block.indent})")
+    block.open_with(block.index, last)
+
+
+def _clean_up_after_test(editor: Editor, statement: Site, resource: Resource, directory: str) -> None:
+    """Let a `unittest` case close the file, and then remove its directory."""
+    scope, node = editor.scope, statement.node
+    require(isinstance(node, cst.Assign) and node.value is resource.created.site.node)
+    target = dotted_name(cst.ensure_type(node, cst.Assign).targets[0].target)
+    require(scope and scope.owner and target.startswith("self.") and target.count(".") == 1)
+    assert scope is not None and scope.owner is not None
+    is_test_case = any("TestCase" in base for base in editor.program.classes.bases(scope.owner))
+    require(scope.name == "setUp" or (scope.name.startswith("test") and is_test_case))
+    folder = editor.free_name(f"{target.partition('.')[2].lstrip('_')}_dir")
+    _set_arguments(editor, resource, f"{folder}.name")
+    block = Block(editor, statement)
+    made = [f"{folder} = {directory}", f"self.addCleanup({folder}.cleanup)"]
+    block.rewrite({block.index: made}, {block.index: [f"self.addCleanup({target}.close)"]})

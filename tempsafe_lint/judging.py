@@ -1,0 +1,87 @@
+"""Run the rules on a module's traces, and keep one finding for each cause."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+import libcst as cst
+
+from tempsafe_lint.codes import CANNOT_ANALYSE
+from tempsafe_lint.findings import Finding, Fix, Note, Span
+from tempsafe_lint.fixes.editor import Editor, NoFix
+from tempsafe_lint.flow.entries import traces
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.rules import module_of
+from tempsafe_lint.rules.reports import Report
+from tempsafe_lint.settings import Settings
+from tempsafe_lint.source.module import Module
+from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.triggers import Triggers
+
+GIVES_WAY_TO = {
+    "TMP101": ("TMP102", "TMP103", "TMP104", "TMP105"),
+    "TMP202": ("TMP401",),
+    "TMP203": ("TMP401",),
+    "TMP301": ("TMP302",),
+    "TMP405": ("TMP301", "TMP302", "TMP402"),
+    "TMP502": ("TMP102",),
+}
+
+
+def findings(
+    module: Module, settings: Settings, triggers: Triggers, *, everything: bool
+) -> list[Finding]:
+    program = Program(module, settings, triggers)
+    rules = {code: module_of(code) for code in sorted(settings.codes - {CANNOT_ANALYSE})}
+    reports: dict[tuple[str, Hashable], Report] = {}
+    places: set[tuple[str, int]] = set()
+    for trace in traces(program, everything=everything):
+        for code, rule in rules.items():
+            if trace.is_finaliser != hasattr(rule, "READS_FINALISERS"):
+                continue
+            for report in rule.check(trace, program):
+                place = (code, report.site.range[0])
+                cause = (code, report.cause or place)
+                if cause not in reports and place not in places:
+                    reports[cause] = report
+                    places.add(place)
+    claimed = {(code, about) for (code, _), report in reports.items() for about in report.about}
+    found = [
+        _finding(program, code, report)
+        for (code, _), report in reports.items()
+        if not any((c, about) in claimed for c in GIVES_WAY_TO.get(code, ()) for about in report.about)
+    ]
+    return sorted(found, key=lambda finding: (finding.span, finding.code))
+
+
+def _finding(program: Program, code: str, report: Report) -> Finding:
+    scope = program.module.outline.definition_at(report.site.range[0])
+    span = _span(program.module, report.site)
+    notes = (Note(_span(program.module, site), label) for site, label in report.notes)
+    return Finding(
+        code,
+        report.message,
+        span,
+        report.consequence,
+        report.help,
+        tuple(note for note in notes if note.span != span),
+        _fix(program, report),
+        scope.dotted_name if scope else "",
+    )
+
+
+def _span(module: Module, site: Site) -> Span:
+    start, end = site.range
+    if isinstance(site.node, cst.FunctionDef):
+        end = site.at(site.node.name).range[1]
+    return module.span(start, end)
+
+
+def _fix(program: Program, report: Report) -> Fix | None:
+    if report.fix is None:
+        return None
+    editor = Editor(program, report.site)
+    try:
+        return editor.finish(report.fix(editor))
+    except NoFix:
+        return None

@@ -1,0 +1,86 @@
+"""A directory is either given or made by `mkdtemp`, and is deleted either way.
+
+The cleanup that is meant for the temporary directory also destroys the caller's.
+
+It is silent when an ownership flag, or the test that chose the directory, guards the delete.
+
+## Bad
+
+```python
+import shutil
+import tempfile
+
+
+def build(compile_into, work_dir=None):
+    folder = work_dir or tempfile.mkdtemp()
+    try:
+        compile_into(folder)
+    finally:
+        shutil.rmtree(folder)
+```
+
+## Good
+
+```python
+import shutil
+import tempfile
+
+
+def build(compile_into, work_dir=None):
+    folder = work_dir or tempfile.mkdtemp()
+    try:
+        compile_into(folder)
+    finally:
+        if not work_dir:
+            shutil.rmtree(folder)
+```
+
+## Fix
+
+Unsafe: a flag records whether the directory was made here, and guards the delete. A caller who
+counted on the removal must now do it.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tempsafe_lint.fixes.directories import add_ownership_flag
+from tempsafe_lint.flow import paths
+from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.values import Origin, Symbol
+from tempsafe_lint.rules.deletions import deletions
+from tempsafe_lint.rules.reports import Report
+
+_GIVEN = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.SETTING, Origin.ENVIRONMENT)
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    found = list(deletions(trace))
+    made = {
+        (d.site, d.removal.at.context.turn): resource
+        for d in found
+        if (resource := paths.named(d.removal.path)) and resource.kind == "mkdtemp"
+    }
+    for deletion in found:
+        at, path = deletion.removal.at, deletion.path
+        resource = made.get((deletion.site, at.context.turn))
+        given = path[0] if len(path) == 1 else None
+        if not resource or resource in at.state.statuses or deletion.is_guarded:
+            continue
+        if isinstance(given, Symbol) and given.origin in _GIVEN and _is_given(given, trace):
+            creation = resource.created.site
+            yield Report(
+                deletion.site,
+                f"this deletes the directory also when it was given as `{given.name}`",
+                "The caller's directory is lost, with everything in it.",
+                "remove it only when this code has made it",
+                [(creation, "made here only on some paths")],
+                partial(add_ownership_flag, creation=creation, removal=deletion.site),
+                about=[deletion.site.range],
+            )
+
+
+def _is_given(symbol: Symbol, trace: Trace) -> bool:
+    """An attribute that a method fills with `mkdtemp` when it is unset is that object's own."""
+    return symbol.origin is not Origin.SETTING or symbol.name not in trace.on_self.values()

@@ -1,0 +1,58 @@
+"""A recursive delete removes the shared temp directory itself.
+
+`gettempdir()`, `"/tmp"` and the parent of a temp file that was made without `dir=` all name the
+directory that holds every program's temporary files.
+
+## Bad
+
+```python
+import os
+import shutil
+import tempfile
+
+
+def store(data):
+    with tempfile.NamedTemporaryFile(delete=False) as blob:
+        blob.write(data)
+    shutil.rmtree(os.path.dirname(blob.name))
+```
+
+## Good
+
+```python
+import os
+import tempfile
+
+
+def store(data):
+    with tempfile.NamedTemporaryFile(delete=False) as blob:
+        blob.write(data)
+    os.remove(blob.name)
+```
+
+## Fix
+
+None: remove the file itself, or make a directory of your own.
+"""
+
+from collections.abc import Iterator
+
+from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.values import TEMP_ROOT, Choice
+from tempsafe_lint.rules.deletions import deletions
+from tempsafe_lint.rules.reports import Report
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    for deletion in deletions(trace):
+        # Where several values meet, a guard may well keep this one away from the delete.
+        may_be_excluded = isinstance(deletion.removal.path, Choice) and deletion.is_guarded
+        if deletion.path == (TEMP_ROOT,) and not may_be_excluded and not program.moves_temp_root:
+            yield Report(
+                deletion.site,
+                "this recursively deletes the shared temp directory",
+                "The temporary files of every running program are lost.",
+                "remove only what this code has created, say a directory from `mkdtemp`",
+                about=[deletion.site.range],
+            )

@@ -1,0 +1,101 @@
+"""A recursive delete removes a directory that the user chose.
+
+Someone who passes `--out .`, or a folder that they also use for other things, loses all of it.
+
+It is reported for `shutil.rmtree` and `rm -r` of a command-line value, of a parameter named as an
+input or source directory, of the parent of a path parameter, of the working or home directory, and
+of an output directory that is wiped before writing or in an `except` handler. With `--strict`, it
+is reported for any parameter, setting or environment variable.
+
+It is silent when every route to the delete needs an opt-in flag, a prompt or a marker file, or
+shows that the directory is empty or new; when the function's name says that it removes things;
+and for a named child of the directory. `exists()`, `ignore_errors`, a flag that is on by default
+and one arm of an `or` protect nothing.
+
+## Bad
+
+```python
+import os
+import shutil
+
+
+def render(output_dir):
+    shutil.rmtree(output_dir, ignore_errors=True)
+    os.makedirs(output_dir)
+```
+
+## Good
+
+```python
+import os
+import shutil
+
+
+def render(output_dir, overwrite=False):
+    if overwrite:
+        shutil.rmtree(output_dir, ignore_errors=True)
+    os.makedirs(output_dir, exist_ok=True)
+```
+
+## Fix
+
+Unsafe: "wipe and recreate" becomes `makedirs(exist_ok=True)`, so files of earlier runs stay.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tempsafe_lint.fixes.directories import keep_contents
+from tempsafe_lint.flow import paths
+from tempsafe_lint.flow.events import Trace, Use
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.values import HOME, WORKING_DIRECTORY, Origin, Parent, Symbol
+from tempsafe_lint.library import words
+from tempsafe_lint.rules.deletions import Deletion, creations, deletions
+from tempsafe_lint.rules.reports import Report
+
+_GIVEN = (Origin.PARAMETER, Origin.SETTING, Origin.ENVIRONMENT)
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    for deletion in deletions(trace):
+        if len(deletion.path) != 1 or deletion.is_guarded:
+            continue
+        at = deletion.removal.at
+        made = next((u for u in creations(trace, deletion.path) if u.at.index > at.index), None)
+        if (whose := _owner(deletion, made, program)) and not deletion.is_the_job:
+            yield Report(
+                deletion.site,
+                f"this recursively deletes {whose}",
+                "Everything else that the user keeps there is lost.",
+                "ask for an opt-in flag first, or remove only what this code has created",
+                [(made.at.site, "created again here")] if made else [],
+                partial(keep_contents, wipe=deletion.site, made=made) if made else None,
+                about=[deletion.site.range],
+            )
+
+
+def _owner(deletion: Deletion, made: Use | None, program: Program) -> str:
+    """Say whose directory it is, if it is the user's."""
+    (root,), at = deletion.path, deletion.removal.at
+    if root is WORKING_DIRECTORY or root is HOME:
+        is_known = at.state.cwd is None and not program.changes_directory
+        return str(getattr(root, "name", "")) if root is HOME or is_known else ""
+    symbol = root.child if isinstance(root, Parent) else root
+    if not isinstance(symbol, Symbol) or words.SCRATCH(symbol.name) or words.TOOL_OWNED(symbol.name):
+        return ""
+    name, entry = symbol.name, at.functions[0]
+    if symbol.origin is Origin.COMMAND_LINE:
+        folder = "the folder of " if symbol is not root else ""
+        return f"{folder}`{name}`, which comes from the command line"
+    if symbol.origin is Origin.PARAMETER and entry and not program.is_private_helper(entry):
+        if symbol is not root:
+            is_checked = (symbol,) in (at.state.guards or ())
+            return "" if is_checked else f"the folder in which the caller's `{name}` lies"
+        if words.INPUT(name) and words.PATH(name):
+            return f"the caller's input directory `{name}`"
+        if words.OUTPUT(name) and (made or at.context.handling):
+            return f"the caller's output directory `{name}`"
+    if program.settings.strict and symbol.origin in _GIVEN:
+        return f"`{paths.render(deletion.path).strip('<>')}`, which the user may have chosen"
+    return ""

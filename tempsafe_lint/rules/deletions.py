@@ -1,0 +1,61 @@
+"""What the TMP1xx rules share: whose directory a recursive delete removes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tempsafe_lint.flow import paths
+from tempsafe_lint.flow.events import Removal, Trace, Use
+from tempsafe_lint.flow.paths import Pieces
+from tempsafe_lint.library import words
+from tempsafe_lint.source.piece import Site
+
+
+class Deletion(NamedTuple):
+    """One directory that a recursive delete may be given."""
+
+    removal: Removal
+    path: Pieces
+    site: Site
+    """The delete or, if that is all a helper is for, the call of the helper."""
+    depth: int
+
+    @property
+    def is_guarded(self) -> bool:
+        guards = self.removal.at.state.guards
+        return guards is None or self.path in guards or paths.normal(self.removal.path) in guards
+
+    @property
+    def is_the_job(self) -> bool:
+        """Whether a running function's name says that it is there to remove things."""
+        running = self.removal.at.functions[: self.depth + 1]
+        names = [function.dotted_name for function in running if function]
+        return any(words.REMOVES(name) or words.RESETS(name) for name in names)
+
+
+def deletions(trace: Trace) -> Iterator[Deletion]:
+    for removal in trace.removals:
+        if removal.recursive and not removal.owner:
+            at = removal.at
+            depth = len(at.calls)
+            while depth and (helper := at.functions[depth]) and words.REMOVES(helper.name):
+                if helper.owner and not any(map(_is_argument, [at.calls[depth - 1]])):
+                    break
+                depth -= 1
+            for path in paths.alternatives(removal.path):
+                yield Deletion(removal, path, at.seen_from(depth), depth)
+
+
+def _is_argument(call: Site) -> bool:
+    return bool(getattr(call.node, "args", ()))
+
+
+def creations(trace: Trace, directory: Pieces) -> list[Use]:
+    """Find where a directory, or one below it, is made."""
+    return [
+        use
+        for use in trace.uses
+        if use.access == "mkdir"
+        and any(paths.within(path, directory) for path in paths.alternatives(use.path))
+    ]

@@ -1,0 +1,69 @@
+"""The descriptor from `mkstemp` is not closed.
+
+Each call leaks one, until the process has no more. Windows also refuses to remove the file.
+
+It is silent after `os.close`, `os.fdopen` or `open(fd)`, and when the descriptor is handed on.
+
+## Bad
+
+```python
+import tempfile
+
+
+def new_log():
+    _, path = tempfile.mkstemp(".log")
+    return path
+```
+
+## Good
+
+```python
+import os
+import tempfile
+
+
+def new_log():
+    fd, path = tempfile.mkstemp(".log")
+    os.close(fd)
+    return path
+```
+
+## Fix
+
+Safe: `os.close` after the descriptor's last use.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tempsafe_lint.fixes.descriptors import close_descriptor
+from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.state import State
+from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.rules.reports import Report, identity
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    for resource in trace.resources:
+        call, depth = trace.home(resource, "handle")
+        if resource.kind != "mkstemp" or depth or resource in trace.lent:
+            continue
+        closes = trace.closed.get(resource)
+        is_local = resource not in trace.on_self
+        if not closes or (is_local and any(_runs_on_with_it_open(e, resource) for e in trace.ends)):
+            yield Report(
+                call,
+                f"the descriptor from `mkstemp` is {'not always' if closes else 'never'} closed",
+                "It leaks (OSError: Too many open files), and Windows cannot remove the file.",
+                "close it with `os.close`, or wrap it with `os.fdopen`",
+                [(closes[0].site, "closed only here")] if closes else [],
+                None if closes else partial(close_descriptor, call=call),
+                about=[identity(resource)],
+            )
+
+
+def _runs_on_with_it_open(end: State, resource: Resource) -> bool:
+    status = end.statuses.get(resource)
+    returns = end.exit is None or end.exit.kind == "return"
+    return bool(status and status.open and not status.maybe_closed and returns and not end.recovered)

@@ -1,0 +1,87 @@
+"""Something still holds a file in a directory when the directory is removed.
+
+Windows does not delete a file that is open or mapped. The holder may be a file object, an
+`onnxruntime.InferenceSession`, a `sqlite3` connection (`with` does not close one), a memory map, a
+log handler, or any other row of the library table. The removal may be the end of a
+`TemporaryDirectory`, its `cleanup()`, or an `rmtree`.
+
+It is silent when the holder is closed first or nothing refers to it any more, and on paths that
+Windows cannot reach. Where the removal's errors are ignored, only `--strict` reports the leak.
+
+## Bad
+
+```python
+import sqlite3
+import tempfile
+
+
+def count_rows(fill):
+    with tempfile.TemporaryDirectory() as folder:
+        db = sqlite3.connect(f"{folder}/rows.db")
+        fill(db)
+        return db.execute("select count(*) from rows").fetchone()
+```
+
+## Good
+
+```python
+import contextlib
+import sqlite3
+import tempfile
+
+
+def count_rows(fill):
+    with tempfile.TemporaryDirectory() as folder:
+        with contextlib.closing(sqlite3.connect(f"{folder}/rows.db")) as db:
+            fill(db)
+            return db.execute("select count(*) from rows").fetchone()
+```
+
+## Fix
+
+Safe when the holder is not used afterwards: it is closed, or its name is deleted, after its last
+use and on every path. Unsafe when a value that is made from it, and may be lazy, is used later.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tempsafe_lint.fixes.releasing import release_holder
+from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.rules.reports import (
+    Report,
+    called,
+    identity,
+    is_ordinary,
+    quote,
+    removal_note,
+    temp_thing,
+)
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    strict = program.settings.strict
+    for removal in trace.removals:
+        at = removal.at
+        ignores_errors = removal.tolerant or at.context.forgiving
+        if not removal.recursive or not at.state.windows or (ignores_errors and not strict):
+            continue
+        given = removal.arguments.find(0) if removal.arguments else None
+        for holder in removal.holders if is_ordinary(at, strict=strict) else ():
+            call, depth = trace.home(holder, "handle")
+            if depth > len(at.calls):  # an object of this module has it in an attribute
+                call = holder.created.seen_from(len(at.calls))
+            name = called(call, f"this `{holder.label}`", 0)
+            folder = temp_thing(removal.owner) if removal.owner else "the directory"
+            yield Report(
+                call,
+                f"{name} still holds a file in {quote(given.site) if given else folder} when it is removed",
+                "On Windows the directory is left behind."
+                if ignores_errors
+                else "On Windows the cleanup raises PermissionError (WinError 5 or 32).",
+                f"release {name} before the directory is removed",
+                [removal_note(at.site)],
+                partial(release_holder, trace=trace, holder=holder, removal=removal),
+                about=[identity(holder)],
+            )

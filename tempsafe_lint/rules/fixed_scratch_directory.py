@@ -1,0 +1,120 @@
+"""A scratch directory has a fixed name in a place that others use too.
+
+Two runs at once destroy each other's files, and a user's own folder of that name is lost.
+
+It is reported for a directory that is both created and recursively deleted, if it lies in the
+shared temp directory, or if its name says scratch (tmp, temp, scratch, work) and it lies beside an
+input, under a user's directory or in the working directory. For a literal path in the shared temp
+directory the delete alone is enough. With `--strict`, fixed scratch files are reported too.
+
+It is silent when the name differs for each run, and inside a private temp directory or a build or
+cache tree.
+
+## Bad
+
+```python
+import shutil
+from pathlib import Path
+
+
+def convert(model, write_parts):
+    scratch = Path(model).parent / "temp"
+    scratch.mkdir(exist_ok=True)
+    write_parts(scratch)
+    shutil.rmtree(scratch)
+```
+
+## Good
+
+```python
+import tempfile
+from pathlib import Path
+
+
+def convert(model, write_parts):
+    with tempfile.TemporaryDirectory(dir=Path(model).parent) as scratch:
+        write_parts(Path(scratch))
+```
+
+## Fix
+
+Safe when the path stays in the function, which already removes it after use: the directory comes
+from `mkdtemp` in the same place, and the removal, with any option that guards it, moves into a
+`finally` block. Unsafe when the module spells the name anywhere else.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tempsafe_lint.fixes.directories import make_unique
+from tempsafe_lint.flow import paths
+from tempsafe_lint.flow.events import Removal, Trace, Use
+from tempsafe_lint.flow.paths import Pieces
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.values import TEMP_ROOT, Origin, Parent, Symbol, name_of
+from tempsafe_lint.library import words
+from tempsafe_lint.rules.deletions import creations, deletions
+from tempsafe_lint.rules.reports import Report
+
+_USERS = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.WORKING_DIRECTORY, Origin.HOME)
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    for deletion in deletions(trace):
+        path, removal = deletion.path, deletion.removal
+        made = [use for use in creations(trace, path) if path in paths.alternatives(use.path)]
+        is_shared = len(path) == 2 and path[0] is TEMP_ROOT and isinstance(path[1], str)
+        if is_shared:
+            is_scratch = not words.TOOL_OWNED(str(path[1])) or bool(made)
+            is_scratch &= bool(made) or not removal.path.tracked
+        else:
+            is_scratch = bool(made) and _is_scratch(path, removal, program)
+        if is_scratch and "*" not in str(path[-1]):
+            same = [r for r in trace.removals if r.recursive and r.path == removal.path]
+            yield Report(
+                deletion.site,
+                f"the scratch directory `{paths.render(path)}` has a fixed name",
+                "Two runs at once delete each other's files, and a folder of that name is lost.",
+                "make a unique directory with `tempfile.mkdtemp` or `TemporaryDirectory`",
+                [(made[0].at.site, "created here")] if made else [],
+                partial(make_unique, made=made[0], removals=same) if made else None,
+                cause=(None if is_shared else removal.at.functions[0], paths.render(path)),
+                about=[deletion.site.range, paths.render(path)],
+            )
+    if program.settings.strict:
+        yield from _scratch_files(trace, program)
+
+
+def _is_scratch(path: Pieces, removal: Removal, program: Program) -> bool:
+    head, tail = paths.split(path)
+    if not head or not all(isinstance(piece, str) for piece in (*head[1:], *tail)):
+        return False
+    root = head[0]
+    while isinstance(root, Parent):
+        root = root.child
+    if not isinstance(root, Symbol) or not words.SCRATCH(str(tail[0]) if tail else ""):
+        return False
+    above = " ".join([name_of(root) if root.origin is not Origin.WORKING_DIRECTORY else "", *map(str, head[1:])])
+    if words.TOOL_OWNED(above) or (root.origin is Origin.PARAMETER and words.SCRATCH(above)):
+        return False
+    entry = removal.at.functions[0]
+    if root.origin is Origin.PARAMETER and entry and program.is_private_helper(entry):
+        return words.INPUT(root.name) or words.OUTPUT(root.name)
+    if root.origin is Origin.WORKING_DIRECTORY:
+        return not program.changes_directory
+    is_users_setting = root.origin is Origin.SETTING and (words.INPUT(above) or words.OUTPUT(above))
+    return root.origin in _USERS or is_users_setting
+
+
+def _scratch_files(trace: Trace, program: Program) -> Iterator[Report]:
+    written: dict[Pieces, Use] = {paths.normal(u.path): u for u in trace.uses if u.access == "write"}
+    for removal in trace.removals:
+        path = paths.normal(removal.path)
+        if not removal.recursive and path in written and _is_scratch(path, removal, program):
+            yield Report(
+                removal.at.site,
+                f"the scratch file `{paths.render(path)}` has a fixed name",
+                "Two runs at once overwrite each other's data, and a file of that name is lost.",
+                "make a unique file with `tempfile.mkstemp` or `NamedTemporaryFile`",
+                [(written[path].at.site, "written here")],
+            )

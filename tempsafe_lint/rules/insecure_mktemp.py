@@ -1,0 +1,82 @@
+"""`tempfile.mktemp` gives a name that another process can take first.
+
+It is silent when the name only feeds an exclusive create: `os.symlink`, `os.mkfifo`, `os.mkdir` or
+mode `x`.
+
+## Bad
+
+```python
+import tempfile
+
+
+def spill(data):
+    path = tempfile.mktemp()
+    with open(path, "wb") as blob:
+        blob.write(data)
+    return path
+```
+
+## Good
+
+```python
+import tempfile
+
+
+def spill(data):
+    with tempfile.NamedTemporaryFile(delete=False) as blob:
+        blob.write(data)
+    return blob.name
+```
+
+## Fix
+
+Unsafe: `mkstemp`, with its descriptor closed. The file then exists, and only its owner can read it.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+import libcst as cst
+
+from tempsafe_lint.fixes.descriptors import unpack_and_close
+from tempsafe_lint.fixes.editor import Editor, require
+from tempsafe_lint.flow import paths
+from tempsafe_lint.flow.events import Trace, Use
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.rules.reports import Report
+from tempsafe_lint.source.piece import Site
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    for resource in trace.resources:
+        if resource.kind != "mktemp" or resource.created.calls:
+            continue
+        uses = [
+            use
+            for use in trace.uses
+            if any(found is resource for found, _ in paths.temp_names(use.path))
+        ]
+        first = [use for use in uses if not use.at.state.statuses[resource].exists]
+        if not first or not all(map(_is_exclusive, first)):
+            yield Report(
+                resource.created.site,
+                "`tempfile.mktemp` gives a name that another process can take first",
+                "A file or a link that is put there in the meantime gets the data.",
+                "use `mkstemp`, `NamedTemporaryFile` or a `TemporaryDirectory`",
+                fix=partial(_use_mkstemp, call=resource.created.site, uses=uses),
+            )
+
+
+def _is_exclusive(use: Use) -> bool:
+    return use.access == "create" or use.callee == "os.mkdir"
+
+
+def _use_mkstemp(editor: Editor, call: Site, uses: list[Use]) -> str:
+    require(all(use.access not in ("create", "mkdir") for use in uses))
+    require(all(exact for use in uses for _, exact in paths.temp_names(use.path)))
+    require(any(use.access == "write" for use in uses))
+    name = call.at(cst.ensure_type(call.node, cst.Call).func)
+    arguments = editor.source(call)[name.range[1] - call.range[0] :]
+    unpack_and_close(editor, call, editor.spell("tempfile.mkstemp") + arguments)
+    editor.safe = False
+    return "use `mkstemp`"

@@ -1,0 +1,42 @@
+"""What the TMP4xx rules share: which resources the traced function must answer for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tempsafe_lint.flow import paths
+from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.values import TEMP_ROOT, Origin, Resource, Symbol, Value, name_of
+from tempsafe_lint.library import words
+from tempsafe_lint.source.piece import Site
+
+
+def must_be_removed(trace: Trace) -> Iterator[tuple[Resource, Site]]:
+    """Yield what stays on disk unless the function removes it, and the call that makes it."""
+    for resource in trace.resources:
+        call, depth = trace.home(resource, "path")
+        stays = resource.kind in ("mkdtemp", "mkstemp", "NamedTemporaryFile", "TemporaryDirectory")
+        if stays and not resource.self_deleting and not resource.foreign and depth == 0:
+            if not _lies_in_a_temp_directory(resource):
+                yield resource, call
+
+
+def _lies_in_a_temp_directory(resource: Resource) -> bool:
+    if resource.directory is None:
+        return False
+    if resource.directory.tracked or resource.arguments.open_ended:
+        return True
+    method = resource.created.functions[0]
+    is_test = method is not None and words.TEST(method.dotted_name)
+    return any(
+        path[0] is not TEMP_ROOT and (is_test or any(map(_says_temporary, path)))
+        for path in paths.alternatives(resource.directory)
+        if path
+    )
+
+
+def _says_temporary(piece: str | Value) -> bool:
+    if isinstance(piece, str):
+        return False
+    is_private = isinstance(piece, Symbol) and piece.origin is Origin.PRIVATE
+    return is_private or words.SCRATCH(name_of(piece))

@@ -1,0 +1,64 @@
+"""A temp file or `TemporaryDirectory` object stays open until it is collected.
+
+Python warns about it, and on other interpreters, or in a reference cycle, the cleanup comes much
+later. `NamedTemporaryFile` warns only from Python 3.14. An object on `self` is reported when no
+method releases or registers it.
+
+## Bad
+
+```python
+import tempfile
+
+
+def check(build):
+    folder = tempfile.TemporaryDirectory()
+    build(folder.name)
+```
+
+## Good
+
+```python
+import tempfile
+
+
+def check(build):
+    with tempfile.TemporaryDirectory() as folder:
+        build(folder)
+```
+
+## Fix
+
+Safe for a local variable: a `with` statement over the rest of its life. Unsafe when calls follow the
+block that made it, since they may still need it.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tempsafe_lint.fixes.lifetime import manage
+from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.rules.reports import Report, identity, temp_thing
+
+_OBJECTS = ("NamedTemporaryFile", "TemporaryFile", "TemporaryDirectory")
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    collected = {found.resource for found in trace.collections if not found.at_once}
+    for resource in trace.resources:
+        call, depth = trace.home(resource, "handle")
+        if resource.kind not in _OBJECTS or depth or resource in trace.lent:
+            continue
+        if resource.is_directory and not resource.self_deleting:
+            continue
+        is_kept = resource in collected or resource in trace.owned_by_self
+        if is_kept and not trace.closed.get(resource):
+            action = "cleaned up" if resource.is_directory else "closed"
+            yield Report(
+                call,
+                f"{temp_thing(resource, call)} is only {action} when it is collected",
+                "That gives a ResourceWarning, and may happen late or never.",
+                "use a `with` statement",
+                fix=partial(manage, trace=trace, resource=resource, call=call),
+                about=[identity(resource)],
+            )

@@ -1,0 +1,59 @@
+"""A temp file or directory that does not delete itself is never removed.
+
+`mkdtemp`, `mkstemp` and `delete=False` leave the removal to you. Removing only a file inside the
+directory is not enough.
+
+It is silent when the path is returned, stored, registered or moved into place; when it is shown to
+the user; when a callee's name says that it cleans up or launches something detached; and under a
+`dir=` that is itself temporary.
+
+## Bad
+
+```python
+import tempfile
+
+
+def check(build):
+    folder = tempfile.mkdtemp()
+    return build(folder).ok
+```
+
+## Good
+
+```python
+import tempfile
+
+
+def check(build):
+    with tempfile.TemporaryDirectory() as folder:
+        return build(folder).ok
+```
+
+## Fix
+
+Unsafe, as every new deletion is: it is removed after its last use, in a `finally` block.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tempsafe_lint.fixes.lifetime import add_removal
+from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.rules.leaks import must_be_removed
+from tempsafe_lint.rules.reports import Report, identity, temp_thing
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    for resource, call in must_be_removed(trace):
+        if resource in trace.handed_on or trace.shown.get(resource) or trace.removed.get(resource):
+            continue
+        is_local = resource not in trace.on_self
+        yield Report(
+            call,
+            f"{temp_thing(resource, call)} is never removed",
+            f"Each run leaves a {'directory' if resource.is_directory else 'file'} behind.",
+            "remove it, or use a form that deletes itself",
+            fix=partial(add_removal, resource=resource, call=call) if is_local else None,
+            about=[identity(resource)],
+        )

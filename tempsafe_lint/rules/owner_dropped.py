@@ -1,0 +1,54 @@
+"""Only the name of a self-deleting temp file or directory is kept.
+
+Nothing refers to the object in `TemporaryDirectory().name`, so CPython collects it at once, and that
+removes what it made. Code that then creates the path itself has an insecure name that nothing
+cleans up.
+
+## Bad
+
+```python
+import tempfile
+
+
+def export(save):
+    folder = tempfile.TemporaryDirectory().name
+    save(folder)
+```
+
+## Good
+
+```python
+import tempfile
+
+
+def export(save):
+    with tempfile.TemporaryDirectory() as folder:
+        save(folder)
+```
+
+## Fix
+
+Unsafe, for a directory whose path stays in the function: a `with` statement keeps it. It then exists,
+and is removed with its contents.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tempsafe_lint.fixes.lifetime import keep_owner
+from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.rules.reports import Report, identity
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    for _, resource, at_once in trace.collections:
+        if at_once and resource.self_deleting and resource.kind != "TemporaryFile":
+            yield Report(
+                resource.created.site,
+                f"only the name of this `{resource.label}` is kept, so it is removed at once",
+                "Opening the path raises FileNotFoundError, and nothing removes what is made there.",
+                "keep the object, best in a `with` statement",
+                fix=partial(keep_owner, trace=trace, resource=resource),
+                about=[identity(resource)],
+            )

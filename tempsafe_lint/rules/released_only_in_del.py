@@ -1,0 +1,80 @@
+"""A class releases its file or temp directory only in `__del__`.
+
+`__del__` runs late when the object is in a cycle or a traceback, and may not run at all. Users of the
+class have no way to release the file in time. A wrapper that forwards other calls with
+`__getattr__` is reported too.
+
+It is silent when another method releases the same attribute.
+
+## Bad
+
+```python
+class Reader:
+    def __init__(self, path):
+        self.stream = open(path, "rb")
+
+    def __del__(self):
+        self.stream.close()
+```
+
+## Good
+
+```python
+class Reader:
+    def __init__(self, path):
+        self.stream = open(path, "rb")
+
+    def close(self):
+        self.stream.close()
+
+    def __del__(self):
+        self.close()
+```
+
+## Fix
+
+The body of `__del__` becomes `close()`, which `__del__` and the new context-manager methods call.
+Safe only with no base class, and a release that can be repeated.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tempsafe_lint.fixes.finalisers import add_close
+from tempsafe_lint.flow.events import Release, Trace
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.library import words
+from tempsafe_lint.rules.reports import Report
+from tempsafe_lint.source.outline import Definition
+
+READS_FINALISERS = True
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    method = trace.entry
+    if method is None or method.owner is None:
+        return
+    releases = [(release, release.attribute(trace.instance)) for release in trace.releases]
+    elsewhere = {name for release, name in releases if release.at.functions[0] is not method}
+    for release, name in releases:
+        if name and name not in elsewhere and _is_a_file(release, name, method.owner, program):
+            site = program.site_of(method)
+            yield Report(
+                site,
+                f"`{method.owner.name}` releases `{name}` only in `__del__`",
+                "`__del__` may run late or never, so the file stays open or on disk.",
+                "add `close()` and the context-manager methods",
+                [(release.at.site, "released here")],
+                partial(add_close, method=method, site=site),
+            )
+
+
+def _is_a_file(release: Release, attribute: str, owner: Definition, program: Program) -> bool:
+    if release.method == "remove" or words.DELETES_FILES(release.method):
+        return release.method == "remove" or words.PATH(attribute)
+    if release.method not in ("close", "cleanup", "os.close"):
+        return False
+    made_by = " ".join(program.classes.sources(owner, attribute))
+    if words.NOT_A_FILE(f"{attribute} {made_by}"):
+        return False
+    return words.OPENS_FILES(made_by) or words.FILE_LIKE(attribute)

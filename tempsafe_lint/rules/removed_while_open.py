@@ -1,0 +1,67 @@
+"""A file is removed, renamed or replaced while it is open.
+
+Windows refuses all three while a file object, a descriptor or a holder from the library table has
+the file open. Ordinary files are checked too, but only in modules that have temp-file code.
+
+It is silent where the error is handled, and on paths that Windows cannot reach.
+
+## Bad
+
+```python
+import os
+import tempfile
+
+
+def save(data, path):
+    with tempfile.NamedTemporaryFile(dir=os.path.dirname(path), delete=False) as draft:
+        draft.write(data)
+        os.replace(draft.name, path)
+```
+
+## Good
+
+```python
+import os
+import tempfile
+
+
+def save(data, path):
+    with tempfile.NamedTemporaryFile(dir=os.path.dirname(path), delete=False) as draft:
+        draft.write(data)
+    os.replace(draft.name, path)
+```
+
+## Fix
+
+Safe when the handle is not used later: it is closed first.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tempsafe_lint.fixes.releasing import close_first
+from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.rules.reports import Report, called, identity, is_ordinary
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    removals = [(r.at, r.holders, "removed") for r in trace.removals if not r.recursive and not r.tolerant]
+    moves = [(move.at, move.holders, "renamed or replaced") for move in trace.moves]
+    for at, holders, verb in removals + moves:
+        if not at.state.windows or not is_ordinary(at, strict=program.settings.strict):
+            continue
+        for holder in holders if program.settings.strict or not at.context.forgiving else ():
+            if verb == "removed" and holder.deletes_on_close:
+                continue  # it was opened so that others may delete it
+            call, depth = trace.home(holder, "handle")
+            name = called(call, "its descriptor" if holder.kind == "mkstemp" else "a handle", 0)
+            yield Report(
+                at.seen_from(depth),
+                f"the file is {verb} while {name} has it open",
+                "On Windows this raises PermissionError (WinError 32 or 5).",
+                "close it first",
+                [(call, "opened here")],
+                partial(close_first, holder=holder, moment=at),
+                about=[identity(holder)],
+            )

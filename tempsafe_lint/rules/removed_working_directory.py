@@ -1,0 +1,71 @@
+"""A temp directory is removed while the working directory is inside it.
+
+Windows does not delete a process's working directory. Restoring it after the block is too late.
+Elsewhere the removal works, and leaves the process in a directory that does not exist.
+
+It is silent on paths that Windows cannot reach.
+
+## Bad
+
+```python
+import os
+import tempfile
+
+
+def build(make):
+    before = os.getcwd()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        make()
+    os.chdir(before)
+```
+
+## Good
+
+```python
+import os
+import tempfile
+
+
+def build(make):
+    before = os.getcwd()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        try:
+            make()
+        finally:
+            os.chdir(before)
+```
+
+## Fix
+
+Safe: the working directory is restored before the removal.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tempsafe_lint.fixes.releasing import restore_directory
+from tempsafe_lint.flow import paths
+from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.rules.reports import Report, is_ordinary, removal_note
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    strict = program.settings.strict
+    for removal in trace.removals:
+        at = removal.at
+        if not at.state.cwd or not at.state.windows or not is_ordinary(at, strict=strict):
+            continue
+        directory, change = at.state.cwd
+        is_inside = paths.within(paths.normal(directory), paths.normal(removal.path))
+        if is_inside and (strict or not (removal.tolerant or at.context.forgiving)):
+            yield Report(
+                change,
+                "this is still the working directory when it is removed",
+                "On Windows the cleanup raises PermissionError (WinError 32), or RecursionError.",
+                "restore the working directory before the removal",
+                [removal_note(at.site)],
+                partial(restore_directory, change=change, removal=removal),
+            )

@@ -1,0 +1,80 @@
+"""The name of an open `NamedTemporaryFile` is opened again, which Windows refuses.
+
+A file that deletes itself on close cannot be opened a second time on Windows, by this process or
+by another. It is reported when the name reaches `open`, a subprocess, or any call that is not known
+to leave it alone.
+
+It is silent with `delete=False`, `delete_on_close=False` or an `opener`; when the file object
+itself is passed; when the name is only printed, logged, split or given to `stat`; and on paths that
+Windows cannot reach.
+
+## Bad
+
+```python
+import tempfile
+
+
+def parse_text(text, parse_file):
+    with tempfile.NamedTemporaryFile("w") as source:
+        source.write(text)
+        source.flush()
+        return parse_file(source.name)
+```
+
+## Good
+
+```python
+import tempfile
+
+
+def parse_text(text, parse_file):
+    with (
+        tempfile.TemporaryDirectory() as source_dir,
+        tempfile.NamedTemporaryFile("w", dir=source_dir, delete=False) as source,
+    ):
+        source.write(text)
+        source.flush()
+        return parse_file(source.name)
+```
+
+## Fix
+
+Safe: the form above or, where the target is Python 3.12 or later, `delete_on_close=False`. The form
+above is unsafe when another path is derived from the name, or the file's mode is changed, because
+the file moves into a private directory. There is no fix when the code renames the file, renames
+another onto it, or leaves it open through another object. A library that renames onto the name
+still fails on Windows; give it a path in a `TemporaryDirectory` instead.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tempsafe_lint.fixes.reopening import allow_reopening
+from tempsafe_lint.flow import paths
+from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.rules.reports import Report, is_ordinary, temp_thing
+
+_OPENS = ("read", "write", "run", "pass")
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    for use in trace.uses:
+        state = use.at.state
+        if use.access not in _OPENS or not state.windows:
+            continue
+        for resource, exact in paths.temp_names(use.path):
+            status = state.statuses.get(resource)
+            if not (exact and status and status.open and not status.removed):
+                continue
+            if resource.kind == "NamedTemporaryFile" and resource.deletes_on_close:
+                if is_ordinary(use.at, strict=program.settings.strict):
+                    verb = "opened" if use.access in ("read", "write") else "passed on"
+                    yield Report(
+                        resource.created.site,
+                        f"{temp_thing(resource)} is {verb} by name while it is still open",
+                        "On Windows, opening it again raises PermissionError (Errno 13).",
+                        "create it with `delete=False` in a `TemporaryDirectory`",
+                        [(use.argument, f"{verb} by name here")],
+                        partial(allow_reopening, trace=trace, resource=resource),
+                    )

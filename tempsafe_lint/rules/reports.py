@@ -1,0 +1,71 @@
+"""What a rule gives back, and the phrases that rules share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+import libcst as cst
+
+from tempsafe_lint.fixes.editor import Editor
+from tempsafe_lint.flow.events import Moment
+from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.syntax import dotted_name
+
+_LONGEST_QUOTE = 60
+
+
+class Report(NamedTuple):
+    site: Site
+    message: str
+    consequence: str
+    help: str
+    notes: Sequence[tuple[Site, str]] = ()
+    fix: Callable[[Editor], str] | None = None
+    """Makes the edits and says what they do, or raises `NoFix`."""
+    cause: Hashable = None
+    """Reports with the same code and cause are one finding. The default is the site."""
+    about: Sequence[Hashable] = ()
+    """The causes for which another rule's finding may win over this one."""
+
+
+def identity(resource: Resource) -> Hashable:
+    """Identify a resource across traces, by the calls that make it."""
+    created = resource.created
+    return created.site.range
+
+
+def quote(site: Site) -> str:
+    text = " ".join(site.text.split())
+    return f"`{text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 3] + '...'}`"
+
+
+def called(call: Site, otherwise: str, part: int = -1) -> str:
+    """Name the result of a call by the variable that it is given to."""
+    node = call.parent.node if call.parent else None
+    target: cst.CSTNode | None = None
+    if isinstance(node, cst.WithItem) and node.asname:
+        target = node.asname.name
+    elif isinstance(node, cst.Assign | cst.AnnAssign):
+        target = node.targets[0].target if isinstance(node, cst.Assign) else node.target
+    if isinstance(target, cst.Tuple) and target.elements:
+        target = target.elements[part].value
+    name = dotted_name(target)
+    return f"`{name}`" if name.strip("_") else otherwise
+
+
+def temp_thing(resource: Resource, call: Site | None = None) -> str:
+    kind = "directory" if resource.is_directory else "file"
+    return called(call or resource.created.site, f"the temp {kind}")
+
+
+def removal_note(site: Site) -> tuple[Site, str]:
+    parent = site.parent
+    is_block = parent is not None and isinstance(parent.node, cst.WithItem)
+    return site, "removed when this block ends" if is_block else "removed here"
+
+
+def is_ordinary(moment: Moment, *, strict: bool) -> bool:
+    """Whether a moment lies on a path that needs no exception but those that are written."""
+    return (strict or not moment.state.exceptional) and not moment.context.expects_error

@@ -1,0 +1,91 @@
+"""A temp path is used, returned or stored for later after it has been removed.
+
+It is reported on any path through the code, also when ONNX external data is loaded from a directory
+that is gone.
+
+It is silent when only contents or base names escape, when the path is only printed or tested for
+existence, when its owner escapes with it, and when it is yielded inside the block.
+
+## Bad
+
+```python
+import os
+import tempfile
+
+
+def make_report(write):
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, "report.txt")
+        write(path)
+    with open(path) as report:
+        return report.read()
+```
+
+## Good
+
+```python
+import os
+import tempfile
+
+
+def make_report(write):
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, "report.txt")
+        write(path)
+        with open(path) as report:
+            return report.read()
+```
+
+## Fix
+
+None: use the path before the removal, or move the file to a lasting place.
+"""
+
+from collections.abc import Iterator
+
+from tempsafe_lint.flow import paths
+from tempsafe_lint.flow.events import Trace, Use
+from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.state import Status
+from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.library import words
+from tempsafe_lint.rules.reports import Report, identity, is_ordinary, removal_note, temp_thing
+
+_VERBS = {"return": "returned", "store": "stored for later"}
+
+
+def check(trace: Trace, program: Program) -> Iterator[Report]:
+    for use in trace.uses:
+        for resource, exact in paths.temp_names(use.path):
+            status = use.at.state.statuses.get(resource)
+            if not status or not status.removed or not _needs_it(use, resource, status, exact):
+                continue
+            if is_ordinary(use.at, strict=program.settings.strict):
+                is_collected = status.removed_by == "collector"
+                collected = (resource.created.site, "removed as soon as this object is collected")
+                yield Report(
+                    use.at.site,
+                    f"a path {'in' if resource.is_directory and not exact else 'of'} "
+                    f"{temp_thing(resource)} is {_VERBS.get(use.access, 'used')} after its removal",
+                    "Opening it raises FileNotFoundError.",
+                    "use it before the removal, or move it to a lasting place",
+                    [collected if is_collected else removal_note(status.removed)],
+                    cause=identity(resource),
+                    about=[identity(resource)],
+                )
+
+
+def _needs_it(use: Use, resource: Resource, status: Status, exact: bool) -> bool:
+    """Tell a use of what was there from a use of the name, to make something new."""
+    if resource.kind == "mktemp" or use.access in ("mkdir", "chmod"):
+        return False
+    if use.access in ("write", "create"):
+        return not exact
+    if use.access in _VERBS:
+        # What is removed at once, before anything is put in it, was only made for its name.
+        return status.removed_by != "call" or use.access == "return" and use.at.site.range[0] < status.removed.range[0]  # type: ignore[union-attr]
+    if use.access in ("pass", "run"):
+        reads = words.READS(use.callee.rpartition(".")[2])
+        writes = words.WRITES(use.callee.rpartition(".")[2])
+        return (reads and not writes) or (status.removed_by != "call" and not exact)
+    return True
