@@ -49,7 +49,9 @@ def findings(
     found = [
         _finding(program, code, report)
         for (code, _), report in reports.items()
-        if not any((c, about) in claimed for c in GIVES_WAY_TO.get(code, ()) for about in report.about)
+        if not any(
+            (c, about) in claimed for c in GIVES_WAY_TO.get(code, ()) for about in report.about
+        )
     ]
     return sorted(found, key=lambda finding: (finding.span, finding.code))
 

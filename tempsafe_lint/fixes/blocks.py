@@ -81,7 +81,7 @@ class Block:
             return None
         return next((i for i, found in enumerate(self.statements) if found.contains(site)), None)
 
-    def range(self, first: int, last: int) -> tuple[int, int]:
+    def extent(self, first: int, last: int) -> tuple[int, int]:
         return self.statements[first].range[0], self.statements[last].range[1]
 
     def _shares_line(self, index: int) -> bool:
@@ -188,7 +188,10 @@ class Block:
         require(index == self.last or not self._shares_line(index + 1))
         start, end = self._line_start(index), self._line_end(index) + 1
         kept = []
-        for line_start in [start, *(i + 1 for i in range(start, end - 1) if editor.text[i] == "\n")]:
+        for line_start in [
+            start,
+            *(i + 1 for i in range(start, end - 1) if editor.text[i] == "\n"),
+        ]:
             line_end = editor.text.index("\n", line_start)
             code = editor.module.code[line_start:line_end].rstrip()
             if comment := editor.text[line_start + len(code) : line_end].strip():

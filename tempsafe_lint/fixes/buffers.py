@@ -17,7 +17,7 @@ def _last_write(trace: Trace, resource: Resource, before: Moment) -> Moment:
         transfer.at
         for transfer in trace.transfers
         if transfer.resource is resource and transfer.action != "read"
-        if transfer.at.index < before.index
+        if transfer.at.step < before.step
     ]
     require(writes)
     return writes[-1]
@@ -54,7 +54,9 @@ def flush(editor: Editor, trace: Trace, resource: Resource, use: Moment) -> str:
 def rewind(editor: Editor, trace: Trace, read: Transfer) -> str:
     """Rewind before the read, or before the loop that it is in."""
     resource = read.resource
-    same_place = [t for t in trace.transfers if t.resource is resource and t.at.site == read.at.site]
+    same_place = [
+        t for t in trace.transfers if t.resource is resource and t.at.site == read.at.site
+    ]
     first_turn = [t for t in same_place if t.at.context.turn == read.at.context.turn]
     require(not any(t.at.state.statuses[resource].sought for t in first_turn))
     require(not _is_wrapped(read.at))

@@ -46,7 +46,7 @@ def _close_after_use(editor: Editor, target: Site) -> None:
     indexes = [block.find(read) for read in reads]
     require(all(index is not None and index > block.index for index in indexes))
     last = max((index or 0 for index in indexes), default=block.index)
-    start, end = block.range(block.index, last)
+    start, end = block.extent(block.index, last)
     stores = filter(usage.is_store, usage.mentions(target, name))
     require(sum(start <= store.range[0] < end for store in stores) <= 1)
     block.protect(block.index, last, [f"{close}({name})"])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import libcst as cst
 
 from tempsafe_lint.fixes import lifetime, usage
@@ -18,7 +20,7 @@ _TESTS = ("exists", "isdir", "is_dir")
 
 def _only_does(statement: Site, action: Site) -> bool:
     """Whether a statement is one call, perhaps under a test of existence, and nothing more."""
-    for node in statement.find(cst.BaseSmallStatement):
+    for node in statement.simple_statements:
         if not isinstance(node, cst.Pass) and getattr(node, "value", None) is not action.node:
             return False
     if isinstance(statement.node, cst.If):
@@ -61,9 +63,10 @@ def make_unique(editor: Editor, made: Use, removals: list[Removal]) -> str:
     stores = [found for found in usage.mentions(call, name) if usage.is_store(found)]
     require(len(stores) == 1)
     block = Block(editor, stores[0])
-    assignment = block.statements[block.index]
-    require(isinstance(assignment.node, cst.Assign))
-    value = call.at(cst.ensure_type(assignment.node, cst.Assign).value)
+    assignment = block.statements[block.index].node
+    if not isinstance(assignment, cst.Assign):
+        raise NoFix
+    value = call.at(assignment.value)
     usage.assigned_name(value)
     created = block.find(call)
     require(created is not None and _only_does(block.statements[created], call))
@@ -98,15 +101,14 @@ def _assign_unique(editor: Editor, block: Block, value: Site, made: Use) -> None
     head, tail = paths.split(paths.normal(made.path))
     require(len(tail) == 1 and isinstance(tail[0], str))
     leaf = str(tail[0])
-    spelled = [editor.text.count(f"{edge}{leaf}{end}") for edge in "\"'/" for end in "\"'/"]
-    editor.safe = sum(spelled) == 1  # other code may know the directory by its name
+    editor.safe = _times_spelled(editor, leaf) == 1  # other code may know it by its name
     is_path = paths.form_of(made.path) == "Path"
     arguments = [f"prefix={editor.quoted(f'{leaf}-')}"]
     if head == (WORKING_DIRECTORY,):
         arguments.append(f"dir={editor.quoted('.')}")
     elif head != (TEMP_ROOT,):
         parent = _parent_source(editor, value)
-        creates_parents = made.callee == "os.makedirs" or "parents" in names_in_keywords(made.at.site)
+        creates_parents = made.callee == "os.makedirs" or "parents" in _keywords(made.at.site)
         if creates_parents or len(parent) > 30:
             name = parent if parent.isidentifier() else editor.free_name("parent_dir")
             lines = [] if name == parent else [f"{name} = {parent}"]
@@ -118,10 +120,21 @@ def _assign_unique(editor: Editor, block: Block, value: Site, made: Use) -> None
         arguments.append(f"dir={parent}")
     unique = f"{editor.spell('tempfile.mkdtemp')}({', '.join(arguments)})"
     require(not editor.has_comment(*editor.extent(value)))
-    editor.replace(editor.extent(value), f"{editor.spell('pathlib.Path')}({unique})" if is_path else unique)
+    editor.replace(
+        editor.extent(value), f"{editor.spell('pathlib.Path')}({unique})" if is_path else unique
+    )
 
 
-def names_in_keywords(call: Site) -> set[str]:
+def _times_spelled(editor: Editor, leaf: str) -> int:
+    """Count a file name in the function that is being fixed, and in those that it calls."""
+    outline, scope = editor.module.outline, editor.scope
+    called = editor.program.words_in(scope) if scope else frozenset()
+    pattern = re.compile(rf"(?<=[\"'/]){re.escape(leaf)}(?=[\"'/ ])")
+    around = (outline.definition_at(found.start()) for found in pattern.finditer(editor.text))
+    return sum(not scope or not found or found.name in called for found in around)
+
+
+def _keywords(call: Site) -> set[str]:
     return {dotted_name(argument.keyword) for argument in getattr(call.node, "args", ())}
 
 

@@ -16,7 +16,9 @@ from tempsafe_lint.source.syntax import dotted_name, names_in
 def object_lifetime(block: Block, trace: Trace, resource: Resource, name: str) -> int:
     """Find the last statement during which the object of `name = call` must still exist."""
     require(resource not in trace.lent and resource not in trace.on_self)
-    stores = [mention for mention in usage.mentions(block.statements[0], name) if usage.is_store(mention)]
+    stores = [
+        mention for mention in usage.mentions(block.statements[0], name) if usage.is_store(mention)
+    ]
     closes = [block.find(moment.site) for moment in trace.closed.get(resource, ())]
     rebinds = [i for store in stores if (i := block.find(store)) is not None and i > block.index]
     last = block.last
@@ -30,7 +32,9 @@ def object_lifetime(block: Block, trace: Trace, resource: Resource, name: str) -
         block.editor.safe &= usage.ends_its_function(block)
     require(not any(index <= last for index in rebinds))
     last = _with_later_objects(block, trace, last)
-    late = usage.reads_after(block.editor, block.statements[block.index], name, *block.range(block.index, last))
+    late = usage.reads_after(
+        block.editor, block.statements[block.index], name, *block.extent(block.index, last)
+    )
     require(all(usage.method_of(mention) in ("close", "name") for mention in late))
     require(not late or closes)
     return last
@@ -66,7 +70,7 @@ def manage(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
     block, name = Block(editor, call), usage.assigned_name(call)
     last = object_lifetime(block, trace, resource, name)
     require(last > block.index)
-    start, end = block.range(block.index + 1, last)
+    start, end = block.extent(block.index + 1, last)
     uses = [found for found in usage.mentions(call, name) if start <= found.range[0] < end]
     if not resource.is_directory:
         make_with(block, call, last)
@@ -75,7 +79,9 @@ def manage(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
             editor.replace(use.parent or use, name)
         make_with(block, call, last)
     else:
-        block.rewrite(after={block.index: [f"with {name}:"]}, deeper=range(block.index + 1, last + 1))
+        block.rewrite(
+            after={block.index: [f"with {name}:"]}, deeper=range(block.index + 1, last + 1)
+        )
     return "use a `with` statement"
 
 
@@ -87,7 +93,10 @@ def keep_owner(editor: Editor, trace: Trace, resource: Resource) -> str:
     require(resource not in trace.on_self and usage.ends_its_function(block) and attribute)
     assert attribute is not None
     editor.safe = False
-    if getattr(statement_of(call).node, "value", None) is attribute.node and block.index < block.last:
+    if (
+        getattr(statement_of(call).node, "value", None) is attribute.node
+        and block.index < block.last
+    ):
         name = usage.assigned_name(attribute)
         editor.replace((block.statements[block.index].range[0], call.range[0]), "with ")
         editor.replace((call.range[1], attribute.range[1]), f" as {name}")
@@ -119,7 +128,11 @@ def add_removal(editor: Editor, resource: Resource, call: Site) -> str:
     first = _first_statement_with_path(block)
     last = max(first, usage.last_use(block, derived, block.last))
     require(not usage.outlives(block, [name], last))
-    require(last < block.last or usage.ends_its_function(block) or not usage.outlives(block, derived, last))
+    require(
+        last < block.last
+        or usage.ends_its_function(block)
+        or not usage.outlives(block, derived, last)
+    )
     remover = editor.spell("shutil.rmtree" if resource.is_directory else "os.remove")
     block.protect(first, last, [f"{remover}({path})"])
     return "remove it after its last use"

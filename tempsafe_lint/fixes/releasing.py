@@ -25,7 +25,12 @@ def release_holder(editor: Editor, trace: Trace, holder: Resource, removal: Remo
     require(not removal.at.state.statuses[holder].attached)
     in_same_function = call.piece is removal.at.seen_from(depth).piece
     item = usage.with_item(call)
-    if item and _release_of(holder) == "close" and holder.holder and not holder.holder.context_manager:
+    if (
+        item
+        and _release_of(holder) == "close"
+        and holder.holder
+        and not holder.holder.context_manager
+    ):
         _close_with_item(editor, item)
     elif in_same_function and not item and holder not in trace.on_self:
         _release_after_use(editor, trace, holder, call, removal)
@@ -75,7 +80,7 @@ def _release_after_use(
         stretch = block.statements[block.index : limit + 1]
         lazy = {name} if release == "del" else usage.dependents(stretch, name, lazy_only=True)
         last = usage.last_use(block, lazy, limit)
-        late = usage.reads_after(editor, call, name, *block.range(block.index, last))
+        late = usage.reads_after(editor, call, name, *block.extent(block.index, last))
         if all(release != "del" and usage.method_of(m) in _HARMLESS_AFTER_CLOSE for m in late):
             break
         owner = block.owner
@@ -88,8 +93,10 @@ def _release_after_use(
     stretch = block.statements[block.index : last + 1]
     if release != "del":
         editor.safe = not usage.outlives(block, lazy - {name}, last) and not _escapes(stretch, lazy)
-    start, end = block.range(block.index, last)
-    stores = [m for m in usage.mentions(call, name) if usage.is_store(m) and start <= m.range[0] < end]
+    start, end = block.extent(block.index, last)
+    stores = [
+        m for m in usage.mentions(call, name) if usage.is_store(m) and start <= m.range[0] < end
+    ]
     if block.statements[block.index] != statement_of(call):
         _release_if_bound(block, last, name, release)
     elif release == "del":
@@ -128,7 +135,9 @@ def close_first(editor: Editor, holder: Resource, moment: Moment) -> str:
     late = [m for m in late if m.range[0] >= start or not _is_bound_in_its_loop(m, name)]
     lazy = usage.dependents(usage.scope_of(site), name, lazy_only=True) - {name, "self"}
     if release != "del" and holder.kind != "mkstemp" and "." not in name:
-        editor.safe = not any(usage.reads_after(editor, site, other, start, start) for other in lazy)
+        editor.safe = not any(
+            usage.reads_after(editor, site, other, start, start) for other in lazy
+        )
     if holder.kind == "mkstemp" or holder.arguments.callee == "os.open":
         require(len(late) == 1 and (index := block.find(late[0])) is not None)
         closing = block.statements[index or 0]

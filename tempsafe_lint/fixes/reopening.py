@@ -21,7 +21,12 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
     call, arguments = resource.created.site, resource.arguments
     require(not arguments.open_ended and len(arguments.positional) <= 6)
     require(not any(argument.star for argument in cst.ensure_type(call.node, cst.Call).args))
-    require(not any(paths.named(m.source) is resource or paths.named(m.target) is resource for m in trace.moves))
+    require(
+        not any(
+            paths.named(m.source) is resource or paths.named(m.target) is resource
+            for m in trace.moves
+        )
+    )
     require(not any(paths.named(removal.path) is resource for removal in trace.removals))
     for given in arguments.given:
         require(not given.keyword.startswith("delete") or given.site.text == "True")
@@ -32,7 +37,9 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
     if item and editor.program.settings.target_version >= (3, 12) and closes <= {call}:
         editor.add_arguments(call, "delete_on_close=False")
         return "pass `delete_on_close=False`"
-    changes_mode = any(use.access == "chmod" and paths.named(use.path) is resource for use in trace.uses)
+    changes_mode = any(
+        use.access == "chmod" and paths.named(use.path) is resource for use in trace.uses
+    )
     editor.safe = resource not in trace.derived and not changes_mode
     parent = arguments.find(-1, "dir")
     maker = editor.spell("tempfile.TemporaryDirectory")
@@ -40,7 +47,11 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
     statement, outer = statement_of(call), call.parent.parent if call.parent else None
     if item:
         _precede_item(editor, item, resource, directory)
-    elif outer and isinstance(outer.node, cst.Call) and dotted_name(outer.node.func).endswith(_ENTERS):
+    elif (
+        outer
+        and isinstance(outer.node, cst.Call)
+        and dotted_name(outer.node.func).endswith(_ENTERS)
+    ):
         _set_arguments(editor, resource, f"{dotted_name(outer.node.func)}({directory})")
     elif resource in trace.on_self:
         _clean_up_after_test(editor, statement, resource, directory)
@@ -55,7 +66,9 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
 
 def _require_no_holder(trace: Trace, resource: Resource) -> None:
     """Windows could not remove the new directory while something else has the file open."""
-    for moment in trace.closed.get(resource) or [c.at for c in trace.collections if c.resource is resource]:
+    for moment in trace.closed.get(resource) or [
+        c.at for c in trace.collections if c.resource is resource
+    ]:
         for other, status in moment.state.statuses.items():
             if other is not resource and status.open and paths.named(other.path) is resource:
                 require(not usage.spellings(moment, other, len(moment.calls), direct=False))
@@ -125,7 +138,9 @@ def _assignment_to_with(block: Block, call: Site, last: int, directory: str) -> 
     block.open_with(block.index, last)
 
 
-def _clean_up_after_test(editor: Editor, statement: Site, resource: Resource, directory: str) -> None:
+def _clean_up_after_test(
+    editor: Editor, statement: Site, resource: Resource, directory: str
+) -> None:
     """Let a `unittest` case close the file, and then remove its directory."""
     scope, node = editor.scope, statement.node
     require(isinstance(node, cst.Assign) and node.value is resource.created.site.node)

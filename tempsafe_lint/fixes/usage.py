@@ -47,7 +47,11 @@ def spellings(moment: Moment, resource: Resource, depth: int, *, direct: bool = 
     tracked = moment.state.tracked
     found = []
     for (frame, name), value in tracked.items():
-        if isinstance(frame, Frame) and frame.calls == moment.calls[:depth] and isinstance(name, str):
+        if (
+            isinstance(frame, Frame)
+            and frame.calls == moment.calls[:depth]
+            and isinstance(name, str)
+        ):
             if holds(value):
                 found.append(name)
             elif isinstance(value, Instance):
@@ -145,7 +149,15 @@ def _precedes(store: Site, read: Site, earliest: int) -> bool:
 def dependents(statements: Collection[Site], name: str, *, lazy_only: bool) -> set[str]:
     """Name the variables that these statements may derive from one, itself included."""
     found = {name}
-    kinds = (cst.Assign, cst.AnnAssign, cst.AugAssign, cst.NamedExpr, cst.For, cst.WithItem, cst.Expr)
+    kinds = (
+        cst.Assign,
+        cst.AnnAssign,
+        cst.AugAssign,
+        cst.NamedExpr,
+        cst.For,
+        cst.WithItem,
+        cst.Expr,
+    )
     for statement in statements:
         for node in statement.find(*kinds):
             targets, value = _binding(node)
@@ -188,7 +200,9 @@ def _is_consumed(mention: Site, value: Site) -> bool:
             return True
         if isinstance(node, cst.Attribute | cst.Call):
             spelled = node.func if isinstance(node, cst.Call) else node
-            last = spelled.attr.value if isinstance(spelled, cst.Attribute) else dotted_name(spelled)
+            last = (
+                spelled.attr.value if isinstance(spelled, cst.Attribute) else dotted_name(spelled)
+            )
             if last in EAGER_CALLS:
                 return True
     return False
@@ -202,7 +216,7 @@ def last_use(block: Block, names: Collection[str], limit: int) -> int:
 
 def outlives(block: Block, names: Collection[str], last: int) -> bool:
     """Whether any of these variables is read after a stretch of the block."""
-    start, end = block.range(block.index, last)
+    start, end = block.extent(block.index, last)
     site = block.statements[block.index]
     return any(reads_after(block.editor, site, name, start, end) for name in names)
 

@@ -77,7 +77,9 @@ class Classes:
             if child := kind.children.get(name):
                 return Class(child) if child.is_class else Function(child)
             if name in self._module.assignments(kind):
-                value = None if self.storers(owner, name) else self._program.names.assigned(name, kind)
+                value = (
+                    None if self.storers(owner, name) else self._program.names.assigned(name, kind)
+                )
                 # A flag or a blank is there for a subclass, or a caller, to fill in.
                 return None if isinstance(getattr(value, "value", 0.0), bool | None) else value
         return None
@@ -96,7 +98,9 @@ class Classes:
         """List the code that is assigned to an attribute, without the arguments of its calls."""
         pattern = re.compile(rf"\.{re.escape(attribute)}\b[^=\n(]*=(?!=)([^(\n]*)")
         methods = self.storers(owner, attribute)
-        return [found for method in methods for found in pattern.findall(self._program.code_of(method))]
+        return [
+            found for method in methods for found in pattern.findall(self._program.code_of(method))
+        ]
 
     def may_touch(self, method: Definition, attributes: Iterable[object]) -> bool:
         """Whether a method, or another that it calls, mentions one of these attributes."""

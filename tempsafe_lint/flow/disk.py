@@ -99,7 +99,7 @@ def remove(
     holders = lifetimes.holders_of(m.state, path)
     removal = Removal(m.now(call.site), path, recursive, holders, tolerant, arguments=call)
     m.record(m.trace.removals, removal)
-    if path.tracked:
+    if path.tracked or (recursive and paths.in_temp_root(path)):
         mark_removed(m, path, call.site, "call")
         if not paths.named(path):
             _remove_derived(m, path)
@@ -127,7 +127,9 @@ def remove_by_owner(m: Machine, resource: Resource, site: Site) -> None:
     mark_removed(m, resource.path, site, "owner")
 
 
-def move(m: Machine, source: Argument, target: Argument, call: Arguments, *, renames: bool) -> Value:
+def move(
+    m: Machine, source: Argument, target: Argument, call: Arguments, *, renames: bool
+) -> Value:
     old, new = (located(m, as_path(m, argument)) for argument in (source, target))
     m.may_raise(call.site)
     holders = (*lifetimes.holders_of(m.state, old), *lifetimes.holders_of(m.state, new))

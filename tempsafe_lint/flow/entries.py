@@ -65,7 +65,9 @@ def _class_body(program: Program, owner: Definition) -> Iterator[Trace]:
         for line in lines:
             if any(line[0] <= offset < line[1] for offset in program.triggers):
                 m = Machine(program, owner)
-                m.frame = Frame(program.module.parse(*line), owner, functions=(None,), role="module")
+                m.frame = Frame(
+                    program.module.parse(*line), owner, functions=(None,), role="module"
+                )
                 statements.run(m, [State()], m.frame.piece.body)
                 m.trace.handed_on.update(m.trace.resources)
                 yield m.trace

@@ -41,7 +41,7 @@ class Moment(NamedTuple):
     """The calls of this module's functions that are under way, outermost first."""
     functions: tuple[Definition | None, ...]
     """The functions that are running, from the method or function that was started."""
-    index: int
+    step: int
     """Its place in the order of events."""
 
     def seen_from(self, depth: int) -> Site:

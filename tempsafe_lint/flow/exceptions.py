@@ -28,7 +28,9 @@ def catches_file_errors(caught: Sequence[str]) -> bool:
 
 def _ends_by_raising(handler: Handler) -> bool:
     last = handler.body.body[-1]
-    return isinstance(last.body[-1] if isinstance(last, cst.SimpleStatementLine) else last, cst.Raise)
+    return isinstance(
+        last.body[-1] if isinstance(last, cst.SimpleStatementLine) else last, cst.Raise
+    )
 
 
 def run_try(m: Machine, states: list[State], node: cst.Try | cst.TryStar) -> list[State]:

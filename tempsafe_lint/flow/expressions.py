@@ -74,6 +74,7 @@ def _branch_on_parts(m: Machine, node: cst.CSTNode) -> bool:
 
 def _shape(m: Machine, node: cst.CSTNode) -> Hashable | None:
     """Identify a condition that is made of variables and constants."""
+    operator: type
     if isinstance(node, cst.BooleanOperation):
         parts, operator = [node.left, node.right], type(node.operator)
     elif isinstance(node, cst.UnaryOperation):
@@ -175,7 +176,9 @@ def _dictionary(m: Machine, node: cst.Dict) -> Value:
     items = Items("dict")
     for element in node.elements:
         if isinstance(element, cst.DictElement):
-            items = containers.with_item(items, evaluate(m, element.key), evaluate(m, element.value))
+            items = containers.with_item(
+                items, evaluate(m, element.key), evaluate(m, element.value)
+            )
         else:
             items = containers.merged(items, evaluate(m, element.value))
     return items

@@ -79,8 +79,11 @@ def instantiate(m: Machine, kind: Class, call: Arguments) -> Value | None:
     instance = m.here(call.site.node, lambda: Instance(kind.definition))
     if not m.program.is_triggered(kind.definition) and not any(v.tracked for v in call.values):
         return None
+    unfinished = (m.frame, call.site.node)
+    m.state.set(unfinished, instance)
     if inline(m, Function(initialiser, receiver=instance), call) is None:
         lifetimes.entrust(m, Items("tuple", call.values), call.site)
+    m.state.unset([unfinished])
     return instance
 
 
@@ -116,7 +119,9 @@ def _bind_arguments(m: Machine, site: Site, function: Function, call: Arguments)
     node = site.node
     assert isinstance(node, cst.FunctionDef | cst.Lambda)
     definition = function.definition
-    if function.receiver and not (definition and "staticmethod" in m.program.decorators(definition)):
+    if function.receiver and not (
+        definition and "staticmethod" in m.program.decorators(definition)
+    ):
         call = replace(call, given=(Argument(function.receiver, call.site), *call.given))
     by_position = parameters(node)
     values: dict[str, Value] = {}

@@ -346,7 +346,9 @@ def _exit(m: Machine, call: Arguments) -> Value:
 @_models("pytest.mark.skipif", "pytest.mark.xfail", "unittest.skipIf", "unittest.skipUnless")
 def _skip(m: Machine, call: Arguments) -> Value:
     condition = call.get(0, "condition") or FALSE
-    return Test("skips", (conditions.negation(condition) if "Unless" in call.callee else condition,))
+    return Test(
+        "skips", (conditions.negation(condition) if "Unless" in call.callee else condition,)
+    )
 
 
 @_models("list", "tuple", "set", "sorted", "reversed", "iter", "frozenset", "enumerate")
@@ -412,7 +414,9 @@ def _shut_down_logging(m: Machine, call: Arguments) -> Value:
     return NONE
 
 
-@_models("onnx.load_external_data_for_model", "onnx.external_data_helper.load_external_data_for_model")
+@_models(
+    "onnx.load_external_data_for_model", "onnx.external_data_helper.load_external_data_for_model"
+)
 def _load_external_data(m: Machine, call: Arguments) -> Value:
     directory: Argument | None = call.find(1, "base_dir")
     if directory:

@@ -18,6 +18,7 @@ from tempsafe_lint.flow.values import (
     Text,
     Value,
 )
+from tempsafe_lint.library.calls import EAGER_CALLS
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import names_in
 
@@ -35,7 +36,7 @@ def reach(state: State, roots: Iterable[Value]) -> Iterator[Value]:
 
 def referenced(state: State) -> set[Resource]:
     """Find the resources whose object a variable or a pending result still refers to."""
-    roots = [value for key, value in state.tracked.items() if not isinstance(key[0], Instance)]
+    roots = [value for key, value in state.tracked.items() if getattr(key[0], "is_entry", True)]
     roots.extend(leaving.value for leaving in (state.exit, *state.suspended) if leaving)
     return {
         value.resource
@@ -87,7 +88,7 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
         elif isinstance(value, Function) and value.site and value.closure:
             captured = (m.state.get((value.closure, name)) for name in names_in(value.site))
             inner = [held for held in captured if held]
-        elif isinstance(value, Symbol):
+        elif isinstance(value, Symbol) and value.name not in EAGER_CALLS:
             keeps_paths = keeps_paths and (paths_too or value.name.lstrip("_")[:1].isupper())
             inner = value.arguments or ()
             if isinstance(value.base, Symbol) and paths_too:

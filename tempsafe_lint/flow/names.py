@@ -4,7 +4,15 @@ from __future__ import annotations
 
 import libcst as cst
 
-from tempsafe_lint.flow import containers, expressions, files, functions, lifetimes, platforms, texts
+from tempsafe_lint.flow import (
+    containers,
+    expressions,
+    files,
+    functions,
+    lifetimes,
+    platforms,
+    texts,
+)
 from tempsafe_lint.flow.arguments import Arguments
 from tempsafe_lint.flow.machine import Frame, Machine
 from tempsafe_lint.flow.values import (
@@ -81,7 +89,8 @@ def attribute(m: Machine, owner: Value, name: str, site: Site) -> Value:
     if isinstance(owner, Instance | Class):
         return _member(m, owner, name, site)
     if isinstance(owner, Handle):
-        return files.attribute(m, owner, name) or Method(owner, name)
+        method = Method(owner, name) if name in files.METHODS else None
+        return files.attribute(m, owner, name) or method or derived(m, owner, name)
     if isinstance(owner, Wrapper | Items):
         return Method(owner, name)
     return texts.attribute(m, owner, name, site) or derived(m, owner, name)

@@ -38,9 +38,15 @@ _TRANSPARENT = frozenset(
     {"staticmethod", "classmethod", "property", "contextmanager", "asynccontextmanager"}
     | {"wraps", "override", "final"}
 )
-_CHANGES_DIRECTORY = re.compile(r"chdir|pushd|isolated_filesystem|\b(?:cd|cwd|pytester|testdir)\b[(.]")
-_MOVES_TEMP_ROOT = re.compile(r"""\.tempdir *=(?!=)|["']TMPDIR["'](?:\] *=|, *[^\s'"])|["'.]gettempdir["']""")
-_SHORT_AND_TELLING = re.compile(r"path|Path|environ|getenv|platform|os\.name|cwd|chdir|parse_args| / ")
+_CHANGES_DIRECTORY = re.compile(
+    r"chdir|pushd|isolated_filesystem|\b(?:cd|cwd|pytester|testdir)\b[(.]"
+)
+_MOVES_TEMP_ROOT = re.compile(
+    r"""\.tempdir *=(?!=)|["']TMPDIR["'](?:\] *=|, *[^\s'"])|["'.]gettempdir["']"""
+)
+_SHORT_AND_TELLING = re.compile(
+    r"path|Path|environ|getenv|platform|os\.name|cwd|chdir|parse_args| / "
+)
 
 
 def _remembered(method: Callable[[Program, Any], T]) -> Callable[[Program, Any], T]:
@@ -92,7 +98,9 @@ class Program:
 
     def removes_files(self, functions: Iterable[Definition | None]) -> bool:
         return any(
-            not function or _any_between(self.file_removals, function) or self.removes_trees(function)
+            not function
+            or _any_between(self.file_removals, function)
+            or self.removes_trees(function)
             for function in functions
         )
 
@@ -144,7 +152,9 @@ class Program:
     def decorators(self, definition: Definition) -> frozenset[str]:
         """Give the last part of each decorator's name."""
         code = self.module.code
-        found = (_DECORATOR.match(code, *where) for where in self.module.outline.decorators(definition))
+        found = (
+            _DECORATOR.match(code, *where) for where in self.module.outline.decorators(definition)
+        )
         spelled = [name[1].rpartition(".")[2] for name in found if name]
         aliases = [entry.target for name in spelled for entry in self.module.imports.get(name, ())]
         return frozenset(aliases and [t.rpartition(".")[2] for t in aliases]) | frozenset(

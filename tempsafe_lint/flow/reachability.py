@@ -109,6 +109,7 @@ def _values_on_windows(program: Program, where: Range) -> list[Value | None]:
 def _never(program: Program, where: Range, outcome: bool) -> bool:
     """Whether a test never has this outcome on Windows."""
     return all(
-        value and _skips(program, Test("skips", (conditions.negation(value) if outcome else value,)))
+        value
+        and _skips(program, Test("skips", (conditions.negation(value) if outcome else value,)))
         for value in _values_on_windows(program, where)
     )

@@ -32,7 +32,7 @@ class Scenario:
         """The functions whose callers must be run too."""
         self.initialisers = program.classes.initialisers(self.owner) if self.owner else []
         if self.owner:
-            self.m.instance = Instance(self.owner)
+            self.m.instance = Instance(self.owner, is_entry=True)
 
     def run(self) -> Trace:
         states = [State()]
@@ -46,7 +46,9 @@ class Scenario:
         states = [State()]
         said = self.program.words_in(self.entry)
         for method in self.initialisers if self.owner else ():
-            if self.owner and any(method in self.program.classes.storers(self.owner, w) for w in said):
+            if self.owner and any(
+                method in self.program.classes.storers(self.owner, w) for w in said
+            ):
                 ends = starting.start(self.m, states, method)
                 self.m.trace.handed_on.update(self.m.trace.resources)
                 self.m.trace.lent.update(self.m.trace.resources)
@@ -125,8 +127,12 @@ class Scenario:
                 return True
             line = module.text[module.text.rfind("\n", 0, offset) : module.text.find("\n", offset)]
             releases = words.REMOVES(line) or words.CLOSES(line)
-            if releases and (not kind or self.owner in classes.lineage(kind) or not classes.bases(kind)):
-                if not kind or not classes.storers(kind, attribute) - classes.storers(self.owner, attribute):
+            if releases and (
+                not kind or self.owner in classes.lineage(kind) or not classes.bases(kind)
+            ):
+                if not kind or not classes.storers(kind, attribute) - classes.storers(
+                    self.owner, attribute
+                ):
                     return True
         return False
 
@@ -138,7 +144,8 @@ class Scenario:
         return [
             other
             for name, other in program.classes.methods(self.owner).items()
-            if other is not method and (other not in self.initialisers or _sets_up_later(method, other))
+            if other is not method
+            and (other not in self.initialisers or _sets_up_later(method, other))
             if not (method.name in SET_UP and name in TEAR_DOWN)
             if not program.words_in(other).isdisjoint(stored)
             or (is_initialiser and program.removes_trees(other))
@@ -189,7 +196,9 @@ class Scenario:
         ]
         for resource, status in state.statuses.items():
             blurred = status._replace(unflushed=None, at_end=None, kept=True)
-            state.update(resource, blurred._replace(maybe_closed=status.maybe_closed or bool(closers)))
+            state.update(
+                resource, blurred._replace(maybe_closed=status.maybe_closed or bool(closers))
+            )
         if follower.name not in ("__exit__", "__aexit__", "close", "cleanup"):
             state.cwd = None
 
@@ -202,7 +211,9 @@ def _raises(state: State) -> bool:
 
 
 def _sets_up_later(method: Definition, other: Definition) -> bool:
-    return other.name in SET_UP and (method.name not in SET_UP or method.name.lower().endswith("class"))
+    return other.name in SET_UP and (
+        method.name not in SET_UP or method.name.lower().endswith("class")
+    )
 
 
 def _is_argument(path: tuple[str | Value, ...]) -> bool:
@@ -214,13 +225,15 @@ def finaliser(program: Program, method: Definition) -> Trace:
     """Run `__del__`, and then every other method that mentions what it releases."""
     assert method.owner is not None
     m = Machine(program, method)
-    m.instance = Instance(method.owner)
+    m.instance = Instance(method.owner, is_entry=True)
     m.trace.is_finaliser = True
     starting.start(m, [State()], method)
     released = {found for release in m.trace.releases if (found := release.attribute(m.instance))}
     for other in program.classes.methods(method.owner).values():
         if other.name != "__del__" and not program.words_in(other).isdisjoint(released):
-            if re.search(r"(?i)close|clean|remov|rm|unlink|finali|exit|regist", program.code_of(other)):
+            if re.search(
+                r"(?i)close|clean|remov|rm|unlink|finali|exit|regist", program.code_of(other)
+            ):
                 starting.start(m, [State()], other)
     m.trace.instance = m.instance
     return m.trace

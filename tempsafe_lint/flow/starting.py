@@ -66,7 +66,9 @@ def _argument(m: Machine, function: Definition, parameter: cst.Param) -> Value:
         if not parameter.star and (name in words.OPTIONS or annotation.endswith("Namespace")):
             return Symbol(name, Origin.OPTIONS)
         decorated = program.decorators(function) & _COMMAND_DECORATORS
-        if name != "ctx" and (decorated or _TYPER.search(program.code_of(function).partition(":\n")[0])):
+        if name != "ctx" and (
+            decorated or _TYPER.search(program.code_of(function).partition(":\n")[0])
+        ):
             origin = Origin.OPTIONS if parameter.star else Origin.COMMAND_LINE
             return Symbol(name, origin, default=default or program.option_default(name))
         return Symbol(name, Origin.PARAMETER, default=default)

@@ -194,8 +194,9 @@ def _path_method(m: Machine, path: Argument, name: str, call: Arguments) -> Valu
         m.trace.derived.update(resource for resource, _ in paths.temp_names(value))
         return paths.text([value, "+", *call.values], "Path")
     if name == "rename":
-        is_path = first and len(call.given) == 1 and (isinstance(value, Text) or first.value.tracked)
-        return disk.move(m, path, first, call, renames=True) if first and is_path else None
+        if first and len(call.given) == 1 and (isinstance(value, Text) or first.value.tracked):
+            return disk.move(m, path, first, call, renames=True)
+        return None
     if name == "open":
         mode = call.get(0, "mode")
         is_path = isinstance(value, Text) or re.fullmatch("[rwaxbt+]+", literal(mode) or "")

@@ -54,7 +54,9 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
         if not everything.tracked:
             return names.derived(m, receiver, key, call.get(0))
     if "rmtree" in name.lower() and first and not isinstance(receiver, Instance | Text):
-        if isinstance(receiver, Ref | None) and not call.callee.startswith(calls.OTHER_FILE_SYSTEMS):
+        if isinstance(receiver, Ref | None) and not call.callee.startswith(
+            calls.OTHER_FILE_SYSTEMS
+        ):
             return disk.remove(m, first, call, recursive=True, tolerant=True)
     if name == "chdir" and first and owner == "monkeypatch":
         return disk.change_directory(m, first, call.site)

@@ -263,6 +263,8 @@ class Instance(Value):
     tracked = True
 
     definition: Definition | None = None
+    is_entry: bool = False
+    """Whether it is the `self` of the method that was started, which others keep alive."""
 
 
 def options_of(value: Value) -> tuple[Value, ...]:

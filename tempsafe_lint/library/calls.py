@@ -120,9 +120,9 @@ SAME_PATH = _under("os.path.", "abspath realpath normpath normcase expanduser ex
 SAME_PATH_METHODS = _under("", "resolve absolute expanduser")
 SAME_TEXT_METHODS = _under("", "as_posix as_uri strip rstrip decode __fspath__ __str__")
 
-UNCHECKED_PROCESSES = _under(
-    "subprocess.", "run call Popen getoutput getstatusoutput"
-) | _under("", "os.system os.popen asyncio.create_subprocess_exec asyncio.create_subprocess_shell")
+UNCHECKED_PROCESSES = _under("subprocess.", "run call Popen getoutput getstatusoutput") | _under(
+    "", "os.system os.popen asyncio.create_subprocess_exec asyncio.create_subprocess_shell"
+)
 CHECKED_PROCESSES = _under("subprocess.", "check_call check_output")
 
 FILE_WRITERS = {

@@ -34,7 +34,9 @@ PATH = Vocabulary("path* file filename filepath fname dir directory folder input
 OPTIONS = frozenset(
     {"args", "opts", "options", "opt", "flags", "arguments", "parsed_args", "cli_args", "cmd_args"}
 )
-FILE_LIKE = Vocabulary("file* stream fp fh fd f fobj fout fin tmp* temp tempdir tempfile dir folder")
+FILE_LIKE = Vocabulary(
+    "file* stream fp fh fd f fobj fout fin tmp* temp tempdir tempfile dir folder"
+)
 
 # Conditions
 OPT_IN = Vocabulary(
@@ -58,7 +60,10 @@ REMOVES = Vocabulary(
     "clean* remov* rm rmtree rmdir rmfile rmrf delet* del unlink* purge* uninstall* wipe* clear* "
     "destroy* discard* erase* nuke prune* teardown tear trash dispose drop"
 )
-RESETS = Vocabulary("reset* recreate* empty fresh overwrite* replace* rollback")
+REMOVAL_JOB = Vocabulary(
+    "clean cleanup cleaner remove remover rm rmtree rmdir rmrf delete del unlink purge uninstall "
+    "uninstaller wipe clear destroy discard erase nuke prune teardown tear reset recreate rollback"
+)
 CLOSES = Vocabulary("close* aclose shutdown release* dispose stop finish* exit terminate")
 REGISTERS = Vocabulary("regist* track* schedul* defer* finaliz* atexit own* manage* callback")
 DETACHES = Vocabulary(

@@ -54,7 +54,12 @@ from tempsafe_lint.source.piece import Site
 def check(trace: Trace, program: Program) -> Iterator[Report]:
     for move in trace.moves:
         context = move.at.context
-        if not move.renames or context.forgiving or context.expects_error or program.moves_temp_root:
+        if (
+            not move.renames
+            or context.forgiving
+            or context.expects_error
+            or program.moves_temp_root
+        ):
             continue
         made = [resource for resource, _ in paths.temp_names(move.source)]
         is_in_temp_root = paths.normal(move.source)[:1] == (TEMP_ROOT,)
@@ -64,7 +69,10 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 "this renames from the system temp directory to another place",
                 "Between file systems it raises OSError: Invalid cross-device link (EXDEV).",
                 "create it beside the target with `dir=`, or use `shutil.move`",
-                [(resource.created.site, "made in the temp directory here") for resource in made[:1]],
+                [
+                    (resource.created.site, "made in the temp directory here")
+                    for resource in made[:1]
+                ],
                 partial(_use_move, call=move.at.site),
             )
 
@@ -92,5 +100,7 @@ def _use_move(editor: Editor, call: Site) -> str:
     else:
         require(isinstance(statement_of(call).node, cst.Expr))
         source = call.at(cst.ensure_type(node.func, cst.Attribute).value)
-        editor.replace((call.range[0], call.at(node.args[0]).range[0]), f"{mover}({editor.source(source)}, ")
+        editor.replace(
+            (call.range[0], call.at(node.args[0]).range[0]), f"{mover}({editor.source(source)}, "
+        )
     return "use `shutil.move`"

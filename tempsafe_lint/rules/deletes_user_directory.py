@@ -62,7 +62,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         if len(deletion.path) != 1 or deletion.is_guarded:
             continue
         at = deletion.removal.at
-        made = next((u for u in creations(trace, deletion.path) if u.at.index > at.index), None)
+        made = next((u for u in creations(trace, deletion.path) if u.at.step > at.step), None)
         if (whose := _owner(deletion, made, program)) and not deletion.is_the_job:
             yield Report(
                 deletion.site,
@@ -82,7 +82,11 @@ def _owner(deletion: Deletion, made: Use | None, program: Program) -> str:
         is_known = at.state.cwd is None and not program.changes_directory
         return str(getattr(root, "name", "")) if root is HOME or is_known else ""
     symbol = root.child if isinstance(root, Parent) else root
-    if not isinstance(symbol, Symbol) or words.SCRATCH(symbol.name) or words.TOOL_OWNED(symbol.name):
+    if (
+        not isinstance(symbol, Symbol)
+        or words.SCRATCH(symbol.name)
+        or words.TOOL_OWNED(symbol.name)
+    ):
         return ""
     name, entry = symbol.name, at.functions[0]
     if symbol.origin is Origin.COMMAND_LINE:

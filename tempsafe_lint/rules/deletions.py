@@ -31,7 +31,7 @@ class Deletion(NamedTuple):
         """Whether a running function's name says that it is there to remove things."""
         running = self.removal.at.functions[: self.depth + 1]
         names = [function.dotted_name for function in running if function]
-        return any(words.REMOVES(name) or words.RESETS(name) for name in names)
+        return any(map(words.REMOVAL_JOB, names))
 
 
 def deletions(trace: Trace) -> Iterator[Deletion]:
@@ -39,16 +39,12 @@ def deletions(trace: Trace) -> Iterator[Deletion]:
         if removal.recursive and not removal.owner:
             at = removal.at
             depth = len(at.calls)
-            while depth and (helper := at.functions[depth]) and words.REMOVES(helper.name):
-                if helper.owner and not any(map(_is_argument, [at.calls[depth - 1]])):
-                    break
+            while depth and (helper := at.functions[depth]) and words.REMOVAL_JOB(helper.name):
+                if not getattr(at.calls[depth - 1].node, "args", ()):
+                    break  # it chooses the directory itself
                 depth -= 1
             for path in paths.alternatives(removal.path):
                 yield Deletion(removal, path, at.seen_from(depth), depth)
-
-
-def _is_argument(call: Site) -> bool:
-    return bool(getattr(call.node, "args", ()))
 
 
 def creations(trace: Trace, directory: Pieces) -> list[Use]:

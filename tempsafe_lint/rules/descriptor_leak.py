@@ -66,4 +66,6 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
 def _runs_on_with_it_open(end: State, resource: Resource) -> bool:
     status = end.statuses.get(resource)
     returns = end.exit is None or end.exit.kind == "return"
-    return bool(status and status.open and not status.maybe_closed and returns and not end.recovered)
+    return bool(
+        status and status.open and not status.maybe_closed and returns and not end.recovered
+    )

@@ -94,7 +94,9 @@ def _is_scratch(path: Pieces, removal: Removal, program: Program) -> bool:
         root = root.child
     if not isinstance(root, Symbol) or not words.SCRATCH(str(tail[0]) if tail else ""):
         return False
-    above = " ".join([name_of(root) if root.origin is not Origin.WORKING_DIRECTORY else "", *map(str, head[1:])])
+    above = " ".join(
+        [name_of(root) if root.origin is not Origin.WORKING_DIRECTORY else "", *map(str, head[1:])]
+    )
     if words.TOOL_OWNED(above) or (root.origin is Origin.PARAMETER and words.SCRATCH(above)):
         return False
     entry = removal.at.functions[0]
@@ -107,7 +109,9 @@ def _is_scratch(path: Pieces, removal: Removal, program: Program) -> bool:
 
 
 def _scratch_files(trace: Trace, program: Program) -> Iterator[Report]:
-    written: dict[Pieces, Use] = {paths.normal(u.path): u for u in trace.uses if u.access == "write"}
+    written: dict[Pieces, Use] = {
+        paths.normal(u.path): u for u in trace.uses if u.access == "write"
+    }
     for removal in trace.removals:
         path = paths.normal(removal.path)
         if not removal.recursive and path in written and _is_scratch(path, removal, program):

@@ -103,6 +103,9 @@ def _is_shown(trace: Trace, resource: Resource, end: State) -> bool:
     way_out = end.exit.site
     for moment in trace.shown.get(resource, ()):
         if moment.site.piece is way_out.piece and end.exit.cause in ("", "raise"):
-            if moment.site == way_out or moment.site.block == way_out.block != resource.created.site.block:
+            if (
+                moment.site == way_out
+                or moment.site.block == way_out.block != resource.created.site.block
+            ):
                 return True
     return False

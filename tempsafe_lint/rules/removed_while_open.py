@@ -46,7 +46,9 @@ from tempsafe_lint.rules.reports import Report, called, identity, is_ordinary
 
 
 def check(trace: Trace, program: Program) -> Iterator[Report]:
-    removals = [(r.at, r.holders, "removed") for r in trace.removals if not r.recursive and not r.tolerant]
+    removals = [
+        (r.at, r.holders, "removed") for r in trace.removals if not r.recursive and not r.tolerant
+    ]
     moves = [(move.at, move.holders, "renamed or replaced") for move in trace.moves]
     for at, holders, verb in removals + moves:
         if not at.state.windows or not is_ordinary(at, strict=program.settings.strict):

@@ -56,7 +56,9 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         for resource, status in use.at.state.statuses.items():
             if not status.unflushed or status.maybe_closed or not resource.path.tracked:
                 continue
-            if paths.mentions(use.path, resource.path) and is_ordinary(use.at, strict=program.settings.strict):
+            if paths.mentions(use.path, resource.path) and is_ordinary(
+                use.at, strict=program.settings.strict
+            ):
                 name = called(resource.created.site, "the file")
                 yield Report(
                     use.at.seen_from(trace.home(resource, "handle")[1]),

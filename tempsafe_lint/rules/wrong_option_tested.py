@@ -56,8 +56,10 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
 
 
 def _is_one_value(arm: Site) -> bool:
-    statements = arm.find(cst.BaseSmallStatement)
-    return not statements or (len(statements) == 1 and isinstance(statements[0], cst.Assign | cst.Return))
+    statements = arm.simple_statements
+    return not statements or (
+        len(statements) == 1 and isinstance(statements[0], cst.Assign | cst.Return)
+    )
 
 
 def _options(arm: Site, owner: str) -> set[str]:

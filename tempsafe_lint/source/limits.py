@@ -28,7 +28,9 @@ def check_size(text: str) -> None:
 def check_limits(code: str, start: int, end: int) -> None:
     """Raise `CannotAnalyse` if this stretch of masked text must not be given to LibCST."""
     if end - start > LARGEST_DEFINITION:
-        raise CannotAnalyse(f"too large: over {LARGEST_DEFINITION:,} characters in one piece", start)
+        raise CannotAnalyse(
+            f"too large: over {LARGEST_DEFINITION:,} characters in one piece", start
+        )
     if end - start > LONGEST_CHAIN or code.count("(", start, end) > DEEPEST_BRACKETS:
         _check_expressions(code, start, end)
         _check_branches(code, start, end)

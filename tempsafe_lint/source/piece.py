@@ -159,6 +159,11 @@ class Site(NamedTuple):
     def block(self) -> Site | None:
         return self.enclosing(cst.IndentedBlock, cst.SimpleStatementSuite)
 
+    @property
+    def simple_statements(self) -> list[cst.BaseSmallStatement]:
+        below = self.piece.descendants(self.node)
+        return [node for node in below if isinstance(node, cst.BaseSmallStatement)]
+
     def find(self, *kinds: type[Node]) -> list[Node]:
         """List the nodes of these kinds at or below this one, in source order."""
         return [node for node in self.piece.descendants(self.node) if isinstance(node, kinds)]

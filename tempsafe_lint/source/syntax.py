@@ -19,7 +19,9 @@ def variables(site: Site) -> list[cst.Name]:
     found = []
     for name in site.find(cst.Name):
         parent = site.piece.parent(name)
-        if name is not getattr(parent, "attr", None) and name is not getattr(parent, "keyword", None):
+        if name is not getattr(parent, "attr", None) and name is not getattr(
+            parent, "keyword", None
+        ):
             found.append(name)
     return found
 

@@ -72,7 +72,7 @@ class Triggers:
 
     def _add_imported_names(self) -> None:
         module = self._module
-        names = set()
+        names: set[str] = set()
         lines = set()
         for name, entries in module.imports.items():
             for entry in entries:
