@@ -80,8 +80,8 @@ LAYOUTS = {
 
 
 def test_a_fix_changes_nothing_but_the_cell_s_source(project):
-    source = LEAK + "!echo é\ncreate()"
-    fixed = project.run("--fix", "-", stdin=LEAK).data.decode() + "!echo é\ncreate()"
+    source = LEAK + "!echo é\ndone = 1"
+    fixed = project.run("--fix", "-", stdin=LEAK).data.decode() + "!echo é\ndone = 1"
     assert fixed != source
 
     def files(source):

@@ -21,7 +21,7 @@ def faulty(name):
 
 
 def test_the_report_does_not_depend_on_the_processes(project):
-    files = {f"{n % 7}/{n}.py": CLEAN if n % 40 else LEAK + "#" * n for n in range(700)}
+    files = {f"{n % 7}/{n}.py": CLEAN if n % 40 else LEAK + "\n" * (n % 11) for n in range(700)}
     alone = project.write(files).run("--jobs", "1")
     assert alone.paths == sorted(name for name in files if files[name] != CLEAN)
     assert "in 700 files" in alone.out
