@@ -1,13 +1,16 @@
 """`pytest --tempsafe`, through real pytest runs."""
 
+import re
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 
 pytest_plugins = ["pytester"]
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows refuses by itself")
 
+MANUAL = Path(__file__).resolve().parent.parent / "docs" / "pytest.md"
 PRELUDE = """\
 import os, shutil, sqlite3, sys, tempfile, threading, unittest
 import pytest
@@ -348,3 +351,14 @@ def test_xdist(run, switch, failed):
     result = run(source, "-p", "xdist.plugin", "-n2", *switch)
     result.assert_outcomes(failed=failed, passed=3 - failed)
     assert r"/\x1b[2J\n" in result.stdout.str()
+
+
+def test_the_manual_s_regression_test_fails_as_shown_until_it_is_repaired(pytester, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(pytester.mkdir("temp")))
+    manual = MANUAL.read_text(encoding="utf-8")
+    example, shown = re.findall(r"```(?:python|text)\n(.*?)```", manual, re.DOTALL)[:2]
+    pytester.makepyfile(test_rows=example)
+    lines = re.sub(r"/tmp/\w+", "*", shown).splitlines()
+    pytester.runpytest_subprocess().stdout.fnmatch_lines(lines, consecutive=True)
+    pytester.makepyfile(test_rows=example.replace("    return", "        db.close()\n    return"))
+    pytester.runpytest_subprocess().assert_outcomes(passed=1)

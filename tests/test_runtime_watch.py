@@ -101,6 +101,15 @@ def test_a_database_and_its_journals_are_one_cause():
     assert sorted(re.findall(r"file +/.*/(.*)", report(source))) == ["db", "other-wal"]
 
 
+def test_a_shell_command_names_the_file():
+    source = """
+        with tempfile.NamedTemporaryFile() as note:
+            subprocess.run(f"cat '{note.name}'", shell=True, check=True)
+            os.system(f"cat < '{note.name}'")
+    """
+    assert codes(source) == ["TMP201", "TMP201"]
+
+
 def test_symbolic_links_lead_to_the_file_and_are_not_the_file():
     source = """
         os.symlink(os.getcwd(), "alias")
