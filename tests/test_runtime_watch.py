@@ -319,3 +319,20 @@ def test_maps_without_a_descriptor_are_seen_each_time():
         ("TMP203", "second"),
         ("TMP202", r"line\nbreak"),
     ]
+
+
+def test_a_closed_map_is_not_blamed_when_another_takes_its_place():
+    source = """
+        import mmap
+
+        for name in ("data", "other"):
+            with open(name, "w") as file:
+                file.write("x")
+        with open("data", "r+b") as data:
+            view = mmap.mmap(data.fileno(), 0)
+        os.remove("other")
+        view.close()
+        with mmap.mmap(-1, 1):
+            os.remove("data")
+    """
+    assert codes(source) == []

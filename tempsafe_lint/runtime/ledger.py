@@ -116,6 +116,10 @@ class Ledger:
             self._openings[descriptor] = opening
             self.descriptors.lasting.discard(descriptor)
 
+    def has_nameless_file(self) -> bool:
+        """Tell whether a `TemporaryFile` may be open."""
+        return any(path is None for path, _, _, _ in tuple(self._openings.values()))
+
     def opening(self, holder: process.Holder) -> Step | None:
         """Return how Python opened this hold, unless C code has reused the descriptor since."""
         if holder.descriptor is None or holder.descriptor not in self._openings:

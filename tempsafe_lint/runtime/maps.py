@@ -1,42 +1,32 @@
 """Find the files that this process has mapped into memory. Only Linux tells."""
 
 import os
-import re
 from collections.abc import Callable
 from os import access, close, fsdecode, read
 from os import open as open_descriptor
 
 from tempsafe_lint.runtime.process import LINUX, Holder, within
 
-FILE_SEGMENT = re.compile(rb" [r-][w-]([x-])[sp] [^/\n]*(/.*)")
-"""Gives `x` for an executable segment, and the path."""
-
 
 class MemoryMaps:
     """Listing the maps costs far more than removing a file, so the last list is used again.
 
     A new map changes the process's sizes, unless one just like it went away meanwhile. That is
-    likely only among temp files, so the sizes are trusted only while none of those is mapped.
+    likely only among the temp files that C code maps, so the sizes are trusted only while none of
+    those is mapped. Python's own maps also keep a descriptor. A file that is on an old list is
+    looked up afresh before it is reported.
     """
 
     def __init__(self, is_temporary: Callable[[str], bool]) -> None:
         self._is_temporary = is_temporary
         self._last: tuple[list[bytes] | None, str] = (None, "")
+        """The sizes for which the list holds, and the mapped files, each followed by a NUL."""
+        self._segments: dict[bytes, tuple[str, bool]] = {}
+        """By line of the last listing, since few lines change."""
+        self._mapped_by_python: set[str] = set()
 
-    def _paths(self) -> str:
-        """Return the mapped files, each followed by a NUL."""
-        if not LINUX:
-            return ""
-        sizes = _sizes()
-        trusted_sizes, paths = self._last
-        if sizes != trusted_sizes:
-            segments = set(FILE_SEGMENT.findall(_read("/proc/self/maps")))
-            files = {path for _, path in segments}
-            libraries = {path for mode, path in segments if mode == b"x"}  # these stay loaded
-            paths = fsdecode(b"\0".join([*sorted(files), b""])).replace(r"\012", "\n")
-            stable = not any(self._is_temporary(fsdecode(path)) for path in files - libraries)
-            self._last = (sizes if stable else None, paths)
-        return paths
+    def note_python_map(self, path: str) -> None:
+        self._mapped_by_python.add(path)
 
     def named(self, name: str) -> list[Holder]:
         """List the mapped files with this base name."""
@@ -47,12 +37,38 @@ class MemoryMaps:
         return self._select(folder, lambda path: within(path, folder))
 
     def _select(self, clue: str, wanted: Callable[[str], bool]) -> list[Holder]:
-        paths = self._paths()
+        if not LINUX:
+            return []
+        sizes = _sizes()
+        trusted_sizes, paths = self._last
+        if sizes != trusted_sizes or clue in paths:
+            paths = self._list(sizes)
         if clue not in paths:
             return []
         # A file that is already removed is listed with " (deleted)" after its name.
         found = filter(wanted, paths.split("\0"))
         return [Holder(path, None) for path in found if access(path, os.F_OK)]
+
+    def _list(self, sizes: list[bytes]) -> str:
+        known = self._segments
+        lines = _read("/proc/self/maps").split(b"\n")
+        self._segments = segments = {line: known.get(line) or _parse(line) for line in lines}
+        distinct = set(segments.values())
+        files = {path for path, _ in distinct if path}
+        libraries = {path for path, executable in distinct if executable}  # these stay loaded
+        self._mapped_by_python &= files
+        unsteady = any(map(self._is_temporary, files - libraries - self._mapped_by_python))
+        paths = "\0".join([*sorted(files), ""])
+        self._last = (None if unsteady else sizes, paths)
+        return paths
+
+
+def _parse(line: bytes) -> tuple[str, bool]:
+    """Give a segment's file, which is empty for plain memory, and whether it is executable."""
+    head, slash, rest = line.partition(b"/")
+    if not slash:
+        return "", False
+    return fsdecode(slash + rest).replace(r"\012", "\n"), b"x" in head.split()[1]
 
 
 def _sizes() -> list[bytes]:

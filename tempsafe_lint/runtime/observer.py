@@ -92,7 +92,9 @@ class Observer:
 
     def _map(self, frame: FrameType, descriptor: int, *_: object) -> None:
         if descriptor >= 0:  # the map keeps a duplicate of it
-            self.ledger.note((process.path_of(descriptor), os.O_RDWR, trail_of(frame), "mapped"))
+            path = process.path_of(descriptor)
+            self._maps.note_python_map(path)
+            self.ledger.note((path, os.O_RDWR, trail_of(frame), "mapped"))
 
     def _connect(self, frame: FrameType, database: AnyPath) -> None:
         spelling = spellings.database_path(fsdecode(database))
@@ -205,9 +207,12 @@ class Observer:
         if _inside_rmtree(frame) or module_of(frame) in ALLOWED_REMOVERS:
             return
         folder = _folder_to_remove(path, dir_fd)
-        if folder and self.ledger.is_temporary(folder) and not listdir(folder):
-            self._check_directory(frame, folder, self._descriptors.open_files(folder))
-            self.ledger.forget(folder)
+        if not folder or not self.ledger.is_temporary(folder) or listdir(folder):
+            return
+        # Only a nameless file can be open in an empty directory.
+        holders = self._descriptors.open_files(folder) if self.ledger.has_nameless_file() else []
+        self._check_directory(frame, folder, holders)
+        self.ledger.forget(folder)
 
     def _rmtree(self, frame: FrameType, path: AnyPath, dir_fd: int | None = None) -> None:
         folder = _folder_to_remove(path, dir_fd)
