@@ -59,11 +59,19 @@ def _analyse(text: str, settings: Settings, parses: bool, everything: bool) -> l
         triggers = Triggers(module, settings)
         if not triggers.offsets and not everything:
             return []
-        if not parses:
+        is_checked = parses
+        if not parses and module.is_small_or_unbalanced:
             module.check_syntax()
+            is_checked = True
         from tempsafe_lint.judging import findings  # imports LibCST
 
-        return findings(module, settings, triggers, everything=everything)
+        found: list[Finding] | None = None
+        try:
+            found = findings(module, settings, triggers, everything=everything)
+        finally:
+            if found != [] and not is_checked:  # for the exact cause, and before anything is fixed
+                module.check_syntax()
+        return found
     except CannotAnalyse as error:
         cause, offset = error.cause, error.offset
     except RecursionError:

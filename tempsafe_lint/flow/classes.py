@@ -14,7 +14,10 @@ if TYPE_CHECKING:
     from tempsafe_lint.flow.program import Program
 
 _BASE = re.compile(r"(?<![\w.=])[^\W\d][\w.]*\b(?!\s*=)")
-_STORE = re.compile(r"\.(\w+)[ \t]*(?::[^=\n]+|,[\w., \t]+\)?[ \t]*|[-+|/])?=(?!=)")
+_TARGETS = re.compile(
+    r"\n[ \t(]*(\w[\w.]*(?:, *[\w.]+)*)\)? *(?::[^=\n]+|[-+|/])?=(?!=)| as ([\w.]+)"
+)
+_ATTRIBUTE = re.compile(r"\.(\w+)\b(?!\.)")
 
 
 class Classes:
@@ -90,7 +93,8 @@ class Classes:
             found = self._stores[owner] = {}
             for kind in self.lineage(owner):
                 for method in kind.children.values():
-                    for name in _STORE.findall(self._module.code, method.start, method.end):
+                    targets = _TARGETS.findall(self._module.code, method.start, method.end)
+                    for name in _ATTRIBUTE.findall(" ".join(map("".join, targets))):
                         found.setdefault(name, set()).add(method)
         return self._stores[owner].get(attribute, set())
 

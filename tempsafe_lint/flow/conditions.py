@@ -9,7 +9,9 @@ from tempsafe_lint.flow.machine import Machine
 from tempsafe_lint.flow.values import (
     FALSE,
     NONE,
+    TEMP_ROOT,
     TRUE,
+    WORKING_DIRECTORY,
     Choice,
     Const,
     Handle,
@@ -58,8 +60,18 @@ def equal(left: Value, right: Value) -> Value:
     return platforms.compare(left, right, membership=False) or Test("==", (left, right))
 
 
+def contains(container: Value, member: Value) -> Value:
+    if isinstance(container, Items) and container.complete and isinstance(member, Const):
+        listed = container.keys if container.kind == "dict" else container.values
+        if listed and all(isinstance(entry, Const) for entry in listed):
+            return Const(member in listed)
+    return platforms.compare(member, container, membership=True) or Test("in", (member, container))
+
+
 def decide(m: Machine, value: Value) -> bool:
     """Give a value's truth on this path. If it can have either, fork."""
+    if isinstance(value, Text) and value.parts and _known(m, value) is None:
+        value = value.parts[0]
     value = platforms.by_name(value) or value
     if isinstance(value, Test) and value.operator == "not":
         return not decide(m, value.operands[0])
@@ -83,9 +95,12 @@ def _known(m: Machine, value: Value) -> bool | None:
     if isinstance(value, Items):
         return True if value.tracked or (value.values and value.complete) else None
     if isinstance(value, Text):
-        if len(value.pieces) == 1 and value.form != "Path" and not value.tracked:
-            return None if not isinstance(value.pieces[0], str) else True
-        return True
+        is_bare = len(value.pieces) == 1 and value.form != "Path" and not value.tracked
+        return (
+            None
+            if is_bare and value.parts and value.pieces[0] not in (WORKING_DIRECTORY, TEMP_ROOT)
+            else True
+        )
     if isinstance(value, Handle) or not isinstance(value, Symbol | Choice | Test | Ref):
         return True
     if value in facts:
@@ -107,14 +122,25 @@ def _learn(m: Machine, value: Value, outcome: bool) -> None:
         if outcome:
             state.windows = False
             assume(m, platforms.WINDOWS, False)
+    elif not m.program.tree_removals or state.guards is None:
+        return
     elif isinstance(value, Test) and value.operator == "exists":
         path = paths.normal(value.operands[0])
-        state.guard(paths.split(path)[0] if outcome else path)  # a marker file, or nothing to lose
+        for directory in _marked_by(path) if outcome else [path]:  # or there is nothing to lose
+            state.guard(directory)
     elif _shows_consent(value, outcome):
         state.guards = None
     elif not (outcome and name_of(value) in _LISTINGS):
         for examined in _examined(value):
             state.guard(paths.normal(examined))
+
+
+def _marked_by(marker: paths.Pieces) -> Iterator[paths.Pieces]:
+    """Yield the directories of which a file inside, or named after them, may be a marker."""
+    yield paths.split(marker)[0]
+    for piece in marker if len(marker) > 1 else ():
+        if isinstance(piece, Symbol):
+            yield paths.normal(piece.base) if piece.name == "basename" and piece.base else (piece,)
 
 
 def _shows_consent(value: Value, outcome: bool) -> bool:
@@ -128,6 +154,11 @@ def _shows_consent(value: Value, outcome: bool) -> bool:
     if not isinstance(value, Symbol | Ref):
         return False
     default, name = getattr(value, "default", None), name_of(value)
+    if words.NEGATION(name) and words.TEMPORARY(name):
+        return not outcome  # as `keep_temp` does, it says that the directory is temporary
+    if any(symbol.name.isupper() and symbol is not value for symbol in _symbols(value)):
+        if getattr(value, "origin", None) is Origin.UNKNOWN:
+            return False  # an entry of the module's own table is not the user's choice
     if default in (TRUE, FALSE):
         return outcome != (default == TRUE) and (outcome or words.NEGATION(name))
     return outcome and words.OPT_IN(name) and not (words.NEGATION(name) or words.DIRECTORY(name))

@@ -6,7 +6,7 @@ from typing import Literal
 
 from tempsafe_lint.flow import lifetimes, paths
 from tempsafe_lint.flow.arguments import Argument, Arguments
-from tempsafe_lint.flow.events import Misuse, Move, Release, Removal, Use
+from tempsafe_lint.flow.events import REMOVAL, Misuse, Move, Release, Removal, Use
 from tempsafe_lint.flow.machine import Machine
 from tempsafe_lint.flow.values import (
     FALSE,
@@ -105,7 +105,7 @@ def remove(
             _remove_derived(m, path)
     else:
         lifetimes.hand_on(m, path, paths_too=True)
-    m.record(m.trace.releases, Release(removal.at, path, "remove"))
+    m.record(m.trace.releases, Release(removal.at, path, REMOVAL))
     m.may_raise(call.site)
     return NONE
 
@@ -134,6 +134,7 @@ def move(
     m.may_raise(call.site)
     holders = (*lifetimes.holders_of(m.state, old), *lifetimes.holders_of(m.state, new))
     moment = m.now(call.site)
+    m.record(m.trace.releases, Release(moment, old, "move"))
     m.record(m.trace.moves, Move(moment, old, new, renames, holders))
     m.record(m.trace.uses, Use(moment, old, "move", call.callee, source.site))
     if moved := paths.named(old):

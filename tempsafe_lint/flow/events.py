@@ -116,6 +116,10 @@ class Decision(NamedTuple):
     when_unset: Site
 
 
+REMOVAL = "<removal>"
+"""The method of a `Release` that is known to remove a path."""
+
+
 class Release(NamedTuple):
     """A value that is not known is closed, removed, or handed to something that will do so."""
 
@@ -162,6 +166,8 @@ class Trace:
     """Those of them whose object it keeps, and not just their path."""
     examined: set[Resource] = field(default_factory=set)
     """The objects whose type is tested, so that they may well be told from paths."""
+    abbreviated: set[Resource] = field(default_factory=set)
+    """Those whose base name was taken."""
     derived: set[Resource] = field(default_factory=set)
     """The temp files from whose name a sibling's or the parent's path was made."""
     received: dict[tuple[Resource, str], tuple[Site, int]] = field(default_factory=dict)

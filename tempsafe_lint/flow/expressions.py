@@ -37,6 +37,7 @@ from tempsafe_lint.flow.values import (
     either,
     options_of,
 )
+from tempsafe_lint.library.calls import POSIX_ONLY_PATHS
 from tempsafe_lint.source.syntax import dotted_name, string_value
 
 _CONSTANTS = {"None": NONE, "True": TRUE, "False": FALSE}
@@ -106,7 +107,10 @@ def _integer(m: Machine, node: cst.Integer) -> Value:
 
 
 def _string(m: Machine, node: cst.SimpleString) -> Value:
-    return Const(string_value(node))
+    text = string_value(node)
+    if isinstance(text, str) and text.startswith(POSIX_ONLY_PATHS):
+        m.state.windows = False
+    return Const(text)
 
 
 def _adjacent_strings(m: Machine, node: cst.ConcatenatedString) -> Value:
@@ -268,7 +272,7 @@ def _comparison(m: Machine, node: cst.Comparison) -> Value:
     if isinstance(operator, cst.Equal | cst.Is | cst.NotEqual | cst.IsNot):
         value = conditions.equal(left, right)
     elif isinstance(operator, cst.In | cst.NotIn):
-        value = platforms.compare(left, right, membership=True) or Test("in", (left, right))
+        value = conditions.contains(right, left)
     elif isinstance(left, Handle) and _is_number(right):  # a descriptor is never negative
         value = Const(isinstance(operator, cst.GreaterThan | cst.GreaterThanEqual))
     else:

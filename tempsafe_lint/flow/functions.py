@@ -19,6 +19,7 @@ from tempsafe_lint.flow.values import (
     Handle,
     Instance,
     Items,
+    Origin,
     Symbol,
     Value,
 )
@@ -34,6 +35,8 @@ def inline(m: Machine, function: Function, call: Arguments) -> Value | None:
     if not program.is_transparent(function) or not _matters(m, function, call):
         return None
     recursive = definition is not None and definition in m.frame.functions
+    for argument in call.given if recursive else ():
+        disk.use(m, argument, "pass", call)
     if recursive or len(m.frame.calls) >= DEEPEST_CALLS or m.exhausted:
         lifetimes.entrust(m, Items("tuple", (function, *call.values)), call.site)
         return m.here(call.site.node, Symbol)
@@ -58,6 +61,11 @@ def _matters(m: Machine, function: Function, call: Arguments) -> bool:
         return True
     if any(_is_of_interest(m, value) for value in call.values):
         return True
+    if m.program.reaches_tree_removal(definition) and (call.given or not m.frame.calls):
+        return any(
+            not isinstance(value, Symbol) or value.origin is not Origin.UNKNOWN
+            for value in call.values
+        )
     receiver = function.receiver
     held = [key[1] for key in m.state.tracked if key[0] is receiver] if receiver else []
     if receiver is m.instance and m.state.cwd:

@@ -23,7 +23,8 @@ from tempsafe_lint.flow.values import (
     Value,
     either,
 )
-from tempsafe_lint.library.calls import STAR_EXPORTS
+from tempsafe_lint.library import words
+from tempsafe_lint.library.calls import MOVERS, STAR_EXPORTS
 from tempsafe_lint.source.limits import CannotAnalyse
 from tempsafe_lint.source.outline import Definition, Range
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from tempsafe_lint.flow.program import Program
 
 LONGEST_CONSTANT = 1000
+_TELLS_NOTHING = re.compile(r"= *[\w.]*(?:[lL]ogger|Display|re\.compile|TypeVar|namedtuple)\(")
 _GLOBAL = re.compile(r"global[ \t]+([\w, \t]+)")
 
 
@@ -41,15 +43,26 @@ class Globals:
         self._values: dict[tuple[str, Definition | None], Value] = {}
 
     def resolve(self, name: str, scope: Definition | None) -> Value:
-        while scope and (scope.is_class or not self._binds(scope, name)):
+        if (name, scope) not in self._values:
+            self._values[name, scope] = self._look_up(name, scope)
+        return self._values[name, scope]
+
+    def _look_up(self, name: str, running: Definition | None) -> Value:
+        scope = running
+        while scope and (scope.is_class or not self._binds(scope, name, scope is running)):
             scope = scope.parent
         if (name, scope) not in self._values:
-            unknown = self._values[name, scope] = Symbol(name)  # in case it is defined by itself
+            origin = Origin.OPTIONS if name.lower() in words.OPTIONS else Origin.UNKNOWN
+            unknown = self._values[name, scope] = Symbol(
+                name, origin
+            )  # in case it is defined by itself
             self._values[name, scope] = self._find(name, scope) or unknown
         return self._values[name, scope]
 
-    def _binds(self, function: Definition, name: str) -> bool:
-        if name in function.children or name in self._program.bound_in(function):
+    def _binds(self, function: Definition, name: str, is_running: bool) -> bool:
+        if name in function.children or (
+            not is_running and name in self._program.bound_in(function)
+        ):
             return True
         return any(entry.scope is function for entry in self._module.imports.get(name, ()))
 
@@ -64,18 +77,24 @@ class Globals:
         definition = (scope.children if scope else module.outline.top_level).get(name)
         if definition:
             if imports or self._program.is_redefined(definition):
-                return None
+                alias = None if imports or scope else self.assigned(name, None)
+                return alias if isinstance(alias, Ref) and alias.name in MOVERS else None
             return Class(definition) if definition.is_class else Function(definition)
         if imports:
             return names.imported(imports[0].target)
         if scope or name in self._rebound:
             return None
         if name in module.assignments(None):
-            return self.assigned(name, None)
+            return self.assigned(name, None) if self._may_tell(name) else Symbol(name)
         for entry in module.imports.get("*", ()):
             if name in STAR_EXPORTS.get(entry.target, ()):
                 return Ref(f"{entry.target}.{name}")
         return Ref(name) if hasattr(builtins, name) or name == "raw_input" else None
+
+    def _may_tell(self, name: str) -> bool:
+        """Tell a logger, a pattern or a type, which is not worth parsing, from a path or a flag."""
+        start, end = self._module.assignments(None)[name][0]
+        return not _TELLS_NOTHING.search(self._module.code, start, end)
 
     def assigned(self, name: str, scope: Definition | None) -> Value | None:
         """Give the value that the module's or a class's body assigns to a name."""

@@ -20,7 +20,6 @@ from tempsafe_lint.flow.values import (
 )
 from tempsafe_lint.library.calls import EAGER_CALLS
 from tempsafe_lint.source.piece import Site
-from tempsafe_lint.source.syntax import names_in
 
 
 def reach(state: State, roots: Iterable[Value]) -> Iterator[Value]:
@@ -86,18 +85,33 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
         elif isinstance(value, Instance):
             inner = [held for key, held in m.state.tracked.items() if key[0] is value]
         elif isinstance(value, Function) and value.site and value.closure:
-            captured = (m.state.get((value.closure, name)) for name in names_in(value.site))
+            said = m.program.names_in(value.definition or value.site)
+            captured = (m.state.get((value.closure, name)) for name in said)
             inner = [held for held in captured if held]
         elif isinstance(value, Symbol) and value.name not in EAGER_CALLS:
             keeps_paths = keeps_paths and (paths_too or value.name.lstrip("_")[:1].isupper())
             inner = value.arguments or ()
             if isinstance(value.base, Symbol) and paths_too:
                 inner = (*inner, value.base)
+            elif value.name == "basename" and isinstance(value.base, Text):
+                resource = paths.named(value.base)  # it can be joined to its `dir=` again
+                inner, keeps_paths = (value.base,), bool(resource and resource.directory)
         pending.extend((part, keeps_paths) for part in inner)
 
 
-def hand_on(m: Machine, value: Value, *, paths_too: bool = False, for_now: bool = False) -> None:
-    """Note that others can reach `value`. With `for_now`, this path stays responsible for it."""
+def hand_on(
+    m: Machine,
+    value: Value,
+    *,
+    paths_too: bool = False,
+    for_now: bool = False,
+    with_opened: bool = True,
+) -> None:
+    """Note that others can reach `value`.
+
+    With `for_now`, this path stays responsible for it. `with_opened` says that whoever gets an
+    ordinary file object takes care of the temp file that it was opened on.
+    """
     if not m.state.statuses:
         return
     for found in possibly_in(m, value, paths_too=paths_too):
@@ -106,7 +120,7 @@ def hand_on(m: Machine, value: Value, *, paths_too: bool = False, for_now: bool 
             m.trace.lent.add(found.resource)
             if not for_now:
                 m.change(found.resource, lent=True)
-            if found.form == "object":
+            if found.form == "object" and (with_opened or found.resource.is_temporary):
                 owned = [resource for resource, _ in paths.temp_names(found.resource.path)]
         m.trace.handed_on.update(owned)
         for resource in () if for_now else owned:
@@ -125,7 +139,7 @@ def register(m: Machine, cleanup: Value) -> None:
 def show(m: Machine, value: Value, site: Site) -> None:
     """Note that the paths in `value` are printed, logged, or put in an error's message."""
     for found in possibly_in(m, value) if m.state.statuses else ():
-        for resource, _ in paths.temp_names(found):
+        for resource, _ in () if paths.is_command_line(found) else paths.temp_names(found):
             m.record(m.trace.shown[resource], m.now(site))
 
 
@@ -134,16 +148,19 @@ def entrust(
 ) -> None:
     """Note that unknown code may close or remove `value`, now or later."""
     if paths_too:
-        hand_on(m, value, paths_too=True)
+        hand_on(m, value, paths_too=True, with_opened=False)
     for found in possibly_in(m, value) if m.state.statuses else ():
         if isinstance(found, Handle):
-            hand_on(m, found)
+            m.trace.lent.add(found.resource)
+            m.change(found.resource, lent=True)
+            if found.resource.is_temporary:
+                hand_on(m, found)
             m.change(found.resource, maybe_closed=True, unflushed=None)
     if method:
         m.record(m.trace.releases, Release(m.now(site), value, method))
 
 
-def reconcile(states: list[State]) -> list[State]:
+def reconcile(states: list[State], before: list[State]) -> list[State]:
     """Where one branch releases a resource and another goes on without, take that as a choice.
 
     The condition may say in ways that are not understood that there is nothing to release.
@@ -154,7 +171,13 @@ def reconcile(states: list[State]) -> list[State]:
     statuses = [item for state in running for item in state.statuses.items()]
     removed = {resource for resource, status in statuses if status.removed or status.handed_on}
     closed = {resource for resource, status in statuses if not status.open or status.maybe_closed}
+    entered_in = (
+        {state.cwd[1] for state in before if state.cwd} if all(s.cwd for s in before) else ()
+    )
+    restored = any(not state.cwd for state in running)
     for state in running:
+        if restored and state.cwd and state.cwd[1] in entered_in:
+            state.cwd = None
         for resource, status in state.statuses.items():
             if resource in removed and not status.removed and not status.handed_on:
                 status = status._replace(kept=True)

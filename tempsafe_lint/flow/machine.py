@@ -154,7 +154,7 @@ class Machine:
         return self.once((node, self.context.turn), make)
 
     def leave(self, how: Exit) -> Leave:
-        self.state.exit = how
+        self.state.exit = how._replace(calls=self.frame.calls)
         return Leave()
 
     def may_raise(self, site: Site, cause: Literal["call", "yield", "process"] = "call") -> None:
@@ -163,6 +163,7 @@ class Machine:
         if (self.context.catching or matters) and not self.replaying and not self.context.quiet:
             failed = self.state.copy()
             failed.exit = Exit("raise", site, cause, "CalledProcessError" * (cause == "process"))
+            failed.exit = failed.exit._replace(calls=self.frame.calls)
             self._raised.append(failed)
 
     def status(self, resource: Resource) -> Status:

@@ -18,11 +18,13 @@ from tempsafe_lint.flow.values import (
     Origin,
     Parent,
     Resource,
+    Symbol,
     Text,
     Value,
     either,
     literal,
     name_of,
+    options_of,
 )
 from tempsafe_lint.library.calls import TEMP_ROOTS
 
@@ -31,6 +33,8 @@ Pieces = tuple[str | Value, ...]
 LONGEST_TEXT = 60
 _ENDS_A_PATH = re.compile(r"""[\s'";|&<>),?]""")
 _STARTS_AT_TEMP_ROOT = re.compile(rf"(?:{'|'.join(TEMP_ROOTS)})(?=/|$)")
+_MAY_BE_ABSOLUTE = (Origin.COMMAND_LINE, Origin.PARAMETER)
+_OPTION = re.compile(r"(?:^|\s)--?[a-zA-Z]")
 _ABSOLUTE = re.compile(r"[/~]|\w:[/\\]")
 
 
@@ -72,7 +76,14 @@ def join(values: Iterable[Value], form: Form) -> Value:
     for value in values:
         first = first or value
         head = next(iter(pieces(value)), None)
-        if head is TEMP_ROOT or (isinstance(head, str) and head.startswith("/")):
+        is_users = isinstance(head, Symbol) and head.origin in _MAY_BE_ABSOLUTE
+        if (
+            is_users
+            and normal(Text(tuple(parts))) == (WORKING_DIRECTORY,)
+            and len(pieces(value)) == 1
+        ):
+            parts.clear()  # it is the user's path, made absolute
+        elif head is TEMP_ROOT or (isinstance(head, str) and head.startswith("/")):
             parts.clear()
         elif any(isinstance(piece, Resource) for piece in pieces(value)) and "/" in pieces(value):
             parts.clear()
@@ -187,6 +198,25 @@ def in_temp_root(value: Value) -> bool:
     if value.tracked or not isinstance(value, Text | Const | Choice):
         return False
     return any(path[:1] == (TEMP_ROOT,) for path in alternatives(value))
+
+
+def has_extension(value: Value) -> bool:
+    last = pieces(value)[-1:]
+    return bool(last and isinstance(last[0], str) and re.search(r"\.\w+$", last[0]))
+
+
+def is_command_line(value: Value) -> bool:
+    """Whether a text quotes a whole command, in which a path is not there to be noticed."""
+    found = pieces(value)
+    has_options = any(isinstance(piece, str) and _OPTION.search(piece) for piece in found)
+    return has_options or any(isinstance(piece, Items) for piece in found)
+
+
+def root_name(value: Value) -> str:
+    """Name the unknown value with which a path starts."""
+    first = next(iter(pieces(value)), "")
+    options = () if isinstance(first, str) else options_of(first)
+    return " ".join(root_name(o) if isinstance(o, Text) else name_of(o) for o in options)
 
 
 def is_unique(value: Value) -> bool:

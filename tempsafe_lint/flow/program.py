@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
 from typing import Any, Literal, TypeVar
 
+import libcst as cst
+
 from tempsafe_lint.flow import reachability
 from tempsafe_lint.flow.classes import Classes
 from tempsafe_lint.flow.globals import Globals
@@ -19,6 +21,7 @@ from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.syntax import descendants
 from tempsafe_lint.source.triggers import Triggers
 
 T = TypeVar("T")
@@ -29,10 +32,8 @@ SHORT_FUNCTION = 250
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _DECORATOR = re.compile(r"\s*([\w.]+)")
-_BINDINGS = re.compile(
-    r"^[ \t]*\(?([\w, \t]+?)\)?[ \t]*(?::[^=\n]+)?=(?!=)|\bas[ \t]+(\w+)|\bfor[ \t]([\w, \t]+)\bin\b",
-    re.MULTILINE,
-)
+_ASSIGNED = re.compile(r"\(?([\w, \t*]+)\)?[ \t]*(?::[^=]+)?=(?!=)")
+_BOUND_BY_KEYWORD = re.compile(r"as (?<= as )(\w+)|for (?<!\wfor )\(?([\w, ]+)\)? in |(\w+) ?:=")
 _PARAMETER = re.compile(r"[(,]\s*\**(\w+)\s*(?=[:=,)])")
 _TRANSPARENT = frozenset(
     {"staticmethod", "classmethod", "property", "contextmanager", "asynccontextmanager"}
@@ -44,6 +45,7 @@ _CHANGES_DIRECTORY = re.compile(
 _MOVES_TEMP_ROOT = re.compile(
     r"""\.tempdir *=(?!=)|["']TMPDIR["'](?:\] *=|, *[^\s'"])|["'.]gettempdir["']"""
 )
+_LEAVES_SOMETHING = re.compile(r"return +[^ \n]|yield|chdir|(?:self|cls)\.\w+[^=\n(]*=")
 _SHORT_AND_TELLING = re.compile(
     r"path|Path|environ|getenv|platform|os\.name|cwd|chdir|parse_args| / "
 )
@@ -71,7 +73,7 @@ class Program:
         self.settings = settings
         self.library = tables(settings.library)
         self.triggers = sorted(triggers.offsets)
-        self.file_removals = list(triggers.file_removals())
+        self.file_removals = sorted(triggers.file_removals())
         self.tree_removals = sorted(triggers.tree_removals)
         self.memory: dict[object, Any] = {}
         self.names = Globals(self)
@@ -82,11 +84,6 @@ class Program:
         piece = self.module.parse(definition.start, definition.end)
         return Site(piece, piece.body[0])
 
-    def definition_of(self, site: Site) -> Definition | None:
-        """Find the innermost definition that a node is, or lies in."""
-        name = getattr(site.node, "name", None) if hasattr(site.node, "decorators") else None
-        return self.module.outline.definition_at((site.at(name) if name else site).range[0])
-
     def code_of(self, definition: Definition) -> str:
         return self.module.code[definition.start : definition.end]
 
@@ -95,6 +92,17 @@ class Program:
 
     def removes_trees(self, definition: Definition) -> bool:
         return _any_between(self.tree_removals, definition)
+
+    @cached_property
+    def _tree_removers(self) -> set[str]:
+        around = map(self.module.outline.definition_at, self.tree_removals)
+        return {definition.name for definition in around if definition}
+
+    def reaches_tree_removal(self, function: Definition) -> bool:
+        """Whether a function removes a tree itself, or is a short one that calls such another."""
+        is_short = function.end - function.start < 4 * SHORT_FUNCTION
+        calls_one = is_short and not self._tree_removers.isdisjoint(self.words_in(function))
+        return calls_one or self.removes_trees(function)
 
     def removes_files(self, functions: Iterable[Definition | None]) -> bool:
         return any(
@@ -122,17 +130,27 @@ class Program:
     @_remembered
     def is_worth_running(self, function: Definition) -> bool:
         """Whether a call of it can matter, whatever it is given."""
-        if self.is_triggered(function) or not self._triggered_names.isdisjoint(
-            self.words_in(function) - {function.name, "__init__"}
-        ):
-            return True
         code = self.code_of(function)
-        is_short = len(code) - code.count('"') - code.count(" ") < SHORT_FUNCTION
-        return is_short and bool(_SHORT_AND_TELLING.search(code))
+        if self.is_triggered(function):
+            return bool(_LEAVES_SOMETHING.search(code))
+        if len(code) - code.count('"') - code.count(" ") >= SHORT_FUNCTION:
+            return False
+        others = self.words_in(function) - {function.name, "__init__"}
+        is_telling = _SHORT_AND_TELLING.search(code) or not self._triggered_names.isdisjoint(others)
+        return bool(is_telling and _LEAVES_SOMETHING.search(code))
 
     @_remembered
     def words_in(self, definition: Definition) -> frozenset[str]:
         return frozenset(_WORD.findall(self.module.text, definition.start, definition.end))
+
+    @_remembered
+    def names_in(self, function: Definition | Site) -> frozenset[str]:
+        """Name what a nested function or a lambda may capture."""
+        if isinstance(function, Definition):
+            return self.words_in(function)
+        return frozenset(
+            name.value for name in descendants(function.node) if isinstance(name, cst.Name)
+        )
 
     @_remembered
     def bound_in(self, function: Definition) -> frozenset[str]:
@@ -143,8 +161,10 @@ class Program:
         start = body
         while start < function.end:
             end = self.module.outline.line_end(start)
-            if binding := _BINDINGS.search(code[start:end].replace("\n", " ")):
-                found.update(_WORD.findall(" ".join(filter(None, binding.groups()))))
+            line = " ".join(code[start:end].split())
+            assigned = _ASSIGNED.match(line)
+            bound = ["".join(groups) for groups in _BOUND_BY_KEYWORD.findall(line)]
+            found.update(_WORD.findall(" ".join([assigned[1] if assigned else "", *bound])))
             start = end
         return frozenset(found)
 

@@ -44,7 +44,7 @@ class Scenario:
     def _initialised(self) -> list[State]:
         """Find out where the paths in the object's attributes come from."""
         states = [State()]
-        said = self.program.words_in(self.entry)
+        said = [word for word in self.program.words_in(self.entry) if words.PATH_OR_PLACE(word)]
         for method in self.initialisers if self.owner else ():
             if self.owner and any(
                 method in self.program.classes.storers(self.owner, w) for w in said
@@ -63,7 +63,9 @@ class Scenario:
         ends = starting.start(m, states, method)
         trace.ends += ends
         removes_an_argument = any(
-            _is_argument(paths.normal(removal.path)) and removal.recursive
+            _is_argument(paths.normal(removal.path))
+            and removal.recursive
+            and removal.at.state.guards is not None
             for removal in trace.removals[first_removal:]
         )
         if trace.exports or removes_an_argument:
@@ -217,8 +219,10 @@ def _sets_up_later(method: Definition, other: Definition) -> bool:
 
 
 def _is_argument(path: tuple[str | Value, ...]) -> bool:
+    """Whether a caller's value could make a removal of this path a finding."""
     root = getattr(path[0], "child", path[0]) if path else None
-    return getattr(root, "origin", None) is Origin.PARAMETER
+    is_scratch = all(isinstance(piece, str) and words.SCRATCH(piece) for piece in path[1:])
+    return getattr(root, "origin", None) is Origin.PARAMETER and is_scratch
 
 
 def finaliser(program: Program, method: Definition) -> Trace:

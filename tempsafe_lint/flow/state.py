@@ -47,6 +47,8 @@ class Exit(NamedTuple):
     """What raised. `call` is any call that may fail, and `end` one that ends the run on purpose."""
     exception: str = ""
     value: Value = NONE
+    calls: tuple[Site, ...] = ()
+    """The calls of this module's functions that it leaves."""
 
     @property
     def signature(self) -> Hashable:

@@ -25,6 +25,9 @@ from tempsafe_lint.flow.values import NONE, Const, Function, Items, Ref, Symbol,
 from tempsafe_lint.source.syntax import dotted_name
 
 
+_NOT_MEANT_TO_HAPPEN = ("SkipTest", "AssertionError", "NotImplementedError")
+
+
 def run(m: Machine, states: list[State], body: Sequence[cst.CSTNode]) -> list[State]:
     leaving = [state for state in states if state.exit]
     running = [state for state in states if not state.exit]
@@ -77,7 +80,7 @@ def _raise(m: Machine, node: cst.Raise) -> None:
         with m.inside(catching=False, quiet=True):
             lifetimes.show(m, expressions.evaluate(m, node.exc), m.site(node))
     name = dotted_name(getattr(node.exc, "func", node.exc)).rpartition(".")[2]
-    if name in ("SkipTest", "AssertionError"):
+    if name in _NOT_MEANT_TO_HAPPEN:
         raise m.leave(Exit("raise", m.site(node), "end"))
     raise m.leave(Exit("raise", m.site(node), "raise", name if name[:1].isupper() else ""))
 
@@ -115,7 +118,8 @@ def _define(m: Machine, node: cst.FunctionDef | cst.ClassDef) -> None:
     if m.frame.role == "module":
         return
     site = m.site(node)
-    function = Function(m.program.definition_of(site), site, m.frame)
+    nested = m.frame.definition.children if m.frame.definition else {}
+    function = Function(nested.get(node.name.value), site, m.frame)
     if isinstance(node, cst.ClassDef) or not m.program.is_transparent(function):
         lifetimes.entrust(m, function, site)
         names.bind(m, node.name.value, m.here(node, lambda: Symbol(node.name.value)))
@@ -142,6 +146,7 @@ def _if(m: Machine, states: list[State], first: cst.If) -> list[State]:
     if isinstance(first.orelse, cst.Else):
         note = partial(decisions.note, m, first, first.test, first.body, first.orelse.body)
         m.explore(states[0], note)
+    before = states
     after: list[State] = []
     node: cst.If | cst.Else | None = first
     while isinstance(node, cst.If) and states:
@@ -149,7 +154,7 @@ def _if(m: Machine, states: list[State], first: cst.If) -> list[State]:
         after = merge(after + raised + run(m, holds, node.body.body))
         node = node.orelse
     after += run(m, states, node.body.body) if node else states
-    return lifetimes.reconcile(after)
+    return lifetimes.reconcile(after, before)
 
 
 def _turn(m: Machine, states: list[State], node: cst.For | cst.While, turn: int) -> list[State]:
@@ -167,7 +172,7 @@ def _finish_loop(m: Machine, states: list[State], node: cst.For | cst.While) -> 
     for state in broken:
         state.exit = None
     after = broken + (run(m, rest, node.orelse.body.body) if node.orelse else rest)
-    return lifetimes.reconcile(after)
+    return lifetimes.reconcile(after, [])
 
 
 def _for(m: Machine, states: list[State], node: cst.For) -> list[State]:
@@ -224,7 +229,7 @@ def _match(m: Machine, states: list[State], node: cst.Match) -> list[State]:
         after = merge(after + run(m, entered, case.body.body))
         if is_wildcard and not case.guard:
             states = []
-    return lifetimes.reconcile(after + states)
+    return lifetimes.reconcile(after + states, [])
 
 
 _SIMPLE: dict[type, Callable[[Machine, Any], object]] = {

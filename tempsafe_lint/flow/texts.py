@@ -23,6 +23,7 @@ from tempsafe_lint.flow.values import (
     Method,
     Origin,
     Parent,
+    Resource,
     Symbol,
     Test,
     Text,
@@ -103,6 +104,7 @@ def base_name(m: Machine, path: Value, site: Site) -> Value:
     tail = paths.split(paths.normal(path))[1]
     if tail and all(isinstance(piece, str) for piece in tail):
         return paths.text(tail)
+    m.trace.abbreviated.update(piece for piece in tail if isinstance(piece, Resource))
     origin = Origin.UNIQUE if Text(tail).tracked else Origin.UNKNOWN
     return m.here((site.node, path), lambda: Symbol("basename", origin, base=path))
 
@@ -150,6 +152,8 @@ def call_method(m: Machine, receiver: Value, name: str, call: Arguments) -> Valu
         return paths.join([receiver, *call.values], "unknown")
     if name in calls.SAME_TEXT_METHODS and is_text:
         return paths.text([receiver], "str" if name != "strip" else paths.form_of(receiver))
+    if name in ("upper", "lower") and (known := literal(receiver)) is not None:
+        return Const(getattr(known, name)())
     if name == "encode" and is_text:
         return paths.text([receiver], "unknown")
     if name == "replace" and len(call.given) == 1 and (is_path or first.tracked):

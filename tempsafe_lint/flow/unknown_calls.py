@@ -95,17 +95,21 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
         lifetimes.entrust(m, receiver, site, name)
         if name in ("close", "removeHandler") and not receiver.tracked:
             files.close_log_handlers(m, site)
-    registers = words.REGISTERS(name) or name in calls.TEST_CLEANUPS
+    registers = words.REGISTERS(name) or _keeps_track(call.callee) or name in calls.TEST_CLEANUPS
     detaches = words.DETACHES(name) or call.callee.startswith("webbrowser.")
-    stores = name in _STORES and not words.ARCHIVE(name_of(receiver)) and not _is_holder(receiver)
+    stores = name in _STORES and not isinstance(receiver, Handle) and not _is_archive(call)
     for argument in call.given:
         value = argument.value
         if releases or registers or words.MOVES(name) or _is_callback(value):
             lifetimes.entrust(m, value, site, name if releases else "register" * registers)
         elif stores or name.startswith("set_"):
+            if name == "update" or name.startswith("set"):  # a setting, which will be read
+                _pass(m, argument, name, call)
             lifetimes.hand_on(m, value, paths_too=True)
         else:
             _pass(m, argument, name, call)
+            if paths.pieces(value)[:1] == ("file://",):
+                lifetimes.hand_on(m, value)
             if detaches or argument.keyword in ("delete", "cleanup"):
                 lifetimes.entrust(m, value, site)
     if any(words.REMOVES(given.keyword) for given in call.given):
@@ -114,8 +118,14 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
         processes.run_shell_commands(m, command, call)
 
 
-def _is_holder(value: Value | None) -> bool:
-    return isinstance(value, Handle)
+def _keeps_track(callee: str) -> bool:
+    """Whether a method's object is there to look after temp files, as a `TempFileManager` is."""
+    owner = callee.rpartition(".")[0]
+    return words.KEEPS_TRACK(owner) or (words.TEMPORARY(owner) and words.REGISTERS(owner))
+
+
+def _is_archive(call: Arguments) -> bool:
+    return words.ARCHIVE(call.callee) or call.find(-1, "arcname") is not None
 
 
 def _is_callback(value: Value) -> bool:
@@ -135,13 +145,26 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
             disk.use(m, argument, "write", call)
     elif value.tracked and not words.ONLY_A_LABEL(argument.keyword):
         if not (words.CONVERTS_PATH(name) and _converts(name, call)):
-            disk.use(m, argument, "pass", call)
+            disk.use(
+                m, argument._replace(value=_names_without_objects(m, value, call)), "pass", call
+            )
+    elif words.SAVES(name) and paths.in_temp_root(value) and paths.has_extension(value):
+        disk.use(m, argument, "write", call)
+    elif m.program.tree_removals and words.OUTPUT(paths.root_name(value)):
+        disk.use(m, argument, "pass", call)
     files.disturb(m, value)
     for part in value.walk():
         if isinstance(part, Handle) and (part.form == "descriptor" or name[:1].isupper()):
             lifetimes.entrust(m, part, call.site)
     if isinstance(value, Symbol) and value.arguments and words.WRITES(name):
         files.disturb(m, Items("tuple", value.arguments))
+
+
+def _names_without_objects(m: Machine, value: Value, call: Arguments) -> Value:
+    """A name that comes with its own file object is only there to describe it."""
+    resource = paths.named(value)
+    given = lifetimes.reach(m.state, (v for v in call.values if v is not m.instance))
+    return NONE if resource and Handle(resource) in given else value
 
 
 def _converts(name: str, call: Arguments) -> bool:

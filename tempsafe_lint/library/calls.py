@@ -153,6 +153,7 @@ ENDS_THE_RUN = _under("", "os._exit os.abort pytest.skip pytest.fail pytest.xfai
 POSIX_ONLY_CALLS = _under(
     "os.", "fork forkpty setsid getuid geteuid getgid getegid mkfifo chown fchown killpg"
 )
+POSIX_ONLY_PATHS = ("/dev/", "/proc/", "/sys/", "/bin/", "/usr/bin/", "/sbin/", "/dbfs/")
 POSIX_ONLY_MODULES = _under("", "fcntl pwd grp termios pty tty resource syslog posix")
 
 LEAVE_PATH_ALONE = _under(

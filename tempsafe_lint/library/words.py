@@ -18,15 +18,19 @@ class Vocabulary:
     def __init__(self, listed: str) -> None:
         self._whole = frozenset(listed.split())
         self._stems = tuple(word[:-1] for word in self._whole if word.endswith("*"))
+        self._answers: dict[str, bool] = {}
 
     def __call__(self, name: str) -> bool:
-        return any(word in self._whole or word.startswith(self._stems) for word in words(name))
+        if name not in self._answers:
+            said = words(name)
+            self._answers[name] = any(w in self._whole or w.startswith(self._stems) for w in said)
+        return self._answers[name]
 
 
 # Directories
 TEMPORARY = Vocabulary("tmp* temp temps tempdir* tempfolder temppath tempfile* temporary scratch*")
 SCRATCH = Vocabulary("tmp* temp tempdir* tempfiles temporary scratch* work workdir working")
-TOOL_OWNED = Vocabulary("build* cache* private dist install* venv target staging")
+TOOL_OWNED = Vocabulary("build* cache* upload* private dist install* venv target staging")
 INPUT = Vocabulary("input* in indir src* source*")
 OUTPUT = Vocabulary("output* out outdir outpath dest destination dst save* export result results")
 DIRECTORY = Vocabulary("dir dirs dirname directory folder root indir srcdir outdir inputdir")
@@ -120,3 +124,11 @@ def names_a_temp_directory(name: str) -> bool:
 
 def names_a_directory(name: str) -> bool:
     return bool(_DIRECTORY_OPTION.search(name))
+
+
+KEEPS_TRACK = Vocabulary("tracker registry janitor cleaner")
+SAVES = Vocabulary("save write dump")
+PATH_OR_PLACE = Vocabulary(
+    "path* dir* folder* root home out* dest* dst src source* input* site target* location prefix "
+    "tmp* temp* work* scratch base"
+)

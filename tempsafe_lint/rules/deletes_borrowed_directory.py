@@ -48,9 +48,11 @@ from tempsafe_lint.fixes.directories import add_ownership_flag
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import Origin, Symbol
+from tempsafe_lint.flow.state import State
+from tempsafe_lint.flow.values import Instance, Origin, Symbol
+from tempsafe_lint.library import words
 from tempsafe_lint.rules.deletions import deletions
-from tempsafe_lint.rules.reports import Report
+from tempsafe_lint.rules.reports import Report, identity
 
 _GIVEN = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.SETTING, Origin.ENVIRONMENT)
 
@@ -68,6 +70,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         given = path[0] if len(path) == 1 else None
         if not resource or resource in at.state.statuses or deletion.is_guarded:
             continue
+        if at.functions[0] is not resource.created.functions[0] and _has_flag(at.state):
+            continue  # whoever calls this method may test it
         if isinstance(given, Symbol) and given.origin in _GIVEN and _is_given(given, trace):
             creation = resource.created.site
             yield Report(
@@ -77,6 +81,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 "remove it only when this code has made it",
                 [(creation, "made here only on some paths")],
                 partial(add_ownership_flag, creation=creation, removal=deletion.site),
+                cause=identity(resource),
                 about=[deletion.site.range],
             )
 
@@ -84,3 +89,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
 def _is_given(symbol: Symbol, trace: Trace) -> bool:
     """An attribute that a method fills with `mkdtemp` when it is unset is that object's own."""
     return symbol.origin is not Origin.SETTING or symbol.name not in trace.on_self.values()
+
+
+def _has_flag(state: State) -> bool:
+    attributes = (str(name) for owner, name in state.names if isinstance(owner, Instance))
+    return any(words.OPT_IN(name) and not words.PATH_OR_PLACE(name) for name in attributes)

@@ -47,7 +47,7 @@ from functools import partial
 
 from tempsafe_lint.fixes.directories import keep_contents
 from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace, Use
+from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.program import Program
 from tempsafe_lint.flow.values import HOME, WORKING_DIRECTORY, Origin, Parent, Symbol
 from tempsafe_lint.library import words
@@ -63,7 +63,12 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             continue
         at = deletion.removal.at
         made = next((u for u in creations(trace, deletion.path) if u.at.step > at.step), None)
-        if (whose := _owner(deletion, made, program)) and not deletion.is_the_job:
+        is_filled = any(
+            use.at.step > at.step and paths.within(path, deletion.path)
+            for use in trace.uses
+            for path in paths.alternatives(use.path)
+        )
+        if (whose := _owner(deletion, is_filled, program)) and not deletion.is_the_job:
             yield Report(
                 deletion.site,
                 f"this recursively deletes {whose}",
@@ -71,11 +76,12 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 "ask for an opt-in flag first, or remove only what this code has created",
                 [(made.at.site, "created again here")] if made else [],
                 partial(keep_contents, wipe=deletion.site, made=made) if made else None,
+                cause=(at.functions[deletion.depth], whose),
                 about=[deletion.site.range],
             )
 
 
-def _owner(deletion: Deletion, made: Use | None, program: Program) -> str:
+def _owner(deletion: Deletion, is_filled: bool, program: Program) -> str:
     """Say whose directory it is, if it is the user's."""
     (root,), at = deletion.path, deletion.removal.at
     if root is WORKING_DIRECTORY or root is HOME:
@@ -98,7 +104,7 @@ def _owner(deletion: Deletion, made: Use | None, program: Program) -> str:
             return "" if is_checked else f"the folder in which the caller's `{name}` lies"
         if words.INPUT(name) and words.PATH(name):
             return f"the caller's input directory `{name}`"
-        if words.OUTPUT(name) and (made or at.context.handling):
+        if words.OUTPUT(name) and (is_filled or at.context.handling):
             return f"the caller's output directory `{name}`"
     if program.settings.strict and symbol.origin in _GIVEN:
         return f"`{paths.render(deletion.path).strip('<>')}`, which the user may have chosen"

@@ -4,7 +4,8 @@ Two runs at once destroy each other's files, and a user's own folder of that nam
 
 It is reported for a directory that is both created and recursively deleted, if it lies in the
 shared temp directory, or if its name says scratch (tmp, temp, scratch, work) and it lies beside an
-input, under a user's directory or in the working directory. For a literal path in the shared temp
+input, under a user's directory or in the working directory. A directory there that is wiped, created
+and removed again is scratch whatever its name. For a literal path in the shared temp
 directory the delete alone is enough. With `--strict`, fixed scratch files are reported too.
 
 It is silent when the name differs for each run, and inside a private temp directory or a build or
@@ -68,7 +69,9 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             is_scratch = not words.TOOL_OWNED(str(path[1])) or bool(made)
             is_scratch &= bool(made) or not removal.path.tracked
         else:
-            is_scratch = bool(made) and _is_scratch(path, removal, program)
+            is_scratch = bool(made) and _is_scratch(
+                path, removal, program, _is_transient(trace, made)
+            )
         if is_scratch and "*" not in str(path[-1]):
             same = [r for r in trace.removals if r.recursive and r.path == removal.path]
             yield Report(
@@ -78,21 +81,33 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 "make a unique directory with `tempfile.mkdtemp` or `TemporaryDirectory`",
                 [(made[0].at.site, "created here")] if made else [],
                 partial(make_unique, made=made[0], removals=same) if made else None,
-                cause=(None if is_shared else removal.at.functions[0], paths.render(path)),
+                cause=paths.render(path) if is_shared else made[0].at.site.range,
                 about=[deletion.site.range, paths.render(path)],
             )
     if program.settings.strict:
         yield from _scratch_files(trace, program)
 
 
-def _is_scratch(path: Pieces, removal: Removal, program: Program) -> bool:
+def _is_transient(trace: Trace, made: list[Use]) -> bool:
+    """Whether a directory is wiped, created, and removed again when all has gone well."""
+    creation = made[0]
+    same = [r.at for r in trace.removals if r.recursive and r.path == creation.path]
+    before = {at.site for at in same if at.step < creation.at.step}
+    after = {at.site for at in same if at.step > creation.at.step and not at.context.handling}
+    return bool(before) and bool(after - before) and len({use.at.site for use in made}) == 1
+
+
+def _is_scratch(path: Pieces, removal: Removal, program: Program, transient: bool = False) -> bool:
     head, tail = paths.split(path)
     if not head or not all(isinstance(piece, str) for piece in (*head[1:], *tail)):
         return False
     root = head[0]
     while isinstance(root, Parent):
         root = root.child
-    if not isinstance(root, Symbol) or not words.SCRATCH(str(tail[0]) if tail else ""):
+    leaf = str(tail[0]) if tail else ""
+    if not isinstance(root, Symbol) or not (
+        words.SCRATCH(leaf) or (transient and not words.TOOL_OWNED(leaf))
+    ):
         return False
     above = " ".join(
         [name_of(root) if root.origin is not Origin.WORKING_DIRECTORY else "", *map(str, head[1:])]

@@ -44,7 +44,9 @@ _OBJECTS = ("NamedTemporaryFile", "TemporaryFile", "TemporaryDirectory")
 
 
 def check(trace: Trace, program: Program) -> Iterator[Report]:
-    collected = {found.resource for found in trace.collections if not found.at_once}
+    collected = {
+        c.resource for c in trace.collections if not (c.at_once and c.resource.self_deleting)
+    }
     for resource in trace.resources:
         call, depth = trace.home(resource, "handle")
         if resource.kind not in _OBJECTS or depth or resource in trace.lent:

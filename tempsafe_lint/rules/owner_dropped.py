@@ -36,13 +36,17 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.lifetime import keep_owner
+from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.values import Resource
 from tempsafe_lint.rules.reports import Report, identity
 
 
 def check(trace: Trace, program: Program) -> Iterator[Report]:
     for _, resource, at_once in trace.collections:
+        if resource in trace.abbreviated and not _is_used(trace, resource):
+            continue  # it only serves as a random word
         if at_once and resource.self_deleting and resource.kind != "TemporaryFile":
             yield Report(
                 resource.created.site,
@@ -52,3 +56,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 fix=partial(keep_owner, trace=trace, resource=resource),
                 about=[identity(resource)],
             )
+
+
+def _is_used(trace: Trace, resource: Resource) -> bool:
+    used = (found for use in trace.uses for found, _ in paths.temp_names(use.path))
+    return resource in trace.handed_on or resource in trace.on_self or resource in used

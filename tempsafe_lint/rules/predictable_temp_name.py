@@ -49,7 +49,12 @@ _CHOSEN = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.SETTING, Origin.ENVIRON
 
 def check(trace: Trace, program: Program) -> Iterator[Report]:
     for use in trace.uses:
-        if use.access != "write" or use.path.tracked or program.moves_temp_root:
+        if (
+            use.access != "write"
+            or use.path.tracked
+            or program.moves_temp_root
+            or use.at.context.expects_error
+        ):
             continue
         for path in paths.alternatives(use.path):
             if path[:1] == (TEMP_ROOT,) and len(path) > 1 and all(map(_is_predictable, path[1:])):

@@ -41,7 +41,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.finalisers import add_close
-from tempsafe_lint.flow.events import Release, Trace
+from tempsafe_lint.flow.events import REMOVAL, Release, Trace
 from tempsafe_lint.flow.program import Program
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report
@@ -70,8 +70,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
 
 
 def _is_a_file(release: Release, attribute: str, owner: Definition, program: Program) -> bool:
-    if release.method == "remove" or words.DELETES_FILES(release.method):
-        return release.method == "remove" or words.PATH(attribute)
+    if release.method == REMOVAL or words.DELETES_FILES(release.method):
+        return release.method == REMOVAL or words.PATH(attribute)
     if release.method not in ("close", "cleanup", "os.close"):
         return False
     made_by = " ".join(program.classes.sources(owner, attribute))

@@ -1,10 +1,11 @@
 """A way out of the function skips the removal of a temp file or directory.
 
-The ways are an explicit `raise`, an early `return`, an exception at a context manager's bare
-`yield`, and a checked subprocess that fails. With `--strict`, any call may raise.
+The ways are an explicit `raise`, an early `return`, a handler that goes on without it, an exception
+at a context manager's bare `yield`, and a checked subprocess that fails. With `--strict`, any call
+may raise.
 
-It is silent when the path is shown on that way out, so that it is kept on purpose, and when a
-finalizer or a registered cleanup removes it anyway.
+It is silent when the path is kept on purpose, as a message on that way out or a comment says, and
+when a finalizer or a registered cleanup removes it anyway.
 
 ## Bad
 
@@ -37,6 +38,7 @@ def build(command):
 Unsafe, as every new deletion is: the removal moves into a `finally` block.
 """
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -47,6 +49,7 @@ from tempsafe_lint.flow.state import Exit, State
 from tempsafe_lint.flow.values import Resource
 from tempsafe_lint.rules.leaks import must_be_removed
 from tempsafe_lint.rules.reports import Report, identity, temp_thing
+from tempsafe_lint.source.piece import Site
 
 _WAYS = {
     "": "this `return`",
@@ -57,30 +60,54 @@ _WAYS = {
 }
 
 
+_KEPT_ON_PURPOSE = re.compile(
+    r"(?i)#[^\n]*\b(?:leave|left|keep|kept)\b[^\n]*(?:\n\s*#[^\n]*)?(?:debug|inspect|investig)"
+)
+
+
 def check(trace: Trace, program: Program) -> Iterator[Report]:
     for resource, call in must_be_removed(trace):
         if not trace.removed.get(resource) or resource in trace.on_self:
             continue
-        for end in trace.ends:
-            leaving = end.exit
-            if not leaving or leaving.cause not in _WAYS or not _is_left_behind(end, resource):
-                continue
-            if leaving.cause == "call" and not program.settings.strict:
-                continue
-            if _skips_removal(trace, resource, leaving) and not _is_shown(trace, resource, end):
-                yield Report(
-                    call,
-                    f"{temp_thing(resource, call)} is not removed on every way out",
-                    f"A {'directory' if resource.is_directory else 'file'} is left behind each time.",
-                    "remove it in a `finally` block, or use a `with` statement",
-                    [
-                        (leaving.site, f"{_WAYS[leaving.cause]} skips the removal"),
-                        (trace.removed[resource][-1].site, "removed here"),
-                    ],
-                    partial(always_remove, trace=trace, resource=resource, call=call),
-                    about=[identity(resource)],
-                )
-                break
+        ends = (end for end in trace.ends if _is_left_behind(end, resource))
+        ways = (_way_out(trace, resource, end, program.settings.strict) for end in ends)
+        way = next(filter(None, ways), None)
+        if way and not _KEPT_ON_PURPOSE.search(call.piece.text, call.piece.start, call.piece.end):
+            kind = "directory" if resource.is_directory else "file"
+            yield Report(
+                call,
+                f"{temp_thing(resource, call)} is not removed on every way out",
+                f"A {kind} is left behind each time.",
+                "remove it in a `finally` block, or use a `with` statement",
+                [way, (trace.removed[resource][-1].site, "removed here")],
+                partial(always_remove, trace=trace, resource=resource, call=call),
+                about=[identity(resource)],
+            )
+
+
+def _way_out(trace: Trace, resource: Resource, end: State, strict: bool) -> tuple[Site, str] | None:
+    leaving = end.exit
+    if not leaving or leaving.cause not in _WAYS or (leaving.cause == "call" and not strict):
+        return None
+    if _is_shown(trace, resource, end):
+        return None
+    if _skips_removal(trace, resource, leaving):
+        return leaving.site, f"{_WAYS[leaving.cause]} skips the removal"
+    attempt = end.recovered.parent if end.recovered else None
+    if end.recovered and attempt and attempt.piece is resource.created.site.piece:
+        removals = [moment.site for moment in trace.removed[resource]]
+        is_all_in_it = all(
+            site.piece is attempt.piece and attempt.contains(site) for site in removals
+        )
+        is_moved = any(move.at.site in removals for move in trace.moves)
+        in_handler = any(moment.context.handling for moment in trace.removed[resource])
+        if (
+            is_all_in_it
+            and not in_handler
+            and (is_moved or attempt.contains(resource.created.site))
+        ):
+            return end.recovered, "this handler goes on without removing it"
+    return None
 
 
 def _is_left_behind(end: State, resource: Resource) -> bool:
@@ -90,9 +117,10 @@ def _is_left_behind(end: State, resource: Resource) -> bool:
 
 def _skips_removal(trace: Trace, resource: Resource, leaving: Exit) -> bool:
     """Whether a removal is written after the way out, and not just on another branch before it."""
+    way_out = (*leaving.calls, leaving.site)[0]
     for moment in trace.removed[resource]:
-        places = [site for site in (*moment.calls, moment.site) if site.piece is leaving.site.piece]
-        if not places or places[0].range[0] >= leaving.site.range[1]:
+        place = moment.seen_from(0)
+        if place.piece is not way_out.piece or place.range[0] >= way_out.range[1]:
             return True
     return False
 

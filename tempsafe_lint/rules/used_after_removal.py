@@ -81,13 +81,13 @@ def _needs_it(use: Use, resource: Resource, status: Status, exact: bool) -> bool
         return False
     if use.access in ("write", "create"):
         return not exact
-    if use.access in _VERBS:
+    if use.access in _VERBS and status.removed:
         # What is removed at once, before anything is put in it, was only made for its name.
         return (
             status.removed_by != "call"
             or use.access == "return"
             and use.at.site.range[0] < status.removed.range[0]
-        )  # type: ignore[union-attr]
+        )
     if use.access in ("pass", "run"):
         reads = words.READS(use.callee.rpartition(".")[2])
         writes = words.WRITES(use.callee.rpartition(".")[2])

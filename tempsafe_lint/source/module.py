@@ -20,6 +20,7 @@ from tempsafe_lint.source.outline import Definition, Outline, Range
 if TYPE_CHECKING:
     from tempsafe_lint.source.piece import Piece
 
+SMALL_FILE = 10_000
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -59,6 +60,11 @@ class Module:
             check_limits(self.code, start, end)
             self._pieces[start, end] = Piece(self.text, start, end, expression=expression)
         return self._pieces[start, end]
+
+    @property
+    def is_small_or_unbalanced(self) -> bool:
+        """Whether checking the whole text's syntax is cheap, or likely to show an error."""
+        return len(self.text) < SMALL_FILE or self.code.count("(") != self.code.count(")")
 
     def check_syntax(self) -> None:
         """Raise `CannotAnalyse` unless this interpreter or LibCST can parse the whole text."""

@@ -12,7 +12,7 @@ _RECURSIVE_DELETE = re.compile(rb"""rm(?:tree| +-[-rRf]|["'],\s*["']-[-rRf])""")
 
 TEMP_OPTION = r"te?mp_?(?:dir|folder|path)"
 """How the name of a temp-directory option is spelled."""
-TESTS_TEMP_OPTION = rf"if[\s(]+(?:not[\s(]+)?[\w.\[\"']*{TEMP_OPTION}"
+TESTS_TEMP_OPTION = rf"if[\s(]+(?:not[\s(]+)?[\w.]+\.\w*{TEMP_OPTION}"
 _TESTS_TEMP_OPTION = re.compile(TESTS_TEMP_OPTION.encode() + b"$")
 _LONGEST_OPTION_TEST = 200
 

@@ -1,5 +1,7 @@
 """Small questions about LibCST nodes."""
 
+from collections.abc import Iterator
+
 import libcst as cst
 
 from tempsafe_lint.source.piece import Site
@@ -49,3 +51,10 @@ def string_value(node: cst.SimpleString) -> str | bytes:
         return b"..." if node.raw_value else b""
     text = node.raw_value[:1000]
     return text if "r" in node.prefix else text.replace("\\\\", "\\")
+
+
+def descendants(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    """Walk a small tree, without the cost of laying out its whole piece."""
+    yield node
+    for child in node.children:
+        yield from descendants(child)

@@ -10,10 +10,17 @@ from tempsafe_lint.source.scan import TESTS_TEMP_OPTION, extra_words
 
 _IN_CODE = [re.compile(word) for word in ("rmtree", "TemporaryDirectory", r"__del__\s*\(")]
 _IN_STRINGS = [re.compile(r"/tmp\b"), re.compile(r"""rm(?<!\wrm)(?: +|["'],\s*["'])-[-rRf]""")]
+_TEMP_OPTION = re.compile(r"mp_?(?:dir|folder|path)")
 _OPTION_TEST = re.compile(TESTS_TEMP_OPTION)
-_FILE_REMOVAL = re.compile(
-    r"\b(?:remove|unlink|rename|move|os\.replace)\(|\.replace\((?!\")[^,\n]*\)"
-)
+_FILE_REMOVALS = [
+    re.compile(pattern)
+    for pattern in (
+        r"move(?:(?<=\bmove)|(?<=\bremove)(?<!\.remove)|(?<=os\.remove))\(",
+        r"unlink\(",
+        r"rename\(",
+        r"""\.replace\((?:(?<=os\.replace\()|[^",\n]*\))""",
+    )
+]
 
 
 class Triggers:
@@ -23,11 +30,9 @@ class Triggers:
         self._module = module
         self.offsets = {*self._words(settings), *self._strings()}
         self._deleters = {"rmtree", "remove_tree", *extra_words(settings._replace(strict=False))}
-        self.offsets.update(
-            hit.start()
-            for hit in _OPTION_TEST.finditer(module.text)
-            if module.code[hit.start()] == "i"
-        )
+        if _TEMP_OPTION.search(module.text):
+            tests = (hit.start() for hit in _OPTION_TEST.finditer(module.text))
+            self.offsets.update(offset for offset in tests if module.code[offset] == "i")
         if self.offsets or "tempfile" in module.code:
             self._add_imported_names()
             self._add_assigned_names()
@@ -46,7 +51,7 @@ class Triggers:
 
     def file_removals(self) -> Iterator[int]:
         """Yield places that may remove or move a file. They matter only beside other triggers."""
-        return (hit.start() for hit in _FILE_REMOVAL.finditer(self._module.code))
+        return (hit.start() for p in _FILE_REMOVALS for hit in p.finditer(self._module.code))
 
     def _words(self, settings: Settings) -> Iterator[int]:
         for pattern in _IN_CODE:
