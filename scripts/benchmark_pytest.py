@@ -2,7 +2,7 @@
 
 Usage: python scripts/benchmark_pytest.py FOLDER [--python PYTHON] [--rounds N] [--logs FOLDER]
 
-FOLDER holds unpacked source distributions of dulwich, mkdocs and Whoosh. PYTHON needs
+FOLDER holds unpacked source distributions of diskcache, dulwich, mkdocs and Whoosh. PYTHON needs
 tempsafe-lint and what their tests import; docs/pytest.md has the commands. Tests that use the
 network are left out.
 
@@ -31,12 +31,14 @@ DULWICH_STORAGE = (
     "bitmap commit_graph config file gc hooks ignore index midx object_store pack reflog refs "
     "reftable repository stash worktree"
 )
+DISKCACHE_TOPICS = "core deque fanout index recipes"
 SUITES = {
     "dulwich": ["tests", *(f"--ignore-glob=tests/{name}" for name in DULWICH_NETWORK.split())],
     "mkdocs": [
         *("mkdocs/tests", "-o", "python_files=*_tests.py"),
         "--ignore=mkdocs/tests/livereload_tests.py",
     ],
+    "diskcache": [f"tests/test_{topic}.py" for topic in DISKCACHE_TOPICS.split()],
     # pytest no longer reads the section that Whoosh has in its setup.cfg.
     "Whoosh": ["tests", "-c", os.devnull, "--rootdir=."],
     "dulwich-storage": [f"tests/test_{topic}.py" for topic in DULWICH_STORAGE.split()],
@@ -52,11 +54,13 @@ class Run(NamedTuple):
 
 
 def run_pytest(python, project, arguments):
+    # Compiling the tests in every run would flatter the plugin.
+    variables = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPATH": str(project / "src")}
     with tempfile.TemporaryDirectory(dir=project.parent) as home:
         with subprocess.Popen(
             [python, "-m", "pytest", *PLAIN_OUTPUT, *arguments],
             cwd=project,
-            env={**os.environ, "HOME": home, "TMPDIR": home, "PYTHONPATH": str(project / "src")},
+            env={**os.environ, **variables, "HOME": home, "TMPDIR": home},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
         ) as child:
@@ -101,7 +105,7 @@ def report(name, runs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path, help="where the three projects are")
+    parser.add_argument("folder", type=Path, help="where the projects are")
     parser.add_argument("--python", default=sys.executable, help="the interpreter for the suites")
     parser.add_argument("--rounds", type=int, default=5, help="pairs of runs for each suite")
     parser.add_argument("--only", choices=SUITES, action="append", help="measure just this suite")

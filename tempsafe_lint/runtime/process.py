@@ -7,7 +7,6 @@ it again would drop the process's POSIX locks on it.
 
 import os
 import sys
-from contextlib import suppress
 from os import close, dup, fsdecode, fstat, listdir, lstat, readlink
 from os import open as open_descriptor
 from os.path import samestat
@@ -115,12 +114,15 @@ class Descriptors:
                 return {n: got for n in last - self.lasting if S_ISREG((got := fstat(n)).st_mode)}
             except OSError:
                 pass
+        listed = set(map(int, listdir(DESCRIPTORS)))
+        self.lasting &= listed
         found = {}
-        for number in map(int, listdir(DESCRIPTORS)):
-            with suppress(OSError):  # the listing's own descriptor is closed by now
+        for number in listed - self.lasting:
+            try:
                 found[number] = fstat(number)
-        self._last = set(found)
-        self.lasting &= self._last
+            except OSError:  # the listing's own descriptor is closed by now
+                listed.remove(number)
+        self._last = listed
         return {number: status for number, status in found.items() if S_ISREG(status.st_mode)}
 
 
