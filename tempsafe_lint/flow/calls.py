@@ -89,7 +89,9 @@ def invoke(m: Machine, function: Value, call: Arguments) -> Value:
     elif isinstance(function, Symbol) and function.base and function.arguments is None:
         if not isinstance(function.base, Instance | Class):
             return call_method(m, function.base, function.name, call)
-    receiver = getattr(function, "receiver", None) or getattr(function, "base", None)
+    receiver = function.base if isinstance(function, Symbol) else None
+    if isinstance(function, Function) and not m.program.is_transparent(function):
+        receiver = function.receiver
     return result or unknown_calls.call(m, name_of(function), receiver, call)
 
 

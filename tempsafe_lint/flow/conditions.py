@@ -124,10 +124,12 @@ def _learn(m: Machine, value: Value, outcome: bool) -> None:
             assume(m, platforms.WINDOWS, False)
     elif not m.program.tree_removals or state.guards is None:
         return
-    elif isinstance(value, Test) and value.operator == "exists":
+    elif isinstance(value, Test) and value.operator in ("exists", "is file"):
         path = paths.normal(value.operands[0])
-        for directory in _marked_by(path) if outcome else [path]:  # or there is nothing to lose
+        for directory in _marked_by(path) if outcome else ():
             state.guard(directory)
+        if not outcome and value.operator == "exists":  # there is nothing to lose
+            state.guard(path)
     elif _shows_consent(value, outcome):
         state.guards = None
     elif not (outcome and name_of(value) in _LISTINGS):

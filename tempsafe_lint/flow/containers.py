@@ -10,7 +10,17 @@ import libcst as cst
 from tempsafe_lint.flow import expressions, files, lifetimes, names
 from tempsafe_lint.flow.arguments import Arguments
 from tempsafe_lint.flow.machine import Machine
-from tempsafe_lint.flow.values import NONE, Const, Items, Symbol, Value, either, options_of
+from tempsafe_lint.flow.values import (
+    NONE,
+    Const,
+    Handle,
+    Items,
+    Symbol,
+    Text,
+    Value,
+    either,
+    options_of,
+)
 from tempsafe_lint.source.piece import Site
 
 MOST_ITEMS = 24
@@ -19,11 +29,19 @@ _DEEPEST = 4
 
 
 def listing(values: Sequence[Value], *, complete: bool = True, is_tuple: bool = False) -> Items:
-    kept = [value for value in values if _depth(value) < _DEEPEST]
+    kept = list(map(_shallow, values))
     if len(kept) > MOST_ITEMS:
         kept = kept[:2] + [value for value in kept[2:] if value.tracked][:MOST_ITEMS]
     complete &= len(kept) == len(values)
     return Items("tuple" if is_tuple else "list", tuple(kept), complete=complete)
+
+
+def _shallow(value: Value) -> Value:
+    """Bound the nesting of containers, and keep the tracked values in those that are too deep."""
+    if _depth(value) < _DEEPEST:
+        return value
+    leaves = [part for part in value.walk() if isinstance(part, Text | Handle)]
+    return Items("list", tuple(leaves[:MOST_ITEMS]), complete=False)
 
 
 def _depth(value: Value) -> int:
@@ -48,8 +66,8 @@ def with_item(owner: Value, key: Value, value: Value) -> Items:
     items = as_items(owner)
     if items.kind != "dict":
         return listing((*items.values, value), complete=False)
-    entries = {**dict(zip(items.keys, items.values, strict=True)), key: value}
-    if _depth(value) >= _DEEPEST or (len(entries) > MOST_ITEMS and not value.tracked):
+    entries = {**dict(zip(items.keys, items.values, strict=True)), key: _shallow(value)}
+    if len(entries) > MOST_ITEMS and not value.tracked:
         return replace(items, complete=False)
     complete = items.complete and isinstance(key, Const)
     return Items("dict", tuple(entries.values()), tuple(entries), complete)
@@ -121,7 +139,8 @@ def update(m: Machine, receiver: cst.CSTNode, changed: Items, added: Value) -> N
         is_local = False
         if isinstance(receiver, cst.Attribute):
             m.state.set((expressions.evaluate(m, receiver.value), receiver.attr.value), changed)
-    if not is_local:
+    is_a_queue = any(isinstance(t, tuple) and isinstance(t[0], cst.While) for t in m.context.turn)
+    if not is_local or is_a_queue:  # the next turn, which is not run, may take it out
         lifetimes.hand_on(m, added, paths_too=True)
 
 

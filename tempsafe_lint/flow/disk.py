@@ -71,7 +71,7 @@ def exists(m: Machine, argument: Argument, site: Site, test: str) -> Value:
     if resource and resource.kind != "mktemp":
         wrong_kind = test.endswith("file" if resource.is_directory else "dir")
         return FALSE if wrong_kind else TRUE
-    return Test("exists", (path, m.here(site.node, Value)))
+    return Test("is file" if test.endswith("file") else "exists", (path, m.here(site.node, Value)))
 
 
 def made_afresh(m: Machine, path: Value) -> None:

@@ -16,6 +16,7 @@ from tempsafe_lint.source.outline import Definition, Range
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _BOUND = re.compile(r"(\w+)[ \t]*(?:,[\w, \t]*)?\+?=(?!=)|\bas[ \t]+(\w+)")
+_COMMON = {"os", "path", "True", "False"}
 _OPENS = re.compile(r"open\b|connect\b|File\b|Session\b|Dataset\b|map\b|Handler\b|Repo\b|load")
 
 
@@ -78,11 +79,19 @@ def _relevant_statements(program: Program, offsets: list[int]) -> list[Range]:
     module = program.module
     starts = sorted(offset for offset in offsets if not module.outline.definition_at(offset))
     live = {"chdir"}
+    lines = (
+        module.code[o : module.code.find("\n", o)] for o in program.tree_removals if o in starts
+    )
+    removed = {word for line in lines for word in _WORD.findall(line)} - _COMMON
     found: list[Range] = []
     for start, end in module.outline.statements:
         is_triggered = False
         while starts and starts[0] < end:
             is_triggered |= starts.pop(0) >= start
+        is_guard = module.code.startswith(("if ", "assert "), start) and starts
+        is_triggered |= bool(is_guard) and not removed.isdisjoint(
+            _WORD.findall(module.code, start, end)
+        )
         if is_triggered or (found and not live.isdisjoint(_WORD.findall(module.text, start, end))):
             found.append((start, end))
             live.update(a or b for a, b in _BOUND.findall(module.code, start, end))

@@ -21,6 +21,8 @@ class Context(NamedTuple):
     """Whether an `except` clause waits for a call to fail."""
     expects_error: bool = False
     """Whether `pytest.raises`, or a handler for that very error, waits for a file to be refused."""
+    expects_failure: bool = False
+    """Whether it is `pytest.raises`, or its like, that waits."""
     forgiving: bool = False
     """Whether a handler here takes an `OSError` and goes on."""
     quiet: bool = False
@@ -172,6 +174,8 @@ class Trace:
     """The temp files from whose name a sibling's or the parent's path was made."""
     received: dict[tuple[Resource, str], tuple[Site, int]] = field(default_factory=dict)
     """The call, and its depth, through which a helper gave out a `handle` or a `path`."""
+    sometimes_gives_its_own: set[Site] = field(default_factory=set)
+    """The calls of helpers that give a new temp path on some paths, and a lasting one on others."""
     is_finaliser: bool = False
     """Whether it ran `__del__` and its rivals on an object of which nothing is known."""
     instance: Value | None = None

@@ -13,6 +13,7 @@ from tempsafe_lint.flow.machine import Frame, Leave, Machine
 from tempsafe_lint.flow.state import Exit, State, merge
 from tempsafe_lint.flow.values import (
     NONE,
+    Choice,
     Class,
     Deferred,
     Function,
@@ -21,6 +22,7 @@ from tempsafe_lint.flow.values import (
     Items,
     Origin,
     Symbol,
+    Text,
     Value,
 )
 from tempsafe_lint.source.piece import Site
@@ -176,6 +178,8 @@ def run_body(
 
 def _receive(m: Machine, value: Value) -> None:
     """Make the caller responsible for what a helper has made and gives out."""
+    if isinstance(value, Text | Symbol | Choice) and not value.tracked:
+        m.trace.sometimes_gives_its_own.add(m.frame.calls[-1])
     if not m.state.statuses:
         return
     depth = len(m.frame.calls)

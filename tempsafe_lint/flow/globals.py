@@ -22,6 +22,7 @@ from tempsafe_lint.flow.values import (
     Text,
     Value,
     either,
+    options_of,
 )
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import MOVERS, STAR_EXPORTS
@@ -78,7 +79,8 @@ class Globals:
         if definition:
             if imports or self._program.is_redefined(definition):
                 alias = None if imports or scope else self.assigned(name, None)
-                return alias if isinstance(alias, Ref) and alias.name in MOVERS else None
+                renames = alias and all(getattr(o, "name", "") in MOVERS for o in options_of(alias))
+                return options_of(alias)[0] if alias and renames else None
             return Class(definition) if definition.is_class else Function(definition)
         if imports:
             return names.imported(imports[0].target)

@@ -13,11 +13,13 @@ from tempsafe_lint.flow.values import (
     Function,
     Handle,
     Instance,
+    Items,
     Resource,
     Symbol,
     Text,
     Value,
 )
+from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import EAGER_CALLS
 from tempsafe_lint.source.piece import Site
 
@@ -69,7 +71,7 @@ def _is_descriptor(resource: Resource) -> bool:
 def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterator[Value]:
     """Yield the tracked values in `value`, and those that unknown code may have put in it.
 
-    Any call may keep a file object in its result. Only a constructor is taken to keep a path.
+    Any call may keep a file object in its result. Only some are taken to keep a path.
     """
     pending, seen = [(value, True)], set()
     while pending:
@@ -89,7 +91,7 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
             captured = (m.state.get((value.closure, name)) for name in said)
             inner = [held for held in captured if held]
         elif isinstance(value, Symbol) and value.name not in EAGER_CALLS:
-            keeps_paths = keeps_paths and (paths_too or value.name.lstrip("_")[:1].isupper())
+            keeps_paths = keeps_paths and (paths_too or value.keeps_paths)
             inner = value.arguments or ()
             if isinstance(value.base, Symbol) and paths_too:
                 inner = (*inner, value.base)
@@ -99,19 +101,8 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
         pending.extend((part, keeps_paths) for part in inner)
 
 
-def hand_on(
-    m: Machine,
-    value: Value,
-    *,
-    paths_too: bool = False,
-    for_now: bool = False,
-    with_opened: bool = True,
-) -> None:
-    """Note that others can reach `value`.
-
-    With `for_now`, this path stays responsible for it. `with_opened` says that whoever gets an
-    ordinary file object takes care of the temp file that it was opened on.
-    """
+def hand_on(m: Machine, value: Value, *, paths_too: bool = False, for_now: bool = False) -> None:
+    """Note that others can reach `value`. With `for_now`, this path stays responsible for it."""
     if not m.state.statuses:
         return
     for found in possibly_in(m, value, paths_too=paths_too):
@@ -120,7 +111,7 @@ def hand_on(
             m.trace.lent.add(found.resource)
             if not for_now:
                 m.change(found.resource, lent=True)
-            if found.form == "object" and (with_opened or found.resource.is_temporary):
+            if found.form == "object" and (found.resource.is_temporary or not paths_too):
                 owned = [resource for resource, _ in paths.temp_names(found.resource.path)]
         m.trace.handed_on.update(owned)
         for resource in () if for_now else owned:
@@ -138,9 +129,15 @@ def register(m: Machine, cleanup: Value) -> None:
 
 def show(m: Machine, value: Value, site: Site) -> None:
     """Note that the paths in `value` are printed, logged, or put in an error's message."""
-    for found in possibly_in(m, value) if m.state.statuses else ():
-        for resource, _ in () if paths.is_command_line(found) else paths.temp_names(found):
-            m.record(m.trace.shown[resource], m.now(site))
+    pending = [value] if m.state.statuses else []
+    for found in pending:  # it grows
+        if isinstance(found, Text) and not paths.is_command_line(found):
+            for resource, _ in paths.temp_names(found):
+                m.record(m.trace.shown[resource], m.now(site))
+        elif isinstance(found, Items):
+            pending.extend(found.values)
+        elif isinstance(found, Symbol) and len(pending) < 50 and not words.READS(found.name):
+            pending.extend(found.arguments or ())
 
 
 def entrust(
@@ -148,7 +145,7 @@ def entrust(
 ) -> None:
     """Note that unknown code may close or remove `value`, now or later."""
     if paths_too:
-        hand_on(m, value, paths_too=True, with_opened=False)
+        hand_on(m, value, paths_too=True)
     for found in possibly_in(m, value) if m.state.statuses else ():
         if isinstance(found, Handle):
             m.trace.lent.add(found.resource)
@@ -171,6 +168,7 @@ def reconcile(states: list[State], before: list[State]) -> list[State]:
     statuses = [item for state in running for item in state.statuses.items()]
     removed = {resource for resource, status in statuses if status.removed or status.handed_on}
     closed = {resource for resource, status in statuses if not status.open or status.maybe_closed}
+    spared = {resource for resource, status in statuses if not status.removed}
     entered_in = (
         {state.cwd[1] for state in before if state.cwd} if all(s.cwd for s in before) else ()
     )
@@ -181,6 +179,8 @@ def reconcile(states: list[State], before: list[State]) -> list[State]:
         for resource, status in state.statuses.items():
             if resource in removed and not status.removed and not status.handed_on:
                 status = status._replace(kept=True)
+            if resource in spared and status.removed_by == "call":
+                status = status._replace(removed_by="choice")
             if resource in closed and status.open and resource.kind != "mkstemp":
                 status = status._replace(maybe_closed=True)
             if status is not state.statuses[resource]:

@@ -71,7 +71,7 @@ class Machine:
         self.steps = 0
         self._last_step = MOST_STEPS
         self._made: dict[Hashable, Any] = {}
-        self._script: list[list[Any]] = []  # for each choice: its options, and the one taken
+        self._script: list[list[Any]] = []  # for each choice: its options, the one taken, its code
         self._cursor = 0
         self._raised: list[State] = []
 
@@ -109,12 +109,15 @@ class Machine:
         return [after for state in states for after, _ in self.explore(state, action)]
 
     def choose(self, make_options: Callable[[], Sequence[T]]) -> T:
+        place = getattr(make_options, "__code__", None)
         if self._cursor == len(self._script):
             options = make_options()
             if not options:
                 raise Leave
-            self._script.append([options, 0])
-        options, index = self._script[self._cursor]
+            self._script.append([options, 0, place])
+        options, index, expected = self._script[self._cursor]
+        if place is not expected:  # the budget has run out since the first time, say
+            raise Leave
         self._cursor += 1
         chosen: T = options[index]
         return chosen

@@ -42,7 +42,7 @@ CLEANUPS = "<cleanups>"
 """The attribute under which an object keeps the calls that are to be made at its end."""
 
 _CONTEXTS: dict[str, dict[str, Any]] = {
-    "raises": {"catching": True, "forgiving": True, "expects_error": True},
+    "raises": {"catching": True, "forgiving": True, "expects_error": True, "expects_failure": True},
     "suppress": {"catching": True, "forgiving": True},
 }
 

@@ -125,17 +125,14 @@ class Scenario:
             kind = around.owner if around else None
             if module.text[offset - 1] != "." or kind in classes.lineage(self.owner):
                 continue
-            if not module.text.endswith(("self.", "cls."), 0, offset):
-                return True
             line = module.text[module.text.rfind("\n", 0, offset) : module.text.find("\n", offset)]
-            releases = words.REMOVES(line) or words.CLOSES(line)
-            if releases and (
-                not kind or self.owner in classes.lineage(kind) or not classes.bases(kind)
-            ):
-                if not kind or not classes.storers(kind, attribute) - classes.storers(
-                    self.owner, attribute
-                ):
-                    return True
+            if not (words.REMOVES(line) or words.CLOSES(line) or "return " in line):
+                continue
+            is_own = kind and module.text.endswith(("self.", "cls."), 0, offset)
+            if not kind or not is_own or self.owner in classes.lineage(kind):
+                return True
+            if not classes.storers(kind, attribute):  # a mixin
+                return True
         return False
 
     def _followers(

@@ -20,7 +20,8 @@ class Status(NamedTuple):
 
     open: bool
     removed: Site | None = None
-    removed_by: Literal["", "call", "owner", "collector"] = ""
+    removed_by: Literal["", "call", "choice", "owner", "collector"] = ""
+    """A `choice` is a call that only some branches of a finished statement have made."""
     unflushed: Site | None = None
     at_end: Site | None = None
     """The write after which nothing has moved the position."""

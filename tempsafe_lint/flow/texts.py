@@ -150,6 +150,8 @@ def call_method(m: Machine, receiver: Value, name: str, call: Arguments) -> Valu
         return paths.text([part for value in values for part in (receiver, value)][1:])
     if name == "join" and receiver.tracked:  # as the `py.path` objects of old pytest have it
         return paths.join([receiver, *call.values], "unknown")
+    if name == "as_uri" and is_text:
+        return paths.text(["file://", receiver])
     if name in calls.SAME_TEXT_METHODS and is_text:
         return paths.text([receiver], "str" if name != "strip" else paths.form_of(receiver))
     if name in ("upper", "lower") and (known := literal(receiver)) is not None:

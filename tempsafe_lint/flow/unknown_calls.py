@@ -82,7 +82,11 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
 def _shows(name: str, receiver: Value | None) -> bool:
     if isinstance(receiver, Ref) and receiver.name in ("sys.stdout", "sys.stderr"):
         return True
-    if name.endswith(("Error", "Exception", "Warning")) or name in words.SHOWS:
+    if (
+        name.endswith(("Error", "Exception", "Warning"))
+        or name in words.SHOWS
+        or words.PRINTS(name)
+    ):
         return True
     is_logger = words.LOGS(name_of(receiver)) and not isinstance(receiver, Handle)
     return name in ("debug", "trace") or (is_logger and not words.TAKES_FILES(name))
@@ -138,7 +142,9 @@ def _is_callback(value: Value) -> bool:
 
 def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
     value = argument.value
-    if words.MAKES_DIRECTORY(name):
+    if name in calls.BINDS_A_SOCKET:
+        disk.use(m, argument, "create", call)
+    elif words.MAKES_DIRECTORY(name):
         disk.use(m, argument, "mkdir", call)
     elif name in calls.WRITING_METHODS and isinstance(value, Text) | (literal(value) is not None):
         if argument is call.given[0]:
@@ -154,7 +160,9 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
         disk.use(m, argument, "pass", call)
     files.disturb(m, value)
     for part in value.walk():
-        if isinstance(part, Handle) and (part.form == "descriptor" or name[:1].isupper()):
+        if isinstance(part, Handle) and (
+            part.form == "descriptor" or name[:1].isupper() or part.resource.site == argument.site
+        ):
             lifetimes.entrust(m, part, call.site)
     if isinstance(value, Symbol) and value.arguments and words.WRITES(name):
         files.disturb(m, Items("tuple", value.arguments))
@@ -163,7 +171,8 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
 def _names_without_objects(m: Machine, value: Value, call: Arguments) -> Value:
     """A name that comes with its own file object is only there to describe it."""
     resource = paths.named(value)
-    given = lifetimes.reach(m.state, (v for v in call.values if v is not m.instance))
+    others = Items("tuple", tuple(v for v in call.values if v is not m.instance))
+    given = lifetimes.possibly_in(m, others)
     return NONE if resource and Handle(resource) in given else value
 
 
@@ -186,6 +195,16 @@ def _derived_path(m: Machine, name: str, call: Arguments) -> Value | None:
     return m.here(call.site.node, lambda: Symbol(option.name, option.origin, arguments=(option,)))
 
 
+def _keeps_paths(name: str, call: Arguments) -> bool:
+    if name.lstrip("_")[:1].isupper() or words.GIVES_A_PATH(name):
+        return True
+    return any(
+        words.OUTPUT(given.keyword) or given.site == getattr(paths.named(given.value), "site", None)
+        for given in call.given
+        if given.value.tracked
+    )
+
+
 def result(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Symbol:
     """Give the symbol for a call's result."""
     values = call.values
@@ -197,6 +216,6 @@ def result(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Sy
             origin = Origin.PRIVATE
         elif words.UNIQUE(name) or any(map(paths.is_unique, (receiver or NONE, *values))):
             origin = Origin.UNIQUE
-        return Symbol(name, origin, receiver, arguments=values)
+        return Symbol(name, origin, receiver, None, values, _keeps_paths(name, call))
 
     return m.here((call.site.node, *(value for value in values if value.tracked)), make)

@@ -87,6 +87,8 @@ class Symbol(Value):
     """Of a parameter, an option or an environment variable."""
     arguments: tuple[Value, ...] | None = None
     """Of the call that gave it."""
+    keeps_paths: bool = False
+    """Whether that call's result probably is, or has, a path that it was given."""
 
 
 TEMP_ROOT = Symbol("the temp directory", Origin.TEMP_ROOT)
@@ -144,6 +146,10 @@ class Resource(Value):
     holder: Holder | None = None
     wraps: Resource | None = None
     """The resource whose descriptor it took over."""
+
+    @property
+    def site(self) -> Site:
+        return self.created.site
 
     @property
     def is_directory(self) -> bool:

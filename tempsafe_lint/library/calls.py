@@ -110,6 +110,8 @@ PATH_METHODS: dict[str, Access] = {
 WRITING_METHODS = _under("", "to_csv to_json to_parquet to_pickle to_excel savefig")
 """Methods of data frames and figures that write to the path that they are given."""
 
+BINDS_A_SOCKET = _under("", "bind listenUNIX start_unix_server create_unix_server")
+
 EXISTENCE_TESTS = _under("os.path.", "exists lexists isdir isfile") | {"os.access"}
 EXISTENCE_METHODS = _under("", "exists is_dir is_file")
 
@@ -118,7 +120,7 @@ SAME_PATH = _under("os.path.", "abspath realpath normpath normcase expanduser ex
     "", "os.fspath os.fsdecode shlex.quote pipes.quote"
 )
 SAME_PATH_METHODS = _under("", "resolve absolute expanduser")
-SAME_TEXT_METHODS = _under("", "as_posix as_uri strip rstrip decode __fspath__ __str__")
+SAME_TEXT_METHODS = _under("", "as_posix strip rstrip decode __fspath__ __str__")
 
 UNCHECKED_PROCESSES = _under("subprocess.", "run call Popen getoutput getstatusoutput") | _under(
     "", "os.system os.popen asyncio.create_subprocess_exec asyncio.create_subprocess_shell"

@@ -66,7 +66,7 @@ REMOVES = Vocabulary(
 )
 REMOVAL_JOB = Vocabulary(
     "clean cleanup cleaner remove remover rm rmtree rmdir rmrf delete del unlink purge uninstall "
-    "uninstaller wipe clear destroy discard erase nuke prune teardown tear reset recreate rollback"
+    "uninstaller wipe clear destroy discard erase nuke prune teardown tear move reset recreate rollback"
 )
 CLOSES = Vocabulary("close* aclose shutdown release* dispose stop finish* exit terminate")
 REGISTERS = Vocabulary("regist* track* schedul* defer* finaliz* atexit own* manage* callback")
@@ -75,8 +75,10 @@ DETACHES = Vocabulary(
     "execv execvp execve execvpe execl execlp enqueue delay task"
 )
 MOVES = Vocabulary("move* rename* replace mv commit publish install")
-CONVERTS_PATH = Vocabulary("path syspath bytes native text str unicode fsencode encode quote posix")
-READS = Vocabulary("load* read* open parse* upload* from import check* verify validate")
+CONVERTS_PATH = Vocabulary(
+    "path realpath abspath normpath syspath bytes native text str unicode fsencode encode quote posix"
+)
+READS = Vocabulary("load* read* parse* upload* from import check* verify validate")
 WRITES = Vocabulary(
     "save* write* dump* export* create* make* mkdir* makedirs ensure* download* clone to extract* "
     "copy* init* generate* build* render* convert*"
@@ -132,3 +134,6 @@ PATH_OR_PLACE = Vocabulary(
     "path* dir* folder* root home out* dest* dst src source* input* site target* location prefix "
     "tmp* temp* work* scratch base"
 )
+PRINTS = Vocabulary("print echo termlog termwarn termerror notify")
+GIVES_A_PATH = Vocabulary("download* fetch* extract* unpack* unzip* clone* handle")
+COPIES = Vocabulary("copy* link* symlink* sync* replace* rename* install*")

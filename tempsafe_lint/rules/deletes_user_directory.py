@@ -42,8 +42,11 @@ def render(output_dir, overwrite=False):
 Unsafe: "wipe and recreate" becomes `makedirs(exist_ok=True)`, so files of earlier runs stay.
 """
 
+import re
 from collections.abc import Iterator
 from functools import partial
+
+import libcst as cst
 
 from tempsafe_lint.fixes.directories import keep_contents
 from tempsafe_lint.flow import paths
@@ -54,6 +57,7 @@ from tempsafe_lint.library import words
 from tempsafe_lint.rules.deletions import Deletion, creations, deletions
 from tempsafe_lint.rules.reports import Report
 
+_EXISTS = re.compile(r"exists|is_?dir")
 _GIVEN = (Origin.PARAMETER, Origin.SETTING, Origin.ENVIRONMENT)
 
 
@@ -63,12 +67,9 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             continue
         at = deletion.removal.at
         made = next((u for u in creations(trace, deletion.path) if u.at.step > at.step), None)
-        is_filled = any(
-            use.at.step > at.step and paths.within(path, deletion.path)
-            for use in trace.uses
-            for path in paths.alternatives(use.path)
-        )
-        if (whose := _owner(deletion, is_filled, program)) and not deletion.is_the_job:
+        if (
+            whose := _owner(deletion, _comes_first(deletion, trace), program)
+        ) and not deletion.is_the_job:
             yield Report(
                 deletion.site,
                 f"this recursively deletes {whose}",
@@ -79,6 +80,29 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 cause=(at.functions[deletion.depth], whose),
                 about=[deletion.site.range],
             )
+
+
+def _replaces(parameter: str, function: str) -> bool:
+    """What copies or links something to a `dest` is there to replace that."""
+    return parameter in ("dst", "dest", "destination") and words.COPIES(function)
+
+
+def _comes_first(deletion: Deletion, trace: Trace) -> bool:
+    """Whether a directory is wiped before it is written to, rather than after its use."""
+    at = deletion.removal.at
+    steps = [
+        use.at.step
+        for use in trace.uses
+        if any(paths.within(path, deletion.path) for path in paths.alternatives(use.path))
+    ]
+    if steps:
+        return max(steps) > at.step
+    check = deletion.site.enclosing(cst.If)
+    function = deletion.site.enclosing(cst.FunctionDef)
+    tests_existence = check and _EXISTS.search(
+        check.at(cst.ensure_type(check.node, cst.If).test).text
+    )
+    return bool(check and function and tests_existence and check.range[1] < function.range[1])
 
 
 def _owner(deletion: Deletion, is_filled: bool, program: Program) -> str:
@@ -104,7 +128,11 @@ def _owner(deletion: Deletion, is_filled: bool, program: Program) -> str:
             return "" if is_checked else f"the folder in which the caller's `{name}` lies"
         if words.INPUT(name) and words.PATH(name):
             return f"the caller's input directory `{name}`"
-        if words.OUTPUT(name) and (is_filled or at.context.handling):
+        if (
+            words.OUTPUT(name)
+            and not _replaces(name, entry.name)
+            and (is_filled or at.context.handling)
+        ):
             return f"the caller's output directory `{name}`"
     if program.settings.strict and symbol.origin in _GIVEN:
         return f"`{paths.render(deletion.path).strip('<>')}`, which the user may have chosen"

@@ -1,7 +1,7 @@
 """`tempfile.mktemp` gives a name that another process can take first.
 
-It is silent when the name only feeds an exclusive create: `os.symlink`, `os.mkfifo`, `os.mkdir` or
-mode `x`.
+It is silent when the name only feeds an exclusive create: `os.symlink`, `os.mkfifo`, `os.mkdir`, a
+socket's `bind` or mode `x`. It is silent in a private temp directory too.
 
 ## Bad
 
@@ -43,13 +43,18 @@ from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace, Use
 from tempsafe_lint.flow.program import Program
+from tempsafe_lint.rules.leaks import lies_in_a_temp_directory
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.source.piece import Site
 
 
 def check(trace: Trace, program: Program) -> Iterator[Report]:
     for resource in trace.resources:
-        if resource.kind != "mktemp" or resource.created.calls:
+        if (
+            resource.kind != "mktemp"
+            or resource.created.calls
+            or lies_in_a_temp_directory(resource)
+        ):
             continue
         uses = [
             use

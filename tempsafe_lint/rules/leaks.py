@@ -17,11 +17,13 @@ def must_be_removed(trace: Trace) -> Iterator[tuple[Resource, Site]]:
         call, depth = trace.home(resource, "path")
         stays = resource.kind in ("mkdtemp", "mkstemp", "NamedTemporaryFile", "TemporaryDirectory")
         if stays and not resource.self_deleting and not resource.foreign and depth == 0:
-            if not _lies_in_a_temp_directory(resource):
+            is_a_fallback = call in trace.sometimes_gives_its_own
+            is_meant_to_fail = resource.created.context.expects_failure
+            if not (lies_in_a_temp_directory(resource) or is_a_fallback or is_meant_to_fail):
                 yield resource, call
 
 
-def _lies_in_a_temp_directory(resource: Resource) -> bool:
+def lies_in_a_temp_directory(resource: Resource) -> bool:
     if resource.directory is None:
         return False
     if resource.directory.tracked or resource.arguments.open_ended:

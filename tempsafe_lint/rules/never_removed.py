@@ -45,6 +45,8 @@ from tempsafe_lint.rules.reports import Report, identity, temp_thing
 
 
 def check(trace: Trace, program: Program) -> Iterator[Report]:
+    if trace.entry and trace.resources and "webbrowser" in program.words_in(trace.entry):
+        return  # the browser opens the file after the function has returned
     for resource, call in must_be_removed(trace):
         if resource in trace.handed_on or trace.shown.get(resource) or trace.removed.get(resource):
             continue

@@ -89,6 +89,8 @@ def _way_out(trace: Trace, resource: Resource, end: State, strict: bool) -> tupl
     leaving = end.exit
     if not leaving or leaving.cause not in _WAYS or (leaving.cause == "call" and not strict):
         return None
+    if leaving.cause == "raise" and leaving.calls and not strict:
+        return None  # to this function, it is just a call that may raise
     if _is_shown(trace, resource, end):
         return None
     if _skips_removal(trace, resource, leaving):

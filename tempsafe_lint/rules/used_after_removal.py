@@ -43,6 +43,8 @@ None: use the path before the removal, or move the file to a lasting place.
 
 from collections.abc import Iterator
 
+import libcst as cst
+
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace, Use
 from tempsafe_lint.flow.program import Program
@@ -77,19 +79,22 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
 
 def _needs_it(use: Use, resource: Resource, status: Status, exact: bool) -> bool:
     """Tell a use of what was there from a use of the name, to make something new."""
-    if resource.kind == "mktemp" or use.access in ("mkdir", "chmod"):
+    if resource.kind == "mktemp" or use.access in ("mkdir", "chmod") or not status.removed:
         return False
+    if status.removed_by == "choice":
+        return False  # the conditions of the removal and of the use may exclude each other
     if use.access in ("write", "create"):
         return not exact
-    if use.access in _VERBS and status.removed:
-        # What is removed at once, before anything is put in it, was only made for its name.
-        return (
-            status.removed_by != "call"
-            or use.access == "return"
-            and use.at.site.range[0] < status.removed.range[0]
-        )
+    is_explicit = status.removed_by == "call"
+    if use.access in _VERBS:  # what is removed before it is returned was only made for its name
+        is_in_finally = status.removed.enclosing(cst.Finally) is not None
+        comes_later = status.removed.range[0] > use.at.site.range[0]
+        return not is_explicit or (use.access == "return" and is_in_finally and comes_later)
+    if exact and status.handed_on and not resource.is_directory:
+        return False  # whoever has the name may have made a new file
     if use.access in ("pass", "run"):
-        reads = words.READS(use.callee.rpartition(".")[2])
-        writes = words.WRITES(use.callee.rpartition(".")[2])
-        return (reads and not writes) or (status.removed_by != "call" and not exact)
+        name = use.callee.rpartition(".")[2]
+        is_a_link = paths.pieces(use.path)[:1] == ("file://",)
+        reads = words.READS(name) and not words.WRITES(name)
+        return not is_a_link and (reads or not (is_explicit or exact))
     return True
