@@ -35,17 +35,18 @@ def findings(
     rules = {code: module_of(code) for code in sorted(settings.codes - {CANNOT_ANALYSE})}
     reports: dict[tuple[str, Hashable], Report] = {}
     places: set[tuple[str, int]] = set()
+    claimed: set[tuple[str, Hashable]] = set()
     for trace in traces(program, everything=everything):
         for code, rule in rules.items():
             if trace.is_finaliser != hasattr(rule, "READS_FINALISERS"):
                 continue
             for report in rule.check(trace, program):
+                claimed.update((code, about) for about in report.about)
                 place = (code, report.site.range[0])
                 cause = (code, report.cause or place)
                 if cause not in reports and place not in places:
                     reports[cause] = report
                     places.add(place)
-    claimed = {(code, about) for (code, _), report in reports.items() for about in report.about}
     found = [
         _finding(program, code, report)
         for (code, _), report in reports.items()

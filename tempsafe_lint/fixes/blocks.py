@@ -14,6 +14,8 @@ _SUITES = (cst.IndentedBlock, cst.SimpleStatementSuite)
 
 def statement_of(site: Site) -> Site:
     """Give the simple statement around a node, or the compound one in whose header it is."""
+    if isinstance(site.node, cst.SimpleStatementLine):
+        return site.at(site.node.body[0])
     for found in (site, *site.ancestors()):
         node, parent = found.node, found.parent
         is_elif = isinstance(node, cst.If) and parent and isinstance(parent.node, cst.If)

@@ -84,7 +84,7 @@ class Editor:
         """Give a spelling of a standard-library name that works here, importing it if need be."""
         parts = dotted.split(".")
         usable = [e for found in self.module.imports.values() for e in found if self._is_usable(e)]
-        for length in range(len(parts), 0, -1):
+        for length in range(1, len(parts) + 1):
             for entry in usable:
                 if entry.target == ".".join(parts[:length]):
                     return ".".join([entry.name, *parts[length:]])

@@ -80,6 +80,8 @@ def _release_after_use(
         stretch = block.statements[block.index : limit + 1]
         lazy = {name} if release == "del" else usage.dependents(stretch, name, lazy_only=True)
         last = usage.last_use(block, lazy, limit)
+        if last == block.index and release != "del":  # it may be there just to be open
+            last = limit
         late = usage.reads_after(editor, call, name, *block.extent(block.index, last))
         if all(release != "del" and usage.method_of(m) in _HARMLESS_AFTER_CLOSE for m in late):
             break

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import libcst as cst
 
 from tempsafe_lint.fixes import lifetime, usage
@@ -9,7 +11,7 @@ from tempsafe_lint.fixes.blocks import Block, statement_of
 from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.flow.values import Items, Resource, Text
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name
 
@@ -40,7 +42,7 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
     changes_mode = any(
         use.access == "chmod" and paths.named(use.path) is resource for use in trace.uses
     )
-    editor.safe = resource not in trace.derived and not changes_mode
+    editor.safe = not changes_mode and not _has_relatives(trace, resource)
     parent = arguments.find(-1, "dir")
     maker = editor.spell("tempfile.TemporaryDirectory")
     directory = f"{maker}({f'dir={editor.source(parent.site)}' if parent else ''})"
@@ -62,6 +64,21 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
         _set_arguments(editor, resource, folder)
         _assignment_to_with(block, call, last, f"{directory} as {folder}")
     return "create it with `delete=False` in a `TemporaryDirectory`"
+
+
+def _has_relatives(trace: Trace, resource: Resource) -> bool:
+    """Whether other paths are made from the name, so that its directory matters."""
+    used = [event.path for event in (*trace.uses, *trace.removals)]
+    used += [path for move in trace.moves for path in (move.source, move.target)]
+    texts = [part for path in used for part in path.walk() if isinstance(part, Text)]
+    is_extended = any(
+        text.pieces.count(resource) > list(paths.temp_names(text)).count((resource, True))
+        and not any(isinstance(piece, Items) for piece in text.pieces)
+        for text in texts
+    )
+    prefix = resource.arguments.find(5, "prefix")
+    has_its_own_place = prefix is not None and bool(re.search(r"/|_dir\b", prefix.site.text))
+    return is_extended or has_its_own_place or resource in trace.derived
 
 
 def _require_no_holder(trace: Trace, resource: Resource) -> None:

@@ -84,12 +84,17 @@ def mark_removed(
     m: Machine, path: Value, site: Site, by: Literal["call", "owner", "collector"]
 ) -> None:
     directory = paths.normal(path)
+    is_returning = any(e and e.kind == "return" and e.value.tracked for e in m.state.suspended)
     for resource, status in m.state.statuses.items():
         if resource.is_temporary and paths.within(paths.normal(resource.path), directory):
             if by != "collector":
                 m.record(m.trace.removed[resource], m.now(site))
             if not status.removed:
-                m.change(resource, removed=site, removed_by=by)
+                m.change(
+                    resource,
+                    removed=site,
+                    removed_by="finally" if by == "call" and is_returning else by,
+                )
 
 
 def remove(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from tempsafe_lint.flow.arguments import Arguments
@@ -45,6 +46,11 @@ class Moment(NamedTuple):
     """The functions that are running, from the method or function that was started."""
     step: int
     """Its place in the order of events."""
+
+    def shared_depth(self, other: Moment) -> int:
+        """Give the depth of the innermost function that is running at both moments."""
+        pairs = zip(self.calls, other.calls, strict=False)
+        return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
     def seen_from(self, depth: int) -> Site:
         """Give the site in the function that is `depth` calls deep."""

@@ -108,7 +108,7 @@ def _integer(m: Machine, node: cst.Integer) -> Value:
 
 def _string(m: Machine, node: cst.SimpleString) -> Value:
     text = string_value(node)
-    if isinstance(text, str) and text.startswith(POSIX_ONLY_PATHS):
+    if isinstance(text, str) and (text.startswith(POSIX_ONLY_PATHS) or ">/dev/null" in text):
         m.state.windows = False
     return Const(text)
 

@@ -205,6 +205,7 @@ def give_out(m: Machine, value: Value, site: Site) -> None:
         if m.state.exit:
             raise Leave
         return
+    m.stored_at.clear()
     m.trace.exports |= value.tracked or bool(m.state.cwd)
     if frame.role != "function" and not any(isinstance(part, Handle) for part in value.walk()):
         if value.tracked:  # nothing can be done with a name alone, but to open it

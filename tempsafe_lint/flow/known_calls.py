@@ -401,9 +401,9 @@ def _is_instance(m: Machine, call: Arguments) -> Value | None:
     value, kind = call.get(0) or NONE, name_of(call.get(1))
     if isinstance(value, Text) and value.form != "unknown" and kind in ("str", "Path"):
         return TRUE if value.form == kind else FALSE
-    if isinstance(value, Handle) and value.form == "object":
+    if isinstance(value, Handle):
         m.trace.examined.add(value.resource)
-        if kind in ("str", "Path", "PathLike", "bytes"):
+        if value.form == "object" and kind in ("str", "Path", "PathLike", "bytes"):
             return FALSE
     return Test("isinstance", call.values)
 

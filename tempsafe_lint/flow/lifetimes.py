@@ -179,7 +179,7 @@ def reconcile(states: list[State], before: list[State]) -> list[State]:
         for resource, status in state.statuses.items():
             if resource in removed and not status.removed and not status.handed_on:
                 status = status._replace(kept=True)
-            if resource in spared and status.removed_by == "call":
+            if resource in spared and status.removed_by in ("call", "finally"):
                 status = status._replace(removed_by="choice")
             if resource in closed and status.open and resource.kind != "mkstemp":
                 status = status._replace(maybe_closed=True)

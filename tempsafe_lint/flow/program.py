@@ -40,7 +40,7 @@ _TRANSPARENT = frozenset(
     | {"wraps", "override", "final"}
 )
 _CHANGES_DIRECTORY = re.compile(
-    r"chdir|pushd|isolated_filesystem|\b(?:cd|cwd|pytester|testdir)\b[(.]"
+    r"chdir|pushd|isolated_filesystem|(?<!Path\.)\b(?:cd|cwd|pytester|testdir)\b[(.]"
 )
 _MOVES_TEMP_ROOT = re.compile(
     r"""\.tempdir *=(?!=)|["']TMPDIR["'](?:\] *=|, *[^\s'"])|["'.]gettempdir["']"""

@@ -60,7 +60,7 @@ def _stops_windows(program: Program, where: Range) -> bool:
 
 def runs_on_windows(program: Program, definition: Definition) -> bool:
     module = program.module
-    if not definition.is_class and _FORKS.search(module.code, definition.start, definition.end):
+    if not definition.is_class and _FORKS.search(module.text, definition.start, definition.end):
         return False
     for where, outcome in module.outline.enclosing_tests(definition):
         if _ABOUT_PLATFORMS.search(module.text, *where) and _never(program, where, outcome):

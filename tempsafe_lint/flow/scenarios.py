@@ -232,9 +232,6 @@ def finaliser(program: Program, method: Definition) -> Trace:
     released = {found for release in m.trace.releases if (found := release.attribute(m.instance))}
     for other in program.classes.methods(method.owner).values():
         if other.name != "__del__" and not program.words_in(other).isdisjoint(released):
-            if re.search(
-                r"(?i)close|clean|remov|rm|unlink|finali|exit|regist", program.code_of(other)
-            ):
-                starting.start(m, [State()], other)
+            starting.start(m, [State()], other)
     m.trace.instance = m.instance
     return m.trace

@@ -20,8 +20,9 @@ class Status(NamedTuple):
 
     open: bool
     removed: Site | None = None
-    removed_by: Literal["", "call", "choice", "owner", "collector"] = ""
-    """A `choice` is a call that only some branches of a finished statement have made."""
+    removed_by: Literal["", "call", "choice", "finally", "owner", "collector"] = ""
+    """A `choice` is a call that only some branches of a finished statement have made, and a
+    `finally` one that was made while a `return` waited."""
     unflushed: Site | None = None
     at_end: Site | None = None
     """The write after which nothing has moved the position."""

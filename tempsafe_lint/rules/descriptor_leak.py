@@ -51,6 +51,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             continue
         closes = trace.closed.get(resource)
         is_local = resource not in trace.on_self
+        if closes and all(moment.context.handling for moment in closes):
+            is_local = False  # the call before the handler may be bound to fail
         if not closes or (is_local and any(_runs_on_with_it_open(e, resource) for e in trace.ends)):
             yield Report(
                 call,

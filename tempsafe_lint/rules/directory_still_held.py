@@ -70,8 +70,9 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         given = removal.arguments.find(0) if removal.arguments else None
         for holder in removal.holders if is_ordinary(at, strict=strict) else ():
             call, depth = trace.home(holder, "handle")
-            if depth > len(at.calls):  # an object of this module has it in an attribute
-                call = holder.created.seen_from(len(at.calls))
+            shared = holder.created.shared_depth(at)
+            if depth != shared:  # an object has it in an attribute, or a caller is given it
+                call = holder.created.seen_from(shared)
             name = called(call, f"this `{holder.label}`", 0)
             folder = temp_thing(removal.owner) if removal.owner else "the directory"
             yield Report(

@@ -91,6 +91,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
 def _is_transient(trace: Trace, made: list[Use]) -> bool:
     """Whether a directory is wiped, created, and removed again when all has gone well."""
     creation = made[0]
+    if any(function and words.TEST(function.dotted_name) for function in creation.at.functions):
+        return False  # a test's runner may well give it a working directory of its own
     same = [r.at for r in trace.removals if r.recursive and r.path == creation.path]
     before = {at.site for at in same if at.step < creation.at.step}
     after = {at.site for at in same if at.step > creation.at.step and not at.context.handling}

@@ -56,6 +56,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             or lies_in_a_temp_directory(resource)
         ):
             continue
+        if "\\pipe\\" in resource.site.text:
+            continue  # the name of a Windows pipe, which is no file
         uses = [
             use
             for use in trace.uses

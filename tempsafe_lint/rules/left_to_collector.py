@@ -51,7 +51,9 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         call, depth = trace.home(resource, "handle")
         if resource.kind not in _OBJECTS or depth or resource in trace.lent:
             continue
-        if resource.is_directory and not resource.self_deleting:
+        if (
+            resource.is_directory and not resource.self_deleting
+        ) or resource.created.context.expects_failure:
             continue
         is_kept = resource in collected or resource in trace.owned_by_self
         if is_kept and not trace.closed.get(resource):

@@ -51,7 +51,8 @@ _NOT_A_PATH = "It raises TypeError, or names a file that is not there."
 def check(trace: Trace, program: Program) -> Iterator[Report]:
     for misuse in trace.misuses:
         at, value, attempt = misuse
-        if not is_ordinary(at, strict=program.settings.strict):
+        is_examined = isinstance(value, Handle) and value.resource in trace.examined
+        if is_examined or not is_ordinary(at, strict=program.settings.strict):
             continue
         if attempt:
             what = "`/`" if attempt == "/" else f"`.{attempt}`"
@@ -68,7 +69,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         elif value.form == "name":
             message = "the `name` of a `TemporaryFile` is not a path, except on Windows"
             yield Report(at.site, message, _NOT_A_PATH, "use a `NamedTemporaryFile`")
-        elif value.resource not in trace.examined:
+        else:
             yield Report(
                 at.site,
                 f"a `{value.resource.label}` object is used as a path",

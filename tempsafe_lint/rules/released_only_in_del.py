@@ -43,6 +43,7 @@ from functools import partial
 from tempsafe_lint.fixes.finalisers import add_close
 from tempsafe_lint.flow.events import REMOVAL, Release, Trace
 from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.values import name_of
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.source.outline import Definition
@@ -74,7 +75,11 @@ def _is_a_file(release: Release, attribute: str, owner: Definition, program: Pro
         return release.method == REMOVAL or words.PATH(attribute)
     if release.method not in ("close", "cleanup", "os.close"):
         return False
-    made_by = " ".join(program.classes.sources(owner, attribute))
+    sources = [source.strip() for source in program.classes.sources(owner, attribute)]
+    meanings = [
+        name_of(program.names.resolve(s, None)) for s in sources if s in program.module.imports
+    ]
+    made_by = " ".join(sources + meanings)
     if words.NOT_A_FILE(f"{attribute} {made_by}"):
         return False
     return words.OPENS_FILES(made_by) or words.FILE_LIKE(attribute)

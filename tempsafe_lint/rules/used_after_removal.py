@@ -43,8 +43,6 @@ None: use the path before the removal, or move the file to a lasting place.
 
 from collections.abc import Iterator
 
-import libcst as cst
-
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace, Use
 from tempsafe_lint.flow.program import Program
@@ -87,9 +85,7 @@ def _needs_it(use: Use, resource: Resource, status: Status, exact: bool) -> bool
         return not exact
     is_explicit = status.removed_by == "call"
     if use.access in _VERBS:  # what is removed before it is returned was only made for its name
-        is_in_finally = status.removed.enclosing(cst.Finally) is not None
-        comes_later = status.removed.range[0] > use.at.site.range[0]
-        return not is_explicit or (use.access == "return" and is_in_finally and comes_later)
+        return not is_explicit
     if exact and status.handed_on and not resource.is_directory:
         return False  # whoever has the name may have made a new file
     if use.access in ("pass", "run"):
