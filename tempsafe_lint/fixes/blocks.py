@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 
 import libcst as cst
@@ -9,6 +10,7 @@ import libcst as cst
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
 from tempsafe_lint.source.piece import Site
 
+_BLANK_LINES = re.compile(r"(?:[ \t]*\n)+")
 _SUITES = (cst.IndentedBlock, cst.SimpleStatementSuite)
 
 
@@ -132,6 +134,14 @@ class Block:
                 self._indent(first, self.statements[index].range[1])
             if index in after and (index == self.last or not self._shares_line(index + 1)):
                 editor.insert(self._line_end(index), self._lines(after[index]))
+                if after[index][-1].endswith(":"):
+                    self.close_gap_after(index)
+
+    def close_gap_after(self, index: int) -> None:
+        """Drop the blank lines that would follow a new `try:` or `with ...:`."""
+        start = self._line_end(index) + 1
+        if blank := _BLANK_LINES.match(self.editor.text, start):
+            self.editor.replace(blank.span(), "")
 
     def _line_start(self, index: int) -> int:
         statement = self.statements[index]
@@ -181,6 +191,8 @@ class Block:
         after: dict[int, Sequence[str]] = {index: ["\tpass"]} if last == index else {}
         if self._shares_line(index) and not self._is_inline:
             editor.replace(self._gap(index), f"\n{self.indent}")
+        if is_last_on_line and last > index:
+            self.close_gap_after(index)
         self.rewrite(after=after, deeper=range(index + 1, last + 1))
 
     def remove(self, index: int) -> None:

@@ -92,7 +92,8 @@ def make_unique(editor: Editor, made: Use, removals: list[Removal]) -> str:
 def _leaves_function(block: Block, name: str, last: int) -> bool:
     rest = block.statements[block.index + 1 :]
     kept = usage.dependents(rest, name, lazy_only=True)
-    given = [s.at(n.value) for s in rest for n in s.find(cst.Return, cst.Yield) if n.value]
+    given = [s.at(n.value) for s in rest for n in s.find(cst.Return) if n.value]
+    given += [s.at(n.value) for s in rest for n in s.find(cst.Yield) if n.value]
     is_given = any(usage.depends(value, {name}, lazy_only=True) for value in given)
     return is_given or "self" in kept or usage.outlives(block, [name], last)
 

@@ -176,6 +176,8 @@ def move_into_finally(
     }
     require(not bound_later & names_in(statement))
     lines = {first if header_after is None else header_after: ["try:"], index - 1: ["finally:"]}
+    if header_after not in (None, first):
+        block.close_gap_after(first)
     block.rewrite(after=lines, deeper=range(first + 1, index + 1))
 
 

@@ -9,6 +9,7 @@ from tempsafe_lint.fixes.blocks import Block, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
 from tempsafe_lint.flow.events import Moment, Removal, Trace
 from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.library import words
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in
 
@@ -33,7 +34,8 @@ def release_holder(editor: Editor, trace: Trace, holder: Resource, removal: Remo
     ):
         _close_with_item(editor, item)
     elif in_same_function and not item and holder not in trace.on_self:
-        _release_after_use(editor, trace, holder, call, removal)
+        explicit = removal.at if removal.arguments else None
+        release_after_use(editor, trace, holder, removal.at.seen_from(depth), explicit)
     else:
         require(removal.arguments or not usage.with_item(removal.at.site))
         return close_first(editor, holder, removal.at)
@@ -68,11 +70,12 @@ def _limit(block: Block, removal: Site) -> int:
     return index - 1
 
 
-def _release_after_use(
-    editor: Editor, trace: Trace, holder: Resource, call: Site, removal: Removal
+def release_after_use(
+    editor: Editor, trace: Trace, holder: Resource, place: Site, explicit: Moment | None = None
 ) -> None:
-    name, depth = usage.assigned_name(call), trace.home(holder, "handle")[1]
-    place, release = removal.at.seen_from(depth), _release_of(holder)
+    """Release a variable's holder before `place`. `explicit` is the removal there, if it is a call."""
+    call = trace.home(holder, "handle")[0]
+    name, release = usage.assigned_name(call), _release_of(holder)
     require(holder not in trace.lent)
     block = Block(editor, call)
     while True:  # widen the block until it holds every use
@@ -87,14 +90,16 @@ def _release_after_use(
             break
         owner = block.owner
         if not owner or block.find(place) is not None or statement_of(owner).contains(place):
-            if block.find(place) is None or removal.arguments is None:
+            if block.find(place) is None or explicit is None:
                 raise NoFix
-            close_first(editor, holder, removal.at)
+            close_first(editor, holder, explicit)
             return
         block = Block(editor, owner)
     stretch = block.statements[block.index : last + 1]
     if release != "del":
-        editor.safe = not usage.outlives(block, lazy - {name}, last) and not _escapes(stretch, lazy)
+        editor.safe &= not usage.outlives(block, lazy - {name}, last) and not _escapes(
+            stretch, lazy
+        )
     start, end = block.extent(block.index, last)
     stores = [
         m for m in usage.mentions(call, name) if usage.is_store(m) and start <= m.range[0] < end
@@ -103,6 +108,9 @@ def _release_after_use(
         _release_if_bound(block, last, name, release)
     elif release == "del":
         require(not any(name in names_in(s.at(d)) for s in stretch for d in s.find(cst.Del)))
+        if name == "_" and last == block.index:
+            name = editor.free_name(words.words(holder.label)[-1])
+            editor.replace(stores[0], name)
         block.protect(block.index, last, [f"del {name}"])
     elif release != "close" or last == block.index or len(stores) > 1:
         block.protect(block.index, last, [f"{name}.{release}()"])

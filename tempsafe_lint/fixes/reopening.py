@@ -9,8 +9,10 @@ import libcst as cst
 from tempsafe_lint.fixes import lifetime, usage
 from tempsafe_lint.fixes.blocks import Block, statement_of
 from tempsafe_lint.fixes.editor import Editor, require
+from tempsafe_lint.fixes.releasing import release_after_use
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.lifetimes import holders_of
 from tempsafe_lint.flow.values import Items, Resource, Text
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name
@@ -33,7 +35,7 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
     for given in arguments.given:
         require(not given.keyword.startswith("delete") or given.site.text == "True")
     require(not arguments.find(-1, "delete_on_close"))
-    _require_no_holder(trace, resource)
+    _release_holders(editor, trace, resource)
     item = usage.with_item(call)
     closes = {moment.site for moment in trace.closed.get(resource, ())}
     if item and editor.program.settings.target_version >= (3, 12) and closes <= {call}:
@@ -42,7 +44,7 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
     changes_mode = any(
         use.access == "chmod" and paths.named(use.path) is resource for use in trace.uses
     )
-    editor.safe = not changes_mode and not _has_relatives(trace, resource)
+    editor.safe &= not changes_mode and not _has_relatives(trace, resource)
     parent = arguments.find(-1, "dir")
     maker = editor.spell("tempfile.TemporaryDirectory")
     directory = f"{maker}({f'dir={editor.source(parent.site)}' if parent else ''})"
@@ -68,7 +70,7 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
 
 def _has_relatives(trace: Trace, resource: Resource) -> bool:
     """Whether other paths are made from the name, so that its directory matters."""
-    used = [event.path for event in (*trace.uses, *trace.removals)]
+    used = [use.path for use in trace.uses] + [removal.path for removal in trace.removals]
     used += [path for move in trace.moves for path in (move.source, move.target)]
     texts = [part for path in used for part in path.walk() if isinstance(part, Text)]
     is_extended = any(
@@ -81,14 +83,19 @@ def _has_relatives(trace: Trace, resource: Resource) -> bool:
     return is_extended or has_its_own_place or resource in trace.derived
 
 
-def _require_no_holder(trace: Trace, resource: Resource) -> None:
+def _release_holders(editor: Editor, trace: Trace, resource: Resource) -> None:
     """Windows could not remove the new directory while something else has the file open."""
-    for moment in trace.closed.get(resource) or [
-        c.at for c in trace.collections if c.resource is resource
-    ]:
-        for other, status in moment.state.statuses.items():
-            if other is not resource and status.open and paths.named(other.path) is resource:
-                require(not usage.spellings(moment, other, len(moment.calls), direct=False))
+    collected = [found.at for found in trace.collections if found.resource is resource]
+    holders = {
+        other.site: other
+        for moment in trace.closed.get(resource) or collected
+        for other in holders_of(moment.state, resource.path)
+        if other is not resource
+    }
+    require(not holders or (len(holders) == 1 and usage.with_item(resource.site)))
+    for holder in holders.values():
+        require(trace.home(holder, "handle")[0].piece is resource.site.piece)
+        release_after_use(editor, trace, holder, resource.site)
 
 
 def _set_arguments(editor: Editor, resource: Resource, folder: str) -> None:

@@ -123,9 +123,17 @@ class Program:
         return bool(_MOVES_TEMP_ROOT.search(self.module.text))
 
     @cached_property
-    def _triggered_names(self) -> set[str]:
+    def _telling_names(self) -> set[str]:
+        """Name the functions with a trigger, and the aliases of what gives a path or a platform."""
         around = map(self.module.outline.definition_at, self.triggers)
-        return {definition.name for definition in around if definition}
+        imported = [entry for entries in self.module.imports.values() for entry in entries]
+        aliases = {
+            entry.name
+            for entry in imported
+            if entry.target.startswith(("os.", "sys.", "pathlib", "platform"))
+            or entry.target == "os" != entry.name
+        }
+        return aliases | {definition.name for definition in around if definition}
 
     @_remembered
     def is_worth_running(self, function: Definition) -> bool:
@@ -136,7 +144,7 @@ class Program:
         if len(code) - code.count('"') - code.count(" ") >= SHORT_FUNCTION:
             return False
         others = self.words_in(function) - {function.name, "__init__"}
-        is_telling = _SHORT_AND_TELLING.search(code) or not self._triggered_names.isdisjoint(others)
+        is_telling = _SHORT_AND_TELLING.search(code) or not self._telling_names.isdisjoint(others)
         return bool(is_telling and _LEAVES_SOMETHING.search(code))
 
     @_remembered
