@@ -5,6 +5,7 @@ from collections.abc import Callable
 from os import access, close, fsdecode, read
 from os import open as open_descriptor
 
+from tempsafe_lint.runtime.ledger import Ledger
 from tempsafe_lint.runtime.process import LINUX, Holder, within
 
 
@@ -12,21 +13,16 @@ class MemoryMaps:
     """Listing the maps costs far more than removing a file, so the last list is used again.
 
     A new map changes the process's sizes, unless one just like it went away meanwhile. That is
-    likely only among the temp files that C code maps, so the sizes are trusted only while none of
-    those is mapped. Python's own maps also keep a descriptor. A file that is on an old list is
-    looked up afresh before it is reported.
+    likely only among the temp files that C code maps and then closes, so the sizes are trusted only
+    while there is none of those. A file that is on an old list is looked up afresh.
     """
 
-    def __init__(self, is_temporary: Callable[[str], bool]) -> None:
-        self._is_temporary = is_temporary
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
         self._last: tuple[list[bytes] | None, str] = (None, "")
         """The sizes for which the list holds, and the mapped files, each followed by a NUL."""
         self._segments: dict[bytes, tuple[str, bool]] = {}
         """By line of the last listing, since few lines change."""
-        self._mapped_by_python: set[str] = set()
-
-    def note_python_map(self, path: str) -> None:
-        self._mapped_by_python.add(path)
 
     def named(self, name: str) -> list[Holder]:
         """List the mapped files with this base name."""
@@ -56,8 +52,9 @@ class MemoryMaps:
         distinct = set(segments.values())
         files = {path for path, _ in distinct if path}
         libraries = {path for path, executable in distinct if executable}  # these stay loaded
-        self._mapped_by_python &= files
-        unsteady = any(map(self._is_temporary, files - libraries - self._mapped_by_python))
+        unsteady = set(filter(self._ledger.is_temporary, files - libraries))
+        if unsteady:
+            unsteady -= {holder.path for holder in self._ledger.descriptors.open_files()}
         paths = "\0".join([*sorted(files), ""])
         self._last = (None if unsteady else sizes, paths)
         return paths

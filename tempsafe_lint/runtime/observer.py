@@ -32,7 +32,7 @@ class Observer:
     def __init__(self) -> None:
         self.ledger = Ledger()
         self._descriptors = self.ledger.descriptors
-        self._maps = maps.MemoryMaps(self.ledger.is_temporary)
+        self._maps = maps.MemoryMaps(self.ledger)
         self.refusals: list[Refusal] = []
         self._entered: Trail = ()
 
@@ -92,9 +92,7 @@ class Observer:
 
     def _map(self, frame: FrameType, descriptor: int, *_: object) -> None:
         if descriptor >= 0:  # the map keeps a duplicate of it
-            path = process.path_of(descriptor)
-            self._maps.note_python_map(path)
-            self.ledger.note((path, os.O_RDWR, trail_of(frame), "mapped"))
+            self.ledger.note((process.path_of(descriptor), os.O_RDWR, trail_of(frame), "mapped"))
 
     def _connect(self, frame: FrameType, database: AnyPath) -> None:
         spelling = spellings.database_path(fsdecode(database))

@@ -3,6 +3,7 @@
 import linecache
 import os
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from tempsafe_lint.findings import Finding, Position, Span
@@ -56,9 +57,15 @@ def _silenced(refusal: Refusal) -> bool:
 
 def _silences(line: Line, code: str) -> bool:
     file, number = line
+    return _has_noqa("".join(linecache.getlines(file)), number, code)
+
+
+@lru_cache
+def _has_noqa(source: str, number: int, code: str) -> bool:
+    """This tokenizes the source, and one faulty fixture can fail many tests."""
     start = Position(number, 1)
     finding = Finding(code, "", Span(start, start))
-    return not not_silenced([finding], "".join(linecache.getlines(file)))
+    return not not_silenced([finding], source)
 
 
 def describe(refusals: list[Refusal]) -> str:
