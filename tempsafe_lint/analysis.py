@@ -1,5 +1,6 @@
 """From a module's text to its findings. Every front end comes through here."""
 
+import gc
 import sys
 import threading
 
@@ -35,12 +36,16 @@ def analyse(
     with _ONE_AT_A_TIME:
         limit, size = sys.getrecursionlimit(), threading.stack_size(_STACK_BYTES)
         sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+        collects = gc.isenabled()
+        gc.disable()  # the trees are large, and live until the end
         try:
             thread = threading.Thread(target=work, daemon=True)
             thread.start()
             thread.join()
         finally:
             threading.stack_size(size)
+            if collects:
+                gc.enable()
             if outcome:
                 sys.setrecursionlimit(limit)
     if isinstance(outcome[0], BaseException):

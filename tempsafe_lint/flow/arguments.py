@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import libcst as cst
@@ -20,8 +19,7 @@ class Argument(NamedTuple):
     """Empty for a positional argument, and `STARRED` for an unknown number of any kind."""
 
 
-@dataclass(frozen=True)
-class Arguments:
+class Arguments(NamedTuple):
     site: Site
     """The call itself."""
     given: tuple[Argument, ...] = ()
@@ -29,7 +27,7 @@ class Arguments:
 
     @property
     def values(self) -> tuple[Value, ...]:
-        return tuple(argument.value for argument in self.given)
+        return tuple([argument.value for argument in self.given])
 
     @property
     def positional(self) -> list[Argument]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import libcst as cst
 
 from tempsafe_lint.flow import (
@@ -73,7 +71,7 @@ def invoke(m: Machine, function: Value, call: Arguments) -> Value:
         options = function.options
         function = m.choose(lambda: [option for option in options if option != NONE])
     if isinstance(function, Ref):
-        call = replace(call, callee=function.name)
+        call = Arguments(call.site, call.given, function.name)
         owner = Ref(function.name.rpartition(".")[0])
         return known_calls.call(m, call) or unknown_calls.call(m, name_of(function), owner, call)
     if isinstance(function, Method):

@@ -17,7 +17,6 @@ from tempsafe_lint.source.outline import Definition, Range
 _WORD = re.compile(r"[^\W\d]\w*")
 _BOUND = re.compile(r"(\w+)[ \t]*(?:,[\w, \t]*)?\+?=(?!=)|\bas[ \t]+(\w+)")
 _COMMON = {"os", "path", "True", "False"}
-_OPENS = re.compile(r"open\b|connect\b|File\b|Session\b|Dataset\b|map\b|Handler\b|Repo\b|load")
 
 
 def traces(program: Program, *, everything: bool = False) -> Iterator[Trace]:
@@ -26,7 +25,7 @@ def traces(program: Program, *, everything: bool = False) -> Iterator[Trace]:
     offsets = list(program.triggers)
     wanted = dict.fromkeys(map(outline.definition_at, offsets))
     for function in dict.fromkeys(map(outline.definition_at, program.file_removals)):
-        if function and _may_remove_what_it_holds(program, function):
+        if function and program.may_remove_what_it_holds(function):
             wanted[function] = None
     if everything:
         wanted.update(dict.fromkeys(outline.definitions))
@@ -48,10 +47,6 @@ def traces(program: Program, *, everything: bool = False) -> Iterator[Trace]:
             yield scenarios.finaliser(program, definition)
     if None in wanted or everything:
         yield _module_body(program, offsets)
-
-
-def _may_remove_what_it_holds(program: Program, function: Definition) -> bool:
-    return program.settings.strict or bool(_OPENS.search(program.code_of(function)))
 
 
 def _order(program: Program, definition: Definition) -> tuple[bool, int]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import libcst as cst
 
@@ -60,6 +59,8 @@ def inline(m: Machine, function: Function, call: Arguments) -> Value | None:
 def _matters(m: Machine, function: Function, call: Arguments) -> bool:
     definition = function.definition
     if definition is None or function.closure or m.program.is_worth_running(definition):
+        return True
+    if m.program.may_give_a_path(definition) and m.program.removes_files(m.frame.functions):
         return True
     if any(_is_of_interest(m, value) for value in call.values):
         return True
@@ -132,7 +133,7 @@ def _bind_arguments(m: Machine, site: Site, function: Function, call: Arguments)
     if function.receiver and not (
         definition and "staticmethod" in m.program.decorators(definition)
     ):
-        call = replace(call, given=(Argument(function.receiver, call.site), *call.given))
+        call = call._replace(given=(Argument(function.receiver, call.site), *call.given))
     by_position = parameters(node)
     values: dict[str, Value] = {}
     for position, parameter in enumerate((*by_position, *node.params.kwonly_params)):
@@ -147,7 +148,7 @@ def _bind_arguments(m: Machine, site: Site, function: Function, call: Arguments)
         values[node.params.star_arg.name.value] = listed
     if node.params.star_kwarg:
         others = tuple(given for given in call.given if given.keyword not in values)
-        values[node.params.star_kwarg.name.value] = containers.keywords(replace(call, given=others))
+        values[node.params.star_kwarg.name.value] = containers.keywords(call._replace(given=others))
     m.frame.parameters = frozenset(values)
     for name, value in values.items():
         m.state.set((m.frame, name), value)

@@ -164,6 +164,9 @@ class Machine:
         """Add a path on which an exception starts here, if anything would come of it."""
         matters = self.state.statuses and (cause != "call" or self.program.settings.strict)
         if (self.context.catching or matters) and not self.replaying and not self.context.quiet:
+            last = self._raised[-1] if self._raised and cause == "call" else None
+            if last and last.statuses is self.state.statuses and last.tracked is self.state.tracked:
+                return  # an earlier call in this statement has shown the same
             failed = self.state.copy()
             failed.exit = Exit("raise", site, cause, "CalledProcessError" * (cause == "process"))
             failed.exit = failed.exit._replace(calls=self.frame.calls)

@@ -83,9 +83,13 @@ def join(values: Iterable[Value], form: Form) -> Value:
             and len(pieces(value)) == 1
         ):
             parts.clear()  # it is the user's path, made absolute
-        elif head is TEMP_ROOT or (isinstance(head, str) and head.startswith("/")):
-            parts.clear()
-        elif any(isinstance(piece, Resource) for piece in pieces(value)) and "/" in pieces(value):
+        elif (
+            head is TEMP_ROOT
+            or (isinstance(head, str) and head.startswith("/"))
+            or (
+                any(isinstance(piece, Resource) for piece in pieces(value)) and "/" in pieces(value)
+            )
+        ):
             parts.clear()
         if parts and not (isinstance(parts[-1], str) and parts[-1].endswith("/")):
             parts.append("/")

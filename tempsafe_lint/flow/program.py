@@ -16,6 +16,7 @@ from tempsafe_lint.flow.classes import Classes
 from tempsafe_lint.flow.globals import Globals
 from tempsafe_lint.flow.values import FALSE, TRUE, Function, Value
 from tempsafe_lint.library import words
+from tempsafe_lint.library.calls import OPENERS
 from tempsafe_lint.library.tables import tables
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.module import Module
@@ -31,6 +32,7 @@ SHORT_FUNCTION = 250
 """A function of fewer characters of code is always followed: it may just give a path or a flag."""
 
 _WORD = re.compile(r"[^\W\d]\w*")
+_CALL = re.compile(r"\b(\w+)\(")
 _DECORATOR = re.compile(r"\s*([\w.]+)")
 _ASSIGNED = re.compile(r"\(?([\w, \t*]+)\)?[ \t]*(?::[^=]+)?=(?!=)")
 _BOUND_BY_KEYWORD = re.compile(r"as (?<= as )(\w+)|for (?<!\wfor )\(?([\w, ]+)\)? in |(\w+) ?:=")
@@ -46,9 +48,8 @@ _MOVES_TEMP_ROOT = re.compile(
     r"""\.tempdir *=(?!=)|["']TMPDIR["'](?:\] *=|, *[^\s'"])|["'.]gettempdir["']"""
 )
 _LEAVES_SOMETHING = re.compile(r"return +[^ \n]|yield|chdir|(?:self|cls)\.\w+[^=\n(]*=")
-_SHORT_AND_TELLING = re.compile(
-    r"path|Path|environ|getenv|platform|os\.name|cwd|chdir|parse_args| / "
-)
+_ASKS_THE_PLATFORM = re.compile(r"platform|os\.name|chdir")
+_BUILDS_A_PATH = re.compile(r"path|Path|environ|getenv|cwd|parse_args| / ")
 
 
 def _remembered(method: Callable[[Program, Any], T]) -> Callable[[Program, Any], T]:
@@ -105,12 +106,35 @@ class Program:
         return calls_one or self.removes_trees(function)
 
     def removes_files(self, functions: Iterable[Definition | None]) -> bool:
+        """Whether it is worth following ordinary files while these functions run."""
         return any(
-            not function
-            or _any_between(self.file_removals, function)
-            or self.removes_trees(function)
+            not function or self.removes_trees(function) or self.may_remove_what_it_holds(function)
             for function in functions
         )
+
+    @_remembered
+    def may_remove_what_it_holds(self, function: Definition) -> bool:
+        """Whether a file is opened before a removal, and not by a `with` that has ended by then."""
+        code, outline = self.module.code, self.module.outline
+        first, last = (bisect_left(self.file_removals, at) for at in (function.start, function.end))
+        removals = self.file_removals[first:last]
+        for call in _CALL.finditer(code, function.start, removals[-1]) if removals else ():
+            if call[1] in self._opener_names:
+                line = code.rfind("\n", 0, call.start()) + 1
+                if not code.startswith(("with ", "async with "), line + outline.indent(line)):
+                    return True
+                end = outline.block_end(line)
+                if call[1] == "connect" or any(call.end() < at < end for at in removals):
+                    return True
+        return False
+
+    @cached_property
+    def _opener_names(self) -> set[str]:
+        openers = {*OPENERS, "os.open", *self.library.holders} - {"numpy.load", "joblib.load"}
+        imported = (entry for entries in self.module.imports.values() for entry in entries)
+        names = {name.rpartition(".")[2] for name in openers} - {"init"}
+        names.update(entry.name for entry in imported if entry.target in openers)
+        return names | ({"load"} if "mmap_mode" in self.module.code else set())
 
     @cached_property
     def changes_directory(self) -> bool:
@@ -141,11 +165,20 @@ class Program:
         code = self.code_of(function)
         if self.is_triggered(function):
             return bool(_LEAVES_SOMETHING.search(code))
-        if len(code) - code.count('"') - code.count(" ") >= SHORT_FUNCTION:
-            return False
         others = self.words_in(function) - {function.name, "__init__"}
-        is_telling = _SHORT_AND_TELLING.search(code) or not self._telling_names.isdisjoint(others)
-        return bool(is_telling and _LEAVES_SOMETHING.search(code))
+        is_telling = _ASKS_THE_PLATFORM.search(code) or not self._telling_names.isdisjoint(others)
+        return bool(is_telling) and self._is_short_with_a_result(function)
+
+    @_remembered
+    def may_give_a_path(self, function: Definition) -> bool:
+        return self._is_short_with_a_result(function) and bool(
+            _BUILDS_A_PATH.search(self.code_of(function))
+        )
+
+    def _is_short_with_a_result(self, function: Definition) -> bool:
+        code = self.code_of(function)
+        is_short = len(code) - code.count('"') - code.count(" ") < SHORT_FUNCTION
+        return is_short and bool(_LEAVES_SOMETHING.search(code))
 
     @_remembered
     def words_in(self, definition: Definition) -> frozenset[str]:
@@ -231,8 +264,25 @@ class Program:
         outline, name = self.module.outline, function.name
         if name.startswith("__") and name.endswith("__") and function.owner:
             name = function.owner.name
-        found = dict.fromkeys(map(outline.definition_at, self.module.mentions(name)))
+        found = dict.fromkeys(
+            around
+            for offset in self.module.mentions(name)
+            if self._may_refer_to(function, offset, around := outline.definition_at(offset))
+        )
         return [c for c in found if c is not function and not (c and c.is_class)]
+
+    def _may_refer_to(self, function: Definition, offset: int, around: Definition | None) -> bool:
+        code, owner = self.module.code, function.owner
+        if not owner or not code.startswith(function.name, offset):  # a function, or a class
+            is_called = bool(_CALL.match(code, offset))
+            return code[offset - 1] != "." and (is_called or not owner)
+        if code[offset - 1] != ".":
+            return False
+        if code.endswith(("self.", "cls.", "super()."), 0, offset):
+            while around and not around.is_class:
+                around = around.parent
+            return bool(around and owner in self.classes.lineage(around))
+        return around is None or owner.name in self.words_in(around)
 
     def is_private_helper(self, function: Definition) -> bool:
         """Whether all its callers are in this module, and so can speak for its arguments."""

@@ -64,7 +64,7 @@ class State:
 
     __slots__ = (
         *("cwd", "exit", "facts", "guards", "names", "recovered"),
-        *("statuses", "suspended", "tracked", "windows"),
+        *("statuses", "suspended", "tracked", "windows", "_frozen"),
     )
 
     def __init__(self) -> None:
@@ -83,13 +83,14 @@ class State:
         """The exits that wait for a `finally` block or a context manager to finish."""
         self.recovered: Site | None = None
         """The handler that has caught an exception on the way here."""
+        self._frozen: tuple[object, object, Hashable] = (None, None, None)
 
     def copy(self) -> State:
         new = State.__new__(State)
         new.names, new.tracked, new.statuses = self.names, self.tracked, self.statuses
         new.facts, new.guards, new.windows = self.facts, self.guards, self.windows
         new.cwd, new.exit, new.suspended = self.cwd, self.exit, self.suspended
-        new.recovered = self.recovered
+        new.recovered, new._frozen = self.recovered, self._frozen
         return new
 
     def get(self, key: Key) -> Value | None:
@@ -104,11 +105,11 @@ class State:
             self.names = {**self.names, key: value}
 
     def unset(self, keys: Iterable[Key]) -> None:
-        names, tracked = dict(self.names), dict(self.tracked)
-        for key in keys:
-            names.pop(key, None)
-            tracked.pop(key, None)
-        self.names, self.tracked = names, tracked
+        gone = set(keys)
+        if not gone.isdisjoint(self.names):
+            self.names = {key: value for key, value in self.names.items() if key not in gone}
+        if not gone.isdisjoint(self.tracked):
+            self.tracked = {key: value for key, value in self.tracked.items() if key not in gone}
 
     def keys_of(self, owner: object) -> list[Key]:
         return [key for key in (*self.names, *self.tracked) if key[0] is owner]
@@ -136,10 +137,14 @@ class State:
         return any(e is not None and e.cause not in ("", "raise") for e in exits)
 
     def signature(self) -> Hashable:
-        exits = tuple(e and e.signature for e in (self.exit, *self.suspended))
+        exits: Hashable = self.exit and self.exit.signature
+        if self.suspended:
+            exits = (exits, *(e and e.signature for e in self.suspended))
         cwd = self.cwd if self.cwd and self.cwd[0].tracked else None
-        resources = frozenset(self.statuses.items()), frozenset(self.tracked.items())
-        return exits, cwd, self.windows, resources
+        if self._frozen[0] is not self.statuses or self._frozen[1] is not self.tracked:
+            resources = frozenset(self.statuses.items()), frozenset(self.tracked.items())
+            self._frozen = (self.statuses, self.tracked, resources)
+        return exits, cwd, self.windows, self._frozen[2]
 
     def absorb(self, other: State) -> None:
         """Become a state that stands for `other` too. Their signatures are equal."""

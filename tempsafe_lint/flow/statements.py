@@ -20,28 +20,35 @@ from tempsafe_lint.flow import (
     platforms,
 )
 from tempsafe_lint.flow.machine import Machine
-from tempsafe_lint.flow.state import Exit, State, merge
+from tempsafe_lint.flow.state import MOST_PATHS, Exit, State, merge
 from tempsafe_lint.flow.values import NONE, Const, Function, Items, Ref, Symbol, Value
 from tempsafe_lint.source.syntax import dotted_name
-
 
 _NOT_MEANT_TO_HAPPEN = ("SkipTest", "AssertionError", "NotImplementedError")
 
 
 def run(m: Machine, states: list[State], body: Sequence[cst.CSTNode]) -> list[State]:
-    leaving = [state for state in states if state.exit]
-    running = [state for state in states if not state.exit]
+    leaving: list[State] = []
+    running: list[State] = []
+    for state in states:
+        (leaving if state.exit else running).append(state)
     for statement in body:
         if not running:
             break
+        if type(statement) is cst.SimpleStatementLine and len(statement.body) == 1:
+            statement = statement.body[0]
         if compound := _COMPOUND.get(type(statement)):
             after = compound(m, running, statement)
         else:
             after = m.each(running, partial(_simple, m, statement))
-        running = merge([state for state in after if not state.exit])
-        if left := [state for state in after if state.exit]:
-            leaving = merge(leaving + left)
-    return running + leaving
+        count, running = len(running), []
+        for state in after:
+            (leaving if state.exit else running).append(state)
+        if compound or len(running) > count:
+            running = merge(running)
+        if len(leaving) > 2 * MOST_PATHS:
+            leaving = merge(leaving)
+    return running + merge(leaving)
 
 
 def _simple(m: Machine, node: cst.CSTNode) -> None:

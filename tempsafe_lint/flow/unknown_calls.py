@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from tempsafe_lint.flow import disk, files, lifetimes, managers, names, paths, processes
 from tempsafe_lint.flow.arguments import Argument, Arguments
 from tempsafe_lint.flow.machine import Machine
 from tempsafe_lint.flow.state import Exit
 from tempsafe_lint.flow.values import (
     NONE,
+    Const,
     Deferred,
     Function,
     Handle,
@@ -34,6 +37,9 @@ _STORES = frozenset(
 
 
 def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Value:
+    if not _says_something(name) and not _has_something(m, receiver, call):
+        m.may_raise(call.site)
+        return result(m, name, receiver, call)
     first, owner = call.find(0), name_of(receiver)
     everything = Items("tuple", call.values)
     if name in words.FAILS or (name == "error" and "parser" in owner.lower()):
@@ -77,6 +83,35 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
         _act(m, name, receiver, call)
         m.may_raise(call.site)
     return _derived_path(m, name, call) or result(m, name, receiver, call)
+
+
+@lru_cache(maxsize=4096)
+def _says_something(name: str) -> bool:
+    """Whether a call of this name can matter even when it is given nothing of interest."""
+    is_listed = (
+        name in words.FAILS or name in _PARSERS or name in _ENTERS or name in ("get", "error")
+    )
+    acts = (words.MAKES_DIRECTORY, words.RESTORES_DIRECTORY, words.RUNS_COMMANDS, words.CLOSES)
+    is_special = "rmtree" in name.lower() or "raises" in name.lower() or words.DESCRIBES(name)
+    return is_listed or is_special or _shows(name, None) or any(says(name) for says in acts)
+
+
+def _has_something(m: Machine, receiver: Value | None, call: Arguments) -> bool:
+    if m.trace.is_finaliser or (receiver and m.state.statuses and words.LOGS(name_of(receiver))):
+        return True
+    for value in (receiver, *call.values):
+        if isinstance(value, Symbol):
+            has_a_past = value.arguments or value.base
+            is_users = value.origin is Origin.COMMAND_LINE or words.OUTPUT(value.name)
+            if is_users or (has_a_past and m.state.statuses):
+                return True
+        elif value and not isinstance(value, Ref) and not _is_plain_constant(value):
+            return True
+    return False
+
+
+def _is_plain_constant(value: Value) -> bool:
+    return isinstance(value, Const) and "/tmp" not in (literal(value) or "")
 
 
 def _shows(name: str, receiver: Value | None) -> bool:

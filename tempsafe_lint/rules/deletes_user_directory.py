@@ -67,9 +67,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             continue
         at = deletion.removal.at
         made = next((u for u in creations(trace, deletion.path) if u.at.step > at.step), None)
-        if (
-            whose := _owner(deletion, _comes_first(deletion, trace), program)
-        ) and not deletion.is_the_job:
+        if (whose := _owner(deletion, trace, program)) and not deletion.is_the_job:
             yield Report(
                 deletion.site,
                 f"this recursively deletes {whose}",
@@ -105,7 +103,7 @@ def _comes_first(deletion: Deletion, trace: Trace) -> bool:
     return bool(check and function and tests_existence and check.range[1] < function.range[1])
 
 
-def _owner(deletion: Deletion, is_filled: bool, program: Program) -> str:
+def _owner(deletion: Deletion, trace: Trace, program: Program) -> str:
     """Say whose directory it is, if it is the user's."""
     (root,), at = deletion.path, deletion.removal.at
     if root is WORKING_DIRECTORY or root is HOME:
@@ -131,7 +129,7 @@ def _owner(deletion: Deletion, is_filled: bool, program: Program) -> str:
         if (
             words.OUTPUT(name)
             and not _replaces(name, entry.name)
-            and (is_filled or at.context.handling)
+            and (at.context.handling or _comes_first(deletion, trace))
         ):
             return f"the caller's output directory `{name}`"
     if program.settings.strict and symbol.origin in _GIVEN:

@@ -80,6 +80,10 @@ class Outline:
         """Find the end of the logical line that starts at `start`."""
         return self._next_line(start, _LINE_BREAK)
 
+    def block_end(self, start: int) -> int:
+        """Find the end of the statement that starts on this line, with its indented body."""
+        return self._next_line(start, _line_indented_at_most(self.indent(start)))
+
     def indent(self, line_start: int) -> int:
         found = _INDENT.match(self.code, line_start)
         return found.end() - line_start if found else 0

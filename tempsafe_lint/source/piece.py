@@ -21,6 +21,17 @@ _VISIBLE = re.compile(r"\S")
 _CONFIG = cst.PartialParserConfig(encoding="utf-8", default_indent="    ", default_newline="\n")
 
 
+@contextmanager
+def _without_validation() -> Iterator[None]:
+    """Skip each node's checks, a third of the parser's time. They are for trees built by hand."""
+    validate = cst.CSTNode.__post_init__
+    cst.CSTNode.__post_init__ = tuple  # type: ignore[method-assign, assignment]
+    try:
+        yield
+    finally:
+        cst.CSTNode.__post_init__ = validate  # type: ignore[method-assign]
+
+
 class Piece:
     """Whole statements, or one expression, parsed apart from the rest of the module."""
 
@@ -30,7 +41,8 @@ class Piece:
         self._opening = "(" if expression else "if 1:\n" if indented else ""
         source = self._opening + text[start:end] + ("\n)\n" if expression else "")
         try:
-            self._tree = cst.parse_module(source, _CONFIG)
+            with _without_validation():
+                self._tree = cst.parse_module(source, _CONFIG)
         except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError) as error:
             cause = str(getattr(error, "message", error)).partition("\n")[0][:120]
             raise CannotAnalyse(f"LibCST cannot parse this code: {cause}", start) from error

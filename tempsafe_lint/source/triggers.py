@@ -11,6 +11,8 @@ from tempsafe_lint.source.scan import TESTS_TEMP_OPTION, extra_words
 _IN_CODE = [re.compile(word) for word in ("rmtree", "TemporaryDirectory", r"__del__\s*\(")]
 _IN_STRINGS = [re.compile(r"/tmp\b"), re.compile(r"""rm(?<!\wrm)(?: +|["'],\s*["'])-[-rRf]""")]
 _TEMP_OPTION = re.compile(r"mp_?(?:dir|folder|path)")
+_NEAR = 200
+_SIBLING = re.compile(r"\.(?!\w*te?mp_?(?:dir|folder|path))\w+(?:dir|directory|folder|path|root)\b")
 _OPTION_TEST = re.compile(TESTS_TEMP_OPTION)
 _FILE_REMOVALS = [
     re.compile(pattern)
@@ -32,7 +34,7 @@ class Triggers:
         self._deleters = {"rmtree", "remove_tree", *extra_words(settings._replace(strict=False))}
         if _TEMP_OPTION.search(module.text):
             tests = (hit.start() for hit in _OPTION_TEST.finditer(module.text))
-            self.offsets.update(offset for offset in tests if module.code[offset] == "i")
+            self.offsets.update(offset for offset in tests if self._is_a_choice(offset))
         if self.offsets or "tempfile" in module.code:
             self._add_imported_names()
             self._add_assigned_names()
@@ -52,6 +54,16 @@ class Triggers:
     def file_removals(self) -> Iterator[int]:
         """Yield places that may remove or move a file. They matter only beside other triggers."""
         return (hit.start() for p in _FILE_REMOVALS for hit in p.finditer(self._module.code))
+
+    def _is_a_choice(self, offset: int) -> bool:
+        """Whether this `if` has an `else`, and an attribute that may be a sibling option, nearby."""
+        code = self._module.code
+        nearby = code[max(0, offset - _NEAR) : offset + 2 * _NEAR]
+        return (
+            code[offset] == "i"
+            and "else" in code[offset : offset + 2 * _NEAR]
+            and bool(_SIBLING.search(nearby))
+        )
 
     def _words(self, settings: Settings) -> Iterator[int]:
         for pattern in _IN_CODE:
