@@ -64,17 +64,16 @@ def _analyse(text: str, settings: Settings, parses: bool, everything: bool) -> l
         triggers = Triggers(module, settings)
         if not triggers.offsets and not everything:
             return []
-        is_checked = parses
-        if not parses and module.is_small_or_unbalanced:
+        if not parses and module.is_small_or_suspect:
             module.check_syntax()
-            is_checked = True
+            parses = True
         from tempsafe_lint.judging import findings  # imports LibCST
 
-        found: list[Finding] | None = None
+        found = None
         try:
             found = findings(module, settings, triggers, everything=everything)
         finally:
-            if found != [] and not is_checked:  # for the exact cause, and before anything is fixed
+            if found != [] and not parses:  # for the exact cause, and before anything is fixed
                 module.check_syntax()
         return found
     except CannotAnalyse as error:

@@ -15,7 +15,7 @@ from tempsafe_lint.rules import module_of
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.module import Module
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.piece import Site, without_validation
 from tempsafe_lint.source.triggers import Triggers
 
 GIVES_WAY_TO = {
@@ -28,6 +28,7 @@ GIVES_WAY_TO = {
 }
 
 
+@without_validation()
 def findings(
     module: Module, settings: Settings, triggers: Triggers, *, everything: bool
 ) -> list[Finding]:
@@ -37,6 +38,8 @@ def findings(
     places: set[tuple[str, int]] = set()
     claimed: set[tuple[str, Hashable]] = set()
     for trace in traces(program, everything=everything):
+        if trace.is_idle:
+            continue
         for code, rule in rules.items():
             if trace.is_finaliser != hasattr(rule, "READS_FINALISERS"):
                 continue

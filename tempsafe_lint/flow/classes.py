@@ -17,6 +17,7 @@ _BASE = re.compile(r"(?<![\w.=])[^\W\d][\w.]*\b(?!\s*=)")
 _TARGETS = re.compile(
     r"\n[ \t(]*(\w[\w.]*(?:, *[\w.]+)*)\)? *(?::[^=\n]+|[-+|/])?=(?!=)| as ([\w.]+)"
 )
+_CLOSES = re.compile(r"close\b|dispose\b|= None\b|del ")
 _ATTRIBUTE = re.compile(r"\.(\w+)\b(?!\.)")
 
 
@@ -26,7 +27,8 @@ class Classes:
         self._module = program.module
         self._lineages: dict[Definition, list[Definition]] = {}
         self._members: dict[tuple[Definition, str], Value | None] = {}
-        self._stores: dict[Definition, dict[str, set[Definition]]] = {}
+        self._closers: dict[Definition, set[Definition]] = {}
+        self._stores: dict[tuple[Definition, str], set[Definition]] = {}
 
     def bases(self, owner: Definition) -> list[str]:
         header = self._module.code[owner.start : self._module.outline.line_end(owner.start)]
@@ -89,14 +91,26 @@ class Classes:
 
     def storers(self, owner: Definition, attribute: str) -> set[Definition]:
         """Find the methods that assign an attribute of this name."""
-        if owner not in self._stores:
-            found = self._stores[owner] = {}
+        if (owner, attribute) not in self._stores:
+            found = self._stores[owner, attribute] = set()
+            code, outline = self._module.code, self._module.outline
             for kind in self.lineage(owner):
-                for method in kind.children.values():
-                    targets = _TARGETS.findall(self._module.code, method.start, method.end)
-                    for name in _ATTRIBUTE.findall(" ".join(map("".join, targets))):
-                        found.setdefault(name, set()).add(method)
-        return self._stores[owner].get(attribute, set())
+                for offset in self._module.mentions(attribute, kind.start, kind.end):
+                    line = code[code.rfind("\n", 0, offset) : code.find("\n", offset)]
+                    targets = " ".join(map("".join, _TARGETS.findall(line)))
+                    method = outline.definition_at(offset)
+                    while method and method.parent is not kind and method is not kind:
+                        method = method.parent
+                    if method and method is not kind and attribute in _ATTRIBUTE.findall(targets):
+                        found.add(method)
+        return self._stores[owner, attribute]
+
+    def closers(self, owner: Definition) -> set[Definition]:
+        """Find the methods, but for `__del__`, that may close or drop something."""
+        if owner not in self._closers:
+            methods = (m for name, m in self.methods(owner).items() if name != "__del__")
+            self._closers[owner] = {m for m in methods if _CLOSES.search(self._program.code_of(m))}
+        return self._closers[owner]
 
     def sources(self, owner: Definition, attribute: str) -> list[str]:
         """List the code that is assigned to an attribute, without the arguments of its calls."""

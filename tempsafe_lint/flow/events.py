@@ -188,6 +188,17 @@ class Trace:
     exports: bool = False
     """Whether what it returns, yields or stores can lead to a finding in a caller."""
 
+    @property
+    def is_idle(self) -> bool:
+        return not (
+            self.resources
+            or self.uses
+            or self.removals
+            or self.decisions
+            or self.releases
+            or self.moves
+        )
+
     def home(self, resource: Resource, aspect: Literal["handle", "path"]) -> tuple[Site, int]:
         """Give the call that makes a resource as its last owner sees it, and that call's depth."""
         created = resource.created

@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Made = TypeVar("Made", bound=Value)
 
-MOST_OUTCOMES = 48
+MOST_OUTCOMES = 32
 """Of one statement on one path."""
-MOST_STEPS = 6000
+MOST_STEPS = 1200
 """Of one function. After these, the functions that it calls are no longer followed."""
 
 
@@ -147,9 +147,9 @@ class Machine:
 
     def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
         """Give every path the same object for the same key."""
-        if key not in self._made:
-            self._made[key] = make()
-        made: Made = self._made[key]
+        made: Made | None = self._made.get(key)
+        if made is None:
+            made = self._made[key] = make()
         return made
 
     def here(self, node: Hashable, make: Callable[[], Made]) -> Made:

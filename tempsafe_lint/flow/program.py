@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
+from string import punctuation
 from typing import Any, Literal, TypeVar
 
 import libcst as cst
@@ -32,6 +33,7 @@ SHORT_FUNCTION = 250
 """A function of fewer characters of code is always followed: it may just give a path or a flag."""
 
 _WORD = re.compile(r"[^\W\d]\w*")
+_SEPARATORS = dict.fromkeys(map(ord, punctuation.replace("_", "")), " ")
 _CALL = re.compile(r"\b(\w+)\(")
 _DECORATOR = re.compile(r"\s*([\w.]+)")
 _ASSIGNED = re.compile(r"\(?([\w, \t*]+)\)?[ \t]*(?::[^=]+)?=(?!=)")
@@ -44,9 +46,11 @@ _TRANSPARENT = frozenset(
 _CHANGES_DIRECTORY = re.compile(
     r"chdir|pushd|isolated_filesystem|(?<!Path\.)\b(?:cd|cwd|pytester|testdir)\b[(.]"
 )
-_MOVES_TEMP_ROOT = re.compile(
-    r"""\.tempdir *=(?!=)|["']TMPDIR["'](?:\] *=|, *[^\s'"])|["'.]gettempdir["']"""
-)
+_MOVE_TEMP_ROOT = [
+    re.compile(r"\.tempdir *=(?!=)(?<!self\.tempdir =)"),
+    re.compile(r"""TMPDIR["'](?:\] *=(?!=)|, *[^\s'"])"""),
+    re.compile(r"""gettempdir["']"""),
+]
 _LEAVES_SOMETHING = re.compile(r"return +[^ \n]|yield|chdir|(?:self|cls)\.\w+[^=\n(]*=")
 _ASKS_THE_PLATFORM = re.compile(r"platform|os\.name|chdir")
 _BUILDS_A_PATH = re.compile(r"path|Path|environ|getenv|cwd|parse_args| / ")
@@ -144,7 +148,10 @@ class Program:
     @cached_property
     def moves_temp_root(self) -> bool:
         """Whether the module may have pointed `gettempdir()` at a directory of its own."""
-        return bool(_MOVES_TEMP_ROOT.search(self.module.text))
+        text = self.module.text
+        return ("tempdir" in text or "TMPDIR" in text) and any(
+            p.search(text) for p in _MOVE_TEMP_ROOT
+        )
 
     @cached_property
     def _telling_names(self) -> set[str]:
@@ -182,7 +189,9 @@ class Program:
 
     @_remembered
     def words_in(self, definition: Definition) -> frozenset[str]:
-        return frozenset(_WORD.findall(self.module.text, definition.start, definition.end))
+        return frozenset(
+            self.module.text[definition.start : definition.end].translate(_SEPARATORS).split()
+        )
 
     @_remembered
     def names_in(self, function: Definition | Site) -> frozenset[str]:

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _ABOUT_PLATFORMS = re.compile(r"(?i)win|posix|linux|unix|platform|os\.name|mac|hasattr\(os")
 _SKIPS = re.compile(r"(?i)skip|xfail|only|require|win|posix|unix|linux")
 _STOPS = re.compile(r"\b(?:raise|exit|skip)\b")
-_FORKS = re.compile(r"\bos\.fork\(")
 _IMPORT_OR_SKIP = re.compile(r"""^\S.*(?:importorskip|import_module)\(["'](\w+)""", re.MULTILINE)
 _LONGEST_GUARD = 1000
 
@@ -60,7 +59,10 @@ def _stops_windows(program: Program, where: Range) -> bool:
 
 def runs_on_windows(program: Program, definition: Definition) -> bool:
     module = program.module
-    if not definition.is_class and _FORKS.search(module.text, definition.start, definition.end):
+    if (
+        not definition.is_class
+        and module.text.find("os.fork(", definition.start, definition.end) >= 0
+    ):
         return False
     for where, outcome in module.outline.enclosing_tests(definition):
         if _ABOUT_PLATFORMS.search(module.text, *where) and _never(program, where, outcome):

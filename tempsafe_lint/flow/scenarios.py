@@ -187,12 +187,7 @@ class Scenario:
             gone = any(r in removed for r, _ in paths.temp_names(value))
             if (changed and not value.tracked) or (gone and (changed or name not in m.stored_at)):
                 state.set(key, m.once((key, "blurred"), partial(Symbol, name, Origin.PRIVATE)))
-        closers = [
-            other
-            for other in classes.methods(self.owner).values()
-            if other is not follower and other is not method
-            if _CLOSES.search(self.program.code_of(other)) and other.name != "__del__"
-        ]
+        closers = classes.closers(self.owner) - {method, follower} if state.statuses else ()
         for resource, status in state.statuses.items():
             blurred = status._replace(unflushed=None, at_end=None, kept=True)
             state.update(
@@ -200,9 +195,6 @@ class Scenario:
             )
         if follower.name not in ("__exit__", "__aexit__", "close", "cleanup"):
             state.cwd = None
-
-
-_CLOSES = re.compile(r"close\b|dispose\b|= None\b|\bdel\b")
 
 
 def _raises(state: State) -> bool:

@@ -31,7 +31,8 @@ def check_limits(code: str, start: int, end: int) -> None:
         raise CannotAnalyse(
             f"too large: over {LARGEST_DEFINITION:,} characters in one piece", start
         )
-    if end - start > LONGEST_CHAIN or code.count("(", start, end) > DEEPEST_BRACKETS:
+    length = end - start - code.count(" ", start, end) - code.count('"', start, end) // 2
+    if length > LONGEST_CHAIN or code.count("(", start, end) > DEEPEST_BRACKETS:
         _check_expressions(code, start, end)
         _check_branches(code, start, end)
 

@@ -20,7 +20,9 @@ from tempsafe_lint.source.outline import Definition, Outline, Range
 if TYPE_CHECKING:
     from tempsafe_lint.source.piece import Piece
 
-SMALL_FILE = 10_000
+SMALL_FILE = 4_000
+_NEVER_CODE = ("'", "`", "$", "?", "\n<<<<<<<")
+_PYTHON_2 = [re.compile(r"print +[\w\">]"), re.compile(r"except [\w.]+ *, *\w+ *:")]
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -58,13 +60,18 @@ class Module:
 
         if (start, end) not in self._pieces:
             check_limits(self.code, start, end)
-            self._pieces[start, end] = Piece(self.text, start, end, expression=expression)
+            self._pieces[start, end] = Piece(
+                self.text, self.code, start, end, expression=expression
+            )
         return self._pieces[start, end]
 
     @property
-    def is_small_or_unbalanced(self) -> bool:
+    def is_small_or_suspect(self) -> bool:
         """Whether checking the whole text's syntax is cheap, or likely to show an error."""
-        return len(self.text) < SMALL_FILE or self.code.count("(") != self.code.count(")")
+        code = self.code
+        if len(code) < SMALL_FILE or code.count("(") != code.count(")"):
+            return True
+        return any(sign in code for sign in _NEVER_CODE) or any(p.search(code) for p in _PYTHON_2)
 
     def check_syntax(self) -> None:
         """Raise `CannotAnalyse` unless this interpreter or LibCST can parse the whole text."""

@@ -18,11 +18,12 @@ from tempsafe_lint.source.outline import Range
 Node = TypeVar("Node", bound=cst.CSTNode)
 
 _VISIBLE = re.compile(r"\S")
+_LINE_ENDS = re.compile(r"\n[ \t\n]*")
 _CONFIG = cst.PartialParserConfig(encoding="utf-8", default_indent="    ", default_newline="\n")
 
 
 @contextmanager
-def _without_validation() -> Iterator[None]:
+def without_validation() -> Iterator[None]:
     """Skip each node's checks, a third of the parser's time. They are for trees built by hand."""
     validate = cst.CSTNode.__post_init__
     cst.CSTNode.__post_init__ = tuple  # type: ignore[method-assign, assignment]
@@ -32,17 +33,35 @@ def _without_validation() -> Iterator[None]:
         cst.CSTNode.__post_init__ = validate  # type: ignore[method-assign]
 
 
+def _condensed(text: str, code: str, start: int, end: int) -> str:
+    """Leave out comments, blank lines, and line breaks in brackets: each would be a few nodes."""
+    parts = []
+    depth = 0
+    for gap in _LINE_ENDS.finditer(code, start, end):
+        depth += code.count("(", start, gap.start()) - code.count(")", start, gap.start())
+        parts.append(text[start : start + len(code[start : gap.start()].rstrip())])
+        start = gap.end()
+        is_joined = code[gap.start() - 1] == "\\"
+        parts.append(" " if depth > 0 and not is_joined else "\n" + gap[0].rpartition("\n")[2])
+    parts.append(text[start : start + len(code[start:end].rstrip())])
+    return "".join(parts)
+
+
 class Piece:
     """Whole statements, or one expression, parsed apart from the rest of the module."""
 
-    def __init__(self, text: str, start: int, end: int, *, expression: bool = False) -> None:
+    def __init__(
+        self, text: str, code: str, start: int, end: int, *, expression: bool = False
+    ) -> None:
         self.text, self.start, self.end = text, start, end
+        self._code = code
         indented = not expression and text[start] in " \t"
         self._opening = "(" if expression else "if 1:\n" if indented else ""
-        source = self._opening + text[start:end] + ("\n)\n" if expression else "")
+        source = (
+            self._opening + _condensed(text, code, start, end) + ("\n)\n" if expression else "")
+        )
         try:
-            with _without_validation():
-                self._tree = cst.parse_module(source, _CONFIG)
+            self._tree = cst.parse_module(source, _CONFIG)
         except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError) as error:
             cause = str(getattr(error, "message", error)).partition("\n")[0][:120]
             raise CannotAnalyse(f"LibCST cannot parse this code: {cause}", start) from error
@@ -70,7 +89,11 @@ class Piece:
 
     @cached_property
     def _visible_offsets(self) -> list[int]:
-        return [found.start() for found in _VISIBLE.finditer(self.text, self.start, self.end)]
+        return [
+            found.start()
+            for found in _VISIBLE.finditer(self.text, self.start, self.end)
+            if self._code[found.start()] != " "
+        ]
 
     def range(self, node: cst.CSTNode) -> Range:
         """Locate a node, without its parentheses, comments and blank lines.
