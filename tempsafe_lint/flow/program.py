@@ -140,18 +140,33 @@ class Program:
         names.update(entry.name for entry in imported if entry.target in openers)
         return names | ({"load"} if "mmap_mode" in self.module.code else set())
 
-    @cached_property
-    def changes_directory(self) -> bool:
-        """Whether the module may have moved the working directory to a place of its own."""
-        return bool(_CHANGES_DIRECTORY.search(self.module.code))
+    @_remembered
+    def changes_directory(self, function: Definition | None) -> bool:
+        """Whether a function may run in a working directory that the module has chosen."""
+        return self._bears_on(function, self.module.code, [_CHANGES_DIRECTORY])
 
-    @cached_property
-    def moves_temp_root(self) -> bool:
-        """Whether the module may have pointed `gettempdir()` at a directory of its own."""
-        text = self.module.text
-        return ("tempdir" in text or "TMPDIR" in text) and any(
-            p.search(text) for p in _MOVE_TEMP_ROOT
-        )
+    @_remembered
+    def moves_temp_root(self, function: Definition | None) -> bool:
+        """Whether the module may have pointed `gettempdir()` elsewhere, for a function."""
+        return self._bears_on(function, self.module.text, _MOVE_TEMP_ROOT)
+
+    def _bears_on(
+        self, function: Definition | None, text: str, signs: list[re.Pattern[str]]
+    ) -> bool:
+        """Whether a sign is at the top level, in the function's class, or one call away from it."""
+        for offset in (found.start() for sign in signs for found in sign.finditer(text)):
+            other = self.module.outline.definition_at(offset)
+            if not other or not function or other.outermost is function.outermost:
+                return True
+            is_a_fixture = self.role(other) == "fixture" or other.name.startswith("setUp")
+            knows = other.outermost.name in self.words_in(function.outermost)
+            if (
+                knows
+                or function.name in self.words_in(other)
+                or (is_a_fixture and not other.parent)
+            ):
+                return True
+        return False
 
     @cached_property
     def _telling_names(self) -> set[str]:

@@ -58,7 +58,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             not move.renames
             or context.forgiving
             or context.expects_error
-            or program.moves_temp_root
+            or program.moves_temp_root(trace.entry)
         ):
             continue
         made = [resource for resource, _ in paths.temp_names(move.source)]

@@ -48,7 +48,11 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
     for deletion in deletions(trace):
         # Where several values meet, a guard may well keep this one away from the delete.
         may_be_excluded = isinstance(deletion.removal.path, Choice) and deletion.is_guarded
-        if deletion.path == (TEMP_ROOT,) and not may_be_excluded and not program.moves_temp_root:
+        if (
+            deletion.path == (TEMP_ROOT,)
+            and not may_be_excluded
+            and not program.moves_temp_root(trace.entry)
+        ):
             yield Report(
                 deletion.site,
                 "this recursively deletes the shared temp directory",

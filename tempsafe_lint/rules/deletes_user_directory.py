@@ -107,7 +107,7 @@ def _owner(deletion: Deletion, trace: Trace, program: Program) -> str:
     """Say whose directory it is, if it is the user's."""
     (root,), at = deletion.path, deletion.removal.at
     if root is WORKING_DIRECTORY or root is HOME:
-        is_known = at.state.cwd is None and not program.changes_directory
+        is_known = at.state.cwd is None and not program.changes_directory(trace.entry)
         return str(getattr(root, "name", "")) if root is HOME or is_known else ""
     symbol = root.child if isinstance(root, Parent) else root
     if (

@@ -120,7 +120,7 @@ def _is_scratch(path: Pieces, removal: Removal, program: Program, transient: boo
     if root.origin is Origin.PARAMETER and entry and program.is_private_helper(entry):
         return words.INPUT(root.name) or words.OUTPUT(root.name)
     if root.origin is Origin.WORKING_DIRECTORY:
-        return not program.changes_directory
+        return not program.changes_directory(removal.at.functions[0])
     is_users_setting = root.origin is Origin.SETTING and (words.INPUT(above) or words.OUTPUT(above))
     return root.origin in _USERS or is_users_setting
 

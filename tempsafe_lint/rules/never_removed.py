@@ -48,9 +48,9 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
     if trace.entry and trace.resources and "webbrowser" in program.words_in(trace.entry):
         return  # the browser opens the file after the function has returned
     for resource, call in must_be_removed(trace):
-        if resource.directory is None and program.moves_temp_root:
-            continue
         if resource in trace.handed_on or trace.shown.get(resource) or trace.removed.get(resource):
+            continue
+        if resource.directory is None and program.moves_temp_root(trace.entry):
             continue
         is_local = resource not in trace.on_self
         yield Report(

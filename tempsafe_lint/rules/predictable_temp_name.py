@@ -52,7 +52,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         if (
             use.access != "write"
             or use.path.tracked
-            or program.moves_temp_root
+            or program.moves_temp_root(trace.entry)
             or use.at.context.expects_error
         ):
             continue

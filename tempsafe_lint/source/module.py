@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 SMALL_FILE = 4_000
 _NEVER_CODE = ("'", "`", "$", "?", "\n<<<<<<<")
-_PYTHON_2 = [re.compile(r"print +[\w\">]"), re.compile(r"except [\w.]+ *, *\w+ *:")]
+_PYTHON_2 = re.compile(r"print +[\w\">]")
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -71,7 +71,7 @@ class Module:
         code = self.code
         if len(code) < SMALL_FILE or code.count("(") != code.count(")"):
             return True
-        return any(sign in code for sign in _NEVER_CODE) or any(p.search(code) for p in _PYTHON_2)
+        return any(sign in code for sign in _NEVER_CODE) or bool(_PYTHON_2.search(code))
 
     def check_syntax(self) -> None:
         """Raise `CannotAnalyse` unless this interpreter or LibCST can parse the whole text."""

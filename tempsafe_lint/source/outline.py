@@ -40,6 +40,10 @@ class Definition:
         return f"{self.parent.dotted_name}.{self.name}" if self.parent else self.name
 
     @property
+    def outermost(self) -> Definition:
+        return self.parent.outermost if self.parent else self
+
+    @property
     def owner(self) -> Definition | None:
         """The class of which this is a method."""
         return self.parent if self.parent and self.parent.is_class else None

@@ -1,0 +1,57 @@
+"""Each rule's docstring is its manual page, and its examples are true."""
+
+import re
+
+import pytest
+
+import write_docs
+from tempsafe_lint.analysis import analyse
+from tempsafe_lint.codes import RULE_NAMES
+from tempsafe_lint.rules import manual
+from tempsafe_lint.settings import Settings
+
+each_code = pytest.mark.parametrize("code", RULE_NAMES)
+
+
+def example(code, heading):
+    return re.search(rf"(?s)## {heading}\n\n```python\n(.*?)```", manual(code))[1]
+
+
+@each_code
+def test_bad_example_gets_only_its_code(code):
+    assert [finding.code for finding in analyse(example(code, "Bad"), Settings())] == [code]
+
+
+@each_code
+def test_good_example_is_clean(code):
+    assert analyse(example(code, "Good"), Settings()) == []
+
+
+@each_code
+def test_bad_example_has_the_kind_of_fix_that_the_page_names(code):
+    (finding,) = analyse(example(code, "Bad"), Settings())
+    kind = re.search(r"\b(Safe|Unsafe|None)\b", manual(code).partition("## Fix")[2])[1]
+    assert kind == ("None" if not finding.fix else "Safe" if finding.fix.safe else "Unsafe")
+
+
+def test_generated_files_are_current():
+    """Run `python scripts/write_docs.py` to renew them."""
+    for name, text in write_docs.generated().items():
+        assert (write_docs.PROJECT / name).read_text(encoding="utf-8") == text, name
+
+
+def test_readme_shows_the_example_and_its_fix():
+    readme = (write_docs.PROJECT / "README.md").read_text(encoding="utf-8")
+    source = (write_docs.PROJECT / "examples/convert.py").read_text(encoding="utf-8")
+    (finding,) = analyse(source, Settings())
+    diff = re.search(r"(?s)```diff\n(.*?)```", readme)[1].splitlines(keepends=True)
+    assert "".join(line[1:] for line in diff if line[0] != "+") in source
+    assert "".join(line[1:] for line in diff if line[0] != "-") in fixed(source, finding)
+
+
+def fixed(source, finding):
+    lines = source.splitlines(keepends=True)
+    for (start, end), content in reversed(finding.fix.edits):
+        first, last = (sum(map(len, lines[: at.line - 1])) + at.column - 1 for at in (start, end))
+        source = source[:first] + content + source[last:]
+    return source
