@@ -2,7 +2,7 @@
 
 Usage: python scripts/check_staging.py [--cache DIR] [--packages FILE] [--every N]
 
-Analysing everything is slow. Each file with a trigger word is compared, and every Nth of the others.
+Analysing everything is slow. Every file with a trigger word is compared, and every Nth other.
 """
 
 import argparse

@@ -111,9 +111,10 @@ class Editor:
         return found
 
     def _is_usable(self, entry: Import) -> bool:
-        if any(entry.name in self.program.bound_in(scope) for scope in self._scopes()):
-            if not entry.scope or entry.name == entry.target:
-                return False
+        if any(entry.name in self.program.bound_in(scope) for scope in self._scopes()) and (
+            not entry.scope or entry.name == entry.target
+        ):
+            return False
         if self.program.names.resolve(entry.name, self.scope) != Ref(entry.target):
             return False
         if entry.scope:

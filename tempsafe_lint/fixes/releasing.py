@@ -73,7 +73,7 @@ def _limit(block: Block, removal: Site) -> int:
 def release_after_use(
     editor: Editor, trace: Trace, holder: Resource, place: Site, explicit: Moment | None = None
 ) -> None:
-    """Release a variable's holder before `place`. `explicit` is the removal there, if it is a call."""
+    """Release a variable's holder before `place`. `explicit` is a removing call there."""
     call = trace.home(holder, "handle")[0]
     name, release = usage.assigned_name(call), _release_of(holder)
     require(holder not in trace.lent)

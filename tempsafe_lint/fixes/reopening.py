@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 import libcst as cst
 
@@ -134,7 +135,7 @@ def _precede_item(editor: Editor, item: Site, resource: Resource, directory: str
         block = Block(editor, statement)
         inner = f"\n{block.indent}{block.step}"
         editor.replace((statement.range[0], extents[0][0]), f"with ({inner}")
-        for (_, end), (following, _) in zip(extents, extents[1:], strict=False):
+        for (_, end), (following, _) in pairwise(extents):
             editor.replace((end, following), f",{inner}")
         editor.insert(start, f"{added}{inner}")
         editor.insert(extents[-1][1], f",\n{block.indent})")

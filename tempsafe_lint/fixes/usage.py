@@ -123,9 +123,10 @@ def reads_after(editor: Editor, site: Site, spelling: str, start: int, end: int)
             continue
         is_captured = mention.enclosing(cst.FunctionDef, cst.Lambda) != function
         earliest = end if offset >= end else repeats_from
-        if offset >= repeats_from or is_captured:
-            if is_captured or not any(_precedes(store, mention, earliest) for store in stores):
-                late.append(mention)
+        if (offset >= repeats_from or is_captured) and (
+            is_captured or not any(_precedes(store, mention, earliest) for store in stores)
+        ):
+            late.append(mention)
     if not function:  # the rest of the module is in other pieces
         root, piece = spelling.partition(".")[0], site.piece
         require(all(piece.start <= offset < piece.end for offset in editor.module.mentions(root)))
@@ -175,9 +176,13 @@ def _binding(node: cst.CSTNode) -> tuple[list[cst.CSTNode], cst.CSTNode | None]:
         return [node.asname.name] if node.asname else [], node.item
     if isinstance(node, cst.Expr):
         call = node.value
-        if isinstance(call, cst.Call) and isinstance(call.func, cst.Attribute) and call.args:
-            if call.func.attr.value in ("append", "add", "extend", "insert", "update"):
-                return [call.func.value], call.args[-1].value
+        if (
+            isinstance(call, cst.Call)
+            and isinstance(call.func, cst.Attribute)
+            and call.args
+            and call.func.attr.value in ("append", "add", "extend", "insert", "update")
+        ):
+            return [call.func.value], call.args[-1].value
         return [], None
     assert isinstance(node, cst.AnnAssign | cst.AugAssign | cst.NamedExpr)
     return [node.target], node.value

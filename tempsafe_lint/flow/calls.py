@@ -84,9 +84,13 @@ def invoke(m: Machine, function: Value, call: Arguments) -> Value:
         result = functions.inline(m, function, call)
     elif isinstance(function, Class):
         result = functions.instantiate(m, function, call)
-    elif isinstance(function, Symbol) and function.base and function.arguments is None:
-        if not isinstance(function.base, Instance | Class):
-            return call_method(m, function.base, function.name, call)
+    elif (
+        isinstance(function, Symbol)
+        and function.base
+        and function.arguments is None
+        and not isinstance(function.base, Instance | Class)
+    ):
+        return call_method(m, function.base, function.name, call)
     receiver = function.base if isinstance(function, Symbol) else None
     if isinstance(function, Function) and not m.program.is_transparent(function):
         receiver = function.receiver

@@ -158,9 +158,11 @@ def _shows_consent(value: Value, outcome: bool) -> bool:
     default, name = getattr(value, "default", None), name_of(value)
     if words.NEGATION(name) and words.TEMPORARY(name):
         return not outcome  # as `keep_temp` does, it says that the directory is temporary
-    if any(symbol.name.isupper() and symbol is not value for symbol in _symbols(value)):
-        if getattr(value, "origin", None) is Origin.UNKNOWN:
-            return False  # an entry of the module's own table is not the user's choice
+    if (
+        any(symbol.name.isupper() and symbol is not value for symbol in _symbols(value))
+        and getattr(value, "origin", None) is Origin.UNKNOWN
+    ):
+        return False  # an entry of the module's own table is not the user's choice
     if default in (TRUE, FALSE):
         return outcome != (default == TRUE) and (outcome or words.NEGATION(name))
     return outcome and words.OPT_IN(name) and not (words.NEGATION(name) or words.DIRECTORY(name))

@@ -95,18 +95,27 @@ def item(m: Machine, items: Items, index: Value, site: Site) -> Value:
             return m.here(site.node, lambda: Symbol(str(index.value)))
     elif isinstance(index, Const) and isinstance(index.value, slice):
         return listing(items.values[index.value]) if items.complete else items
-    elif isinstance(index, Const) and isinstance(index.value, int) and items.complete:
-        if -len(items.values) <= index.value < len(items.values):
-            return items.values[index.value]
+    elif (
+        isinstance(index, Const)
+        and isinstance(index.value, int)
+        and items.complete
+        and -len(items.values) <= index.value < len(items.values)
+    ):
+        return items.values[index.value]
     return any_of(m, items.values, site)
 
 
 def unpack(m: Machine, value: Value, target: cst.Tuple | cst.List) -> list[Value]:
     elements = target.elements
     starred = any(isinstance(element, cst.StarredElement) for element in elements)
-    if isinstance(value, Items) and value.complete and value.kind != "dict":
-        if len(value.values) == len(elements) and not starred:
-            return list(value.values)
+    if (
+        isinstance(value, Items)
+        and value.complete
+        and value.kind != "dict"
+        and len(value.values) == len(elements)
+        and not starred
+    ):
+        return list(value.values)
     if value.tracked:
         lifetimes.entrust(m, value, m.site(target))
     return [names.derived(m, value, "", Const(position)) for position in range(len(elements))]

@@ -208,9 +208,12 @@ def give_out(m: Machine, value: Value, site: Site) -> None:
         return
     m.stored_at.clear()
     m.trace.exports |= value.tracked or bool(m.state.cwd)
-    if frame.role != "function" and not any(isinstance(part, Handle) for part in value.walk()):
-        if value.tracked:  # nothing can be done with a name alone, but to open it
-            disk.use(m, Argument(value, site), "pass", Arguments(site, callee="yield"))
+    if (
+        frame.role != "function"
+        and not any(isinstance(part, Handle) for part in value.walk())
+        and value.tracked
+    ):  # nothing can be done with a name alone, but to open it
+        disk.use(m, Argument(value, site), "pass", Arguments(site, callee="yield"))
     lifetimes.hand_on(m, value, for_now=frame.role != "function")
     for part in value.walk():
         if isinstance(part, Handle):

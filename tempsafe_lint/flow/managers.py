@@ -74,7 +74,7 @@ def run_with(m: Machine, states: list[State], node: cst.With, index: int = 0) ->
     plain: list[State] = []
     context: dict[str, Any] = {}
     evaluate = partial(expressions.evaluate, m, item.item)
-    for state, manager in [outcome for state in states for outcome in m.explore(state, evaluate)]:
+    for state, manager in [found for each in states for found in m.explore(each, evaluate)]:
         if manager is None:
             after.append(state)
         elif isinstance(manager, Deferred) and manager.role == "manager" and not m.exhausted:
@@ -139,7 +139,7 @@ def enter(m: Machine, manager: Value, site: Site) -> tuple[Value, Value]:
             given = tuple(Argument(value, site) for value in manager.arguments)
             creator = CREATORS["tempfile.TemporaryDirectory"]
             manager = files.create(m, creator, Arguments(site, given), foreign=True)
-        elif words.CHANGES_DIRECTORY(manager.name) or words.ISOLATES(manager.name):
+        elif words.CHANGES_DIRECTORY(manager.name):
             manager = Wrapper("chdir", manager.arguments[0] if manager.arguments else manager)
     if isinstance(manager, Wrapper) and manager.role == "chdir":
         before = m.state.cwd[0] if m.state.cwd else WORKING_DIRECTORY

@@ -56,14 +56,21 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
         value = managers.enter(m, first.value, call.site)[1]
         lifetimes.hand_on(m, Items("tuple", (first.value, value)), paths_too=True)
         return value
-    if name == "get" and isinstance(receiver, Symbol) and (key := literal(call.get(0))):
-        if not everything.tracked:
-            return names.derived(m, receiver, key, call.get(0))
-    if "rmtree" in name.lower() and first and not isinstance(receiver, Instance | Text):
-        if isinstance(receiver, Ref | None) and not call.callee.startswith(
-            calls.OTHER_FILE_SYSTEMS
-        ):
-            return disk.remove(m, first, call, recursive=True, tolerant=True)
+    if (
+        name == "get"
+        and isinstance(receiver, Symbol)
+        and (key := literal(call.get(0)))
+        and not everything.tracked
+    ):
+        return names.derived(m, receiver, key, call.get(0))
+    if (
+        "rmtree" in name.lower()
+        and first
+        and not isinstance(receiver, Instance | Text)
+        and isinstance(receiver, Ref | None)
+        and not call.callee.startswith(calls.OTHER_FILE_SYSTEMS)
+    ):
+        return disk.remove(m, first, call, recursive=True, tolerant=True)
     if name == "chdir" and first and owner == "monkeypatch":
         return disk.change_directory(m, first, call.site)
     if words.RESTORES_DIRECTORY(name):

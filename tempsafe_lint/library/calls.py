@@ -177,8 +177,8 @@ CLASS_TEAR_DOWN = ("tearDownClass", "teardown_class")
 
 EAGER_CALLS = _under(
     "",
-    "read readline readlines write writelines writestr fetchall fetchone fetchmany namelist getnames "
-    "run tell tolist item copy size shape width height mode format name loads load decode "
+    "read readline readlines write writelines writestr fetchall fetchone fetchmany namelist "
+    "getnames run tell tolist item copy size shape width height mode format name loads load decode "
     "len int float str bool bytes sum min max sorted list tuple set dict all any getsize "
     "read_text read_bytes write_text write_bytes exists listdir stat",
 )

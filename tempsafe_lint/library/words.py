@@ -26,7 +26,15 @@ def vocabulary(listed: str) -> Callable[[str], bool]:
     return says
 
 
-# Directories
+def _exactly(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+def _ending_in(pattern: str) -> Callable[[str], object]:
+    return re.compile(f"(?:{pattern})$").search
+
+
+# What a path is
 TEMPORARY = vocabulary("tmp* temp temps tempdir* tempfolder temppath tempfile* temporary scratch*")
 SCRATCH = vocabulary("tmp* temp tempdir* tempfiles temporary scratch* work workdir working")
 TOOL_OWNED = vocabulary("build* cache* upload* private dist install* venv staging")
@@ -34,39 +42,55 @@ INPUT = vocabulary("input* in indir src* source*")
 OUTPUT = vocabulary("output* out outdir outpath dest destination dst save* export result results")
 DIRECTORY = vocabulary("dir dirs dirname directory folder root indir srcdir outdir inputdir")
 PATH = vocabulary("path* file filename filepath fname dir directory folder input src source")
-OPTIONS = frozenset(
-    {"args", "opts", "options", "opt", "flags", "arguments", "parsed_args", "cli_args", "cmd_args"}
+PATH_OR_PLACE = vocabulary(
+    "path* dir* folder* root home out* dest* dst src source* input* site target* location prefix "
+    "tmp* temp* work* scratch base"
 )
-FILE_LIKE = vocabulary(
-    "file* stream fp fh fd f fobj fout fin tmp* temp tempdir tempfile dir folder"
-)
-
-# Conditions
-OPT_IN = vocabulary(
-    "force* overwrit* overrid* clobber clean* clear* delet* remov* rm wipe purge reset yes confirm* "
-    "replace fresh rebuild recreate restart regenerate refresh prune discard noconfirm ask* prompt* "
-    "sure answer consent agree* approv* proceed own* created made generated temp temporary tmp "
-    "downloaded extracted managed"
-)
-NEGATION = vocabulary("no not dont skip keep* preserve")
-WINDOWS = frozenset({"windows", "win", "win32", "mswindows", "iswindows", "iswin", "nt", "mswin"})
-NOT_WINDOWS = frozenset(
-    {"linux", "posix", "unix", "darwin", "mac", "macos", "osx", "islinux", "freebsd", "bsd"}
-)
-PLATFORM_FILLER = frozenset({"is", "on", "os", "platform", "running", "system", "host", "like"})
+TEMP_OPTION = _ending_in("(?:^|_)te?mp_?(?:dir|directory|folder|path)")
+DIRECTORY_OPTION = _ending_in("dir|directory|folder|path|root")
 UNIQUE = vocabulary(
     "uuid* pid getpid random* rand* unique uid guid nonce token timestamp now time id mktemp"
 )
 
-# Calls
+# What an object is
+OPTIONS = _exactly("args opts options opt flags arguments parsed_args cli_args cmd_args")
+FILE_LIKE = vocabulary("file* stream fp fh fd f fobj fout fin tmp* temp tempdir* dir folder")
+NOT_A_FILE = vocabulary(
+    "socket sock pipe popen process proc conn* session client loop pool queue bytes string cuda "
+    "zmq audio channel response urlopen"
+)
+LOGS = vocabulary("log logger logging* console display ui warnings output")
+ARCHIVE = vocabulary("tar tarfile tarball archive zip* repo index tf")
+KEEPS_TRACK = vocabulary("tracker registry janitor cleaner")
+ONLY_A_LABEL = vocabulary("msg message desc description title label help reason match arcname")
+
+# What a condition says
+OPT_IN = vocabulary(
+    "force* overwrit* overrid* clobber clean* clear* delet* remov* rm wipe purge reset yes "
+    "confirm* replace fresh rebuild recreate restart regenerate refresh prune discard noconfirm "
+    "ask* prompt* sure answer consent agree* approv* proceed own* created made generated temp "
+    "temporary tmp downloaded extracted managed"
+)
+NEGATION = vocabulary("no not dont skip keep* preserve")
+WINDOWS = _exactly("windows win win32 mswindows iswindows iswin nt mswin")
+NOT_WINDOWS = _exactly("linux posix unix darwin mac macos osx islinux freebsd bsd")
+PLATFORM_FILLER = _exactly("is on os platform running system host like")
+
+# What a function of the module is for
+TEST = vocabulary("test*")
+COPIES = vocabulary("copy* link* symlink* sync* replace* rename* install*")
+REMOVAL_JOB = vocabulary(
+    "clean cleanup cleaner remove remover rm rmtree rmdir rmrf delete del unlink purge uninstall "
+    "uninstaller wipe clear destroy discard erase nuke prune teardown tear move reset recreate "
+    "rollback"
+)
+
+# What a call takes over
 REMOVES = vocabulary(
     "clean* remov* rm rmtree rmdir rmfile rmrf delet* del unlink* purge* uninstall* wipe* clear* "
     "destroy* discard* erase* nuke prune* teardown tear trash dispose drop"
 )
-REMOVAL_JOB = vocabulary(
-    "clean cleanup cleaner remove remover rm rmtree rmdir rmrf delete del unlink purge uninstall "
-    "uninstaller wipe clear destroy discard erase nuke prune teardown tear move reset recreate rollback"
-)
+DELETES_FILES = vocabulary("rm rmtree rmdir unlink remove delete")
 CLOSES = vocabulary("close* aclose shutdown release* dispose stop finish* exit terminate")
 REGISTERS = vocabulary("regist* track* schedul* defer* finaliz* atexit own* manage* callback")
 DETACHES = vocabulary(
@@ -74,65 +98,39 @@ DETACHES = vocabulary(
     "execv execvp execve execvpe execl execlp enqueue delay task"
 )
 MOVES = vocabulary("move* rename* replace mv commit publish install")
-CONVERTS_PATH = vocabulary(
-    "path realpath abspath normpath syspath bytes native text str unicode fsencode encode quote posix"
-)
+PATCHES = vocabulary("patch setenv setattr setitem mock*")
+
+# What a call does with a path
 READS = vocabulary("load* read* parse* upload* from import check* verify validate")
 WRITES = vocabulary(
     "save* write* dump* export* create* make* mkdir* makedirs ensure* download* clone to extract* "
     "copy* init* generate* build* render* convert*"
 )
-MAKES_DIRECTORY = vocabulary("mkdir* makedirs makedir mkpath")
-CHANGES_DIRECTORY = vocabulary("chdir cd pushd cwd")
-LOGS = vocabulary("log logger logging* console display ui warnings output")
-SHOWS = frozenset(
-    {"print", "pprint", "echo", "secho", "info", "warn", "warning", "error", "exception"}
-    | {"critical", "fatal", "log", "notice", "success", "exit_json", "fail_json", "print_"}
-)
-DESCRIBES = vocabulary(
-    "debug trace assert* mock* patch setenv setattr exists isfile isdir basename dirname "
-    "startswith endswith chmod chown stat error exception warning vv*"
-)
-FAILS = frozenset({"fail", "fail_json", "exit_json", "skipTest", "abort", "die", "exit", "fatal"})
-ARCHIVE = vocabulary("tar* archive zip* repo index tf")
+SAVES = vocabulary("save write dump")
 TAKES_FILES = vocabulary(
     "load* read* open parse* upload* from save* write* dump* export* create* make* add* copy* "
     "artifact* file files handler config* set* import run get"
 )
-RUNS_COMMANDS = vocabulary("system shell cmd command subprocess sh bash")
-PATCHES = vocabulary("patch setenv setattr setitem mock*")
-ISOLATES = vocabulary("isolated")
+OPENS_FILES = vocabulary("open fdopen file fileobj temporary mkstemp mkdtemp mmap stream")
+MAKES_DIRECTORY = vocabulary("mkdir* makedirs makedir mkpath")
+CHANGES_DIRECTORY = vocabulary("chdir cd pushd cwd isolated")
 RESTORES_DIRECTORY = vocabulary("chdir popd undo fchdir")
-ONLY_A_LABEL = vocabulary("msg message desc description title label help reason match arcname")
+RUNS_COMMANDS = vocabulary("system shell cmd command subprocess sh bash")
+SHOWS = _exactly("info error exception critical fatal notice success notify exit_json fail_json")
+PRINTS = _ending_in("(?<!finger)(?<!blue)(?<!foot)print_?|echo|^log|termlog|warn|warning")
+DESCRIBES = vocabulary(
+    "debug trace assert* mock* patch setenv setattr exists isfile isdir basename dirname "
+    "startswith endswith chmod chown stat error exception warning vv*"
+)
+FAILS = _exactly("fail fail_json exit_json skipTest abort die exit fatal")
+
+# What a call gives back
+CONVERTS_PATH = vocabulary(
+    "path realpath abspath normpath syspath bytes native text str unicode fsencode encode quote "
+    "posix"
+)
+GIVES_A_PATH = vocabulary("download* fetch* extract* unpack* unzip* clone*")
 FINDS_ANOTHER_PATH = vocabulary(
     "tmp* temp* cache* build* create* make* download* extract* clone* unpack* unzip* copy* work* "
     "list* glob len load* read* open int float"
 )
-TEST = vocabulary("test*")
-DELETES_FILES = vocabulary("rm rmtree rmdir unlink remove delete")
-OPENS_FILES = vocabulary("open fdopen file fileobj temporary mkstemp mkdtemp mmap stream")
-NOT_A_FILE = vocabulary(
-    "socket sock pipe popen process proc conn* session client loop pool queue bytes string cuda "
-    "zmq audio channel response urlopen"
-)
-_TEMP_OPTION = re.compile(r"(?:^|_)te?mp_?(?:dir|directory|folder|path)$")
-_DIRECTORY_OPTION = re.compile(r"(?:dir|directory|folder|path|root)$")
-
-
-def names_a_temp_directory(name: str) -> bool:
-    return bool(_TEMP_OPTION.search(name))
-
-
-def names_a_directory(name: str) -> bool:
-    return bool(_DIRECTORY_OPTION.search(name))
-
-
-KEEPS_TRACK = vocabulary("tracker registry janitor cleaner")
-SAVES = vocabulary("save write dump")
-PATH_OR_PLACE = vocabulary(
-    "path* dir* folder* root home out* dest* dst src source* input* site target* location prefix "
-    "tmp* temp* work* scratch base"
-)
-PRINTS = vocabulary("print echo termlog termwarn termerror notify")
-GIVES_A_PATH = vocabulary("download* fetch* extract* unpack* unzip* clone* handle")
-COPIES = vocabulary("copy* link* symlink* sync* replace* rename* install*")

@@ -1,7 +1,7 @@
 """A file is renamed from the system temp directory to somewhere else.
 
-The temp directory is often a file system of its own, and a rename cannot leave one. It is silent when
-the file was made with `dir=`, and when the error is handled.
+The temp directory is often a file system of its own, and a rename cannot leave one. It is silent
+when the file was made with `dir=`, and when the error is handled.
 
 ## Bad
 
@@ -31,8 +31,8 @@ def save(data, path):
 
 ## Fix
 
-Unsafe: `shutil.move`, which copies where it must, and is then not atomic. If that matters, create the
-file beside its target, as above.
+Unsafe: `shutil.move`, which copies where it must, and is then not atomic. If that matters, create
+the file beside its target, as above.
 """
 
 from collections.abc import Iterator

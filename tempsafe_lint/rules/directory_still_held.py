@@ -75,9 +75,10 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 call = holder.created.seen_from(shared)
             name = called(call, f"this `{holder.label}`", 0)
             folder = temp_thing(removal.owner) if removal.owner else "the directory"
+            folder = quote(given.site) if given else folder
             yield Report(
                 call,
-                f"{name} still holds a file in {quote(given.site) if given else folder} when it is removed",
+                f"{name} still holds a file in {folder} when it is removed",
                 "On Windows the directory is left behind."
                 if ignores_errors
                 else "On Windows the cleanup raises PermissionError (WinError 5 or 32).",

@@ -4,8 +4,8 @@ Two runs at once destroy each other's files, and a user's own folder of that nam
 
 It is reported for a directory that is both created and recursively deleted, if it lies in the
 shared temp directory, or if its name says scratch (tmp, temp, scratch, work) and it lies beside an
-input, under a user's directory or in the working directory. A directory there that is wiped, created
-and removed again is scratch whatever its name. For a literal path in the shared temp
+input, under a user's directory or in the working directory. A directory there that is wiped,
+created and removed again is scratch whatever its name. For a literal path in the shared temp
 directory the delete alone is enough. With `--strict`, fixed scratch files are reported too.
 
 It is silent when the name differs for each run, and inside a private temp directory or a build or

@@ -28,8 +28,8 @@ def check(build):
 
 ## Fix
 
-Safe for a local variable: a `with` statement over the rest of its life. Unsafe when calls follow the
-block that made it, since they may still need it.
+Safe for a local variable: a `with` statement over the rest of its life. Unsafe when calls follow
+the block that made it, since they may still need it.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """Only the name of a self-deleting temp file or directory is kept.
 
-Nothing refers to the object in `TemporaryDirectory().name`, so CPython collects it at once, and that
-removes what it made. Code that then creates the path itself has an insecure name that nothing
+Nothing refers to the object in `TemporaryDirectory().name`, so CPython collects it at once, and
+that removes what it made. Code that then creates the path itself has an insecure name that nothing
 cleans up.
 
 ## Bad
@@ -28,8 +28,8 @@ def export(save):
 
 ## Fix
 
-Unsafe, for a directory whose path stays in the function: a `with` statement keeps it. It then exists,
-and is removed with its contents.
+Unsafe, for a directory whose path stays in the function: a `with` statement keeps it. It then
+exists, and is removed with its contents.
 """
 
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             yield Report(
                 resource.created.site,
                 f"only the name of this `{resource.label}` is kept, so it is removed at once",
-                "Opening the path raises FileNotFoundError, and nothing removes what is made there.",
+                "Opening it raises FileNotFoundError, and nothing removes what is made there.",
                 "keep the object, best in a `with` statement",
                 fix=partial(keep_owner, trace=trace, resource=resource),
                 about=[identity(resource)],

@@ -1,7 +1,7 @@
 """A class releases its file or temp directory only in `__del__`.
 
-`__del__` runs late when the object is in a cycle or a traceback, and may not run at all. Users of the
-class have no way to release the file in time. A wrapper that forwards other calls with
+`__del__` runs late when the object is in a cycle or a traceback, and may not run at all. Users of
+the class have no way to release the file in time. A wrapper that forwards other calls with
 `__getattr__` is reported too.
 
 It is silent when another method releases the same attribute.

@@ -132,10 +132,13 @@ def _is_shown(trace: Trace, resource: Resource, end: State) -> bool:
     assert end.exit is not None
     way_out = end.exit.site
     for moment in trace.shown.get(resource, ()):
-        if moment.site.piece is way_out.piece and end.exit.cause in ("", "raise"):
-            if (
+        if (
+            moment.site.piece is way_out.piece
+            and end.exit.cause in ("", "raise")
+            and (
                 moment.site == way_out
                 or moment.site.block == way_out.block != resource.created.site.block
-            ):
-                return True
+            )
+        ):
+            return True
     return False

@@ -41,9 +41,9 @@ def parse_text(text, parse_file):
 
 Safe: the form above or, where the target is Python 3.12 or later, `delete_on_close=False`. The form
 above is unsafe when another path is derived from the name, or the file's mode is changed, because
-the file moves into a private directory. A variable that holds the file, such as a
-connection, is released too. There is no fix when the code renames the file, or another onto it. A library that renames onto the name
-still fails on Windows; give it a path in a `TemporaryDirectory` instead.
+the file moves into a private directory. A variable that holds the file, such as a connection, is
+released too. There is no fix when the code renames the file, or another onto it. A library that
+renames onto the name still fails on Windows; give it a path in a `TemporaryDirectory` instead.
 """
 
 from collections.abc import Iterator
@@ -67,14 +67,17 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             status = state.statuses.get(resource)
             if not (exact and status and status.open and not status.removed):
                 continue
-            if resource.kind == "NamedTemporaryFile" and resource.deletes_on_close:
-                if is_ordinary(use.at, strict=program.settings.strict):
-                    verb = "opened" if use.access in ("read", "write") else "passed on"
-                    yield Report(
-                        resource.created.site,
-                        f"{temp_thing(resource)} is {verb} by name while it is still open",
-                        "On Windows, opening it again raises PermissionError (Errno 13).",
-                        "create it with `delete=False` in a `TemporaryDirectory`",
-                        [(use.argument, f"{verb} by name here")],
-                        partial(allow_reopening, trace=trace, resource=resource),
-                    )
+            if (
+                resource.kind == "NamedTemporaryFile"
+                and resource.deletes_on_close
+                and is_ordinary(use.at, strict=program.settings.strict)
+            ):
+                verb = "opened" if use.access in ("read", "write") else "passed on"
+                yield Report(
+                    resource.created.site,
+                    f"{temp_thing(resource)} is {verb} by name while it is still open",
+                    "On Windows, opening it again raises PermissionError (Errno 13).",
+                    "create it with `delete=False` in a `TemporaryDirectory`",
+                    [(use.argument, f"{verb} by name here")],
+                    partial(allow_reopening, trace=trace, resource=resource),
+                )

@@ -42,17 +42,22 @@ from tempsafe_lint.rules.reports import Report, identity, is_ordinary, temp_thin
 def check(trace: Trace, program: Program) -> Iterator[Report]:
     for at, resource, action in trace.transfers:
         is_temporary = resource.is_temporary or resource.wraps
-        if action == "write text" and resource.binary and is_temporary:
-            if is_ordinary(at, strict=program.settings.strict) and not at.context.forgiving:
-                yield Report(
-                    at.site,
-                    f"text is written to {temp_thing(resource)}, which is in binary mode",
-                    "It raises TypeError: a bytes-like object is required, not 'str'.",
-                    "open it in text mode, or encode the text",
-                    [(resource.created.site, "opened here")],
-                    partial(_use_text_mode, trace=trace, resource=resource),
-                    cause=identity(resource),
-                )
+        if (
+            action == "write text"
+            and resource.binary
+            and is_temporary
+            and is_ordinary(at, strict=program.settings.strict)
+            and not at.context.forgiving
+        ):
+            yield Report(
+                at.site,
+                f"text is written to {temp_thing(resource)}, which is in binary mode",
+                "It raises TypeError: a bytes-like object is required, not 'str'.",
+                "open it in text mode, or encode the text",
+                [(resource.created.site, "opened here")],
+                partial(_use_text_mode, trace=trace, resource=resource),
+                cause=identity(resource),
+            )
 
 
 def _use_text_mode(editor: Editor, trace: Trace, resource: Resource) -> str:

@@ -40,12 +40,12 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
     for at, subject, when_set, when_unset in trace.decisions:
         tested = dotted_name(subject.node)
         owner, _, option = tested.rpartition(".")
-        if not owner or not words.names_a_temp_directory(option) or not _is_one_value(when_set):
+        if not owner or not words.TEMP_OPTION(option) or not _is_one_value(when_set):
             continue
         used, otherwise = _options(when_set, owner), _options(when_unset, owner)
         if len(used) == 1 and tested not in used | otherwise and not used & otherwise:
             (sibling,) = used
-            if words.names_a_directory(sibling.rpartition(".")[2]):
+            if words.DIRECTORY_OPTION(sibling.rpartition(".")[2]):
                 yield Report(
                     at.site if isinstance(at.site.node, cst.IfExp) else subject,
                     f"this tests `{tested}`, but then uses `{sibling}`",

@@ -56,7 +56,7 @@ class Triggers:
         return (hit.start() for p in _FILE_REMOVALS for hit in p.finditer(self._module.code))
 
     def _is_a_choice(self, offset: int) -> bool:
-        """Whether this `if` has an `else`, and an attribute that may be a sibling option, nearby."""
+        """Whether this `if` has an `else`, and what may be a sibling option, nearby."""
         code = self._module.code
         nearby = code[max(0, offset - _NEAR) : offset + 2 * _NEAR]
         return (
