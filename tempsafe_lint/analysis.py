@@ -66,16 +66,13 @@ def _analyse(text: str, settings: Settings, parses: bool, everything: bool) -> l
             return []
         if not parses and module.is_small_or_suspect:
             module.check_syntax()
-            parses = True
         from tempsafe_lint.judging import findings  # imports LibCST
 
-        found = None
         try:
-            found = findings(module, settings, triggers, everything=everything)
-        finally:
-            if found != [] and not parses:  # for the exact cause, and before anything is fixed
-                module.check_syntax()
-        return found
+            return findings(module, settings, triggers, everything=everything)
+        except CannotAnalyse:
+            module.check_syntax()  # Python may tell the cause better
+            raise
     except CannotAnalyse as error:
         cause, offset = error.cause, error.offset
     except RecursionError:

@@ -37,7 +37,9 @@ def findings(
     reports: dict[tuple[str, Hashable], Report] = {}
     places: set[tuple[str, int]] = set()
     claimed: set[tuple[str, Hashable]] = set()
+    resources = []
     for trace in traces(program, everything=everything):
+        resources += trace.resources
         if trace.is_idle:
             continue
         for code, rule in rules.items():
@@ -57,6 +59,8 @@ def findings(
             (c, about) in claimed for c in GIVES_WAY_TO.get(code, ()) for about in report.about
         )
     ]
+    for cyclic in (program, *resources):  # so that the trees go now, not in a slow collection
+        vars(cyclic).clear()
     return sorted(found, key=lambda finding: (finding.span, finding.code))
 
 

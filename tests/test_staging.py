@@ -78,10 +78,3 @@ def test_plain_syntax_errors_are_seen_anywhere_in_a_large_file(fault):
     padding = "size = 1\n" * SMALL_FILE
     assert analyse(clean + padding, Settings()) == []
     assert [f.code for f in analyse(f"{clean}{padding}{fault}\n", Settings())] == ["TMP001"]
-
-
-def test_a_large_file_with_a_finding_has_all_its_syntax_checked():
-    text = (
-        "import tempfile\ndef name():\n    return tempfile.mktemp()\n" + "size = 1\n" * SMALL_FILE
-    )
-    assert [finding.code for finding in analyse(text + "1 +\n", Settings())] == ["TMP001"]

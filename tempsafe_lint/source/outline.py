@@ -11,6 +11,7 @@ from functools import cache, cached_property
 Range = tuple[int, int]
 """Start and end offsets in the module's text."""
 
+_KEYWORDS = [re.compile(r"def[ \t]"), re.compile(r"class[ \t]")]
 _HEADER = re.compile(r"\n([ \t]*)(?:async[ \t]+)?(def|class)[ \t]+([^\s(:]+)")
 _ASSIGNMENT = re.compile(r"\n[ \t]*(\w+)[ \t]*(?::[^=\n]+)?=(?!=)")
 _CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
@@ -57,8 +58,11 @@ class Outline:
         self.definitions: list[Definition] = []
         self.top_level: dict[str, Definition] = {}
         parent = None
-        for header in _HEADER.finditer(code):
-            start = header.start() + 1
+        keywords = sorted(found.start() for word in _KEYWORDS for found in word.finditer(code))
+        for keyword in keywords:
+            start = code.rfind("\n", 0, keyword) + 1
+            if not (header := _HEADER.match(code, start - 1)) or header.start(2) != keyword:
+                continue
             while parent and parent.end <= start:
                 parent = parent.parent
             end = self._next_line(start, _line_indented_at_most(len(header[1])))
