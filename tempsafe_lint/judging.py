@@ -18,6 +18,7 @@ from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.piece import Site, without_validation
 from tempsafe_lint.source.triggers import Triggers
 
+READS_FINALISERS = "TMP404"
 GIVES_WAY_TO = {
     "TMP101": ("TMP102", "TMP103", "TMP104", "TMP105"),
     "TMP202": ("TMP401",),
@@ -33,7 +34,7 @@ def findings(
     module: Module, settings: Settings, triggers: Triggers, *, everything: bool
 ) -> list[Finding]:
     program = Program(module, settings, triggers)
-    rules = {code: module_of(code) for code in sorted(settings.codes - {CANNOT_ANALYSE})}
+    codes = sorted(settings.codes - {CANNOT_ANALYSE})
     reports: dict[tuple[str, Hashable], Report] = {}
     places: set[tuple[str, int]] = set()
     claimed: set[tuple[str, Hashable]] = set()
@@ -42,10 +43,10 @@ def findings(
         resources += trace.resources
         if trace.is_idle:
             continue
-        for code, rule in rules.items():
-            if trace.is_finaliser != hasattr(rule, "READS_FINALISERS"):
+        for code in codes:
+            if trace.is_finaliser != (code == READS_FINALISERS):
                 continue
-            for report in rule.check(trace, program):
+            for report in module_of(code).check(trace, program):
                 claimed.update((code, about) for about in report.about)
                 place = (code, report.site.range[0])
                 cause = (code, report.cause or place)

@@ -11,7 +11,9 @@ _COMMENT = re.compile(r"#\s*noqa(?![a-z])(?:\s*:\s*((?:[a-z]+[0-9]+[,\s]*)+))?",
 
 def not_silenced(findings: list[Finding], text: str) -> list[Finding]:
     """The findings whose first line has no `# noqa` for them."""
-    if not findings or not _COMMENT.search(text):
+    codes = {finding.code for finding in findings}
+    written = {found[0] for found in _COMMENT.finditer(text)} if codes else set()
+    if not any(_silences(comment, code) for comment in written for code in codes):
         return findings
     comments = _comments(text, max(finding.span.start.line for finding in findings))
     return [

@@ -41,10 +41,10 @@ from tempsafe_lint.source.syntax import dotted_name
 
 def evaluate(m: Machine, node: cst.Call) -> Value:
     callee = node.func
-    if not isinstance(callee, cst.Attribute):
+    if type(callee) is not cst.Attribute:  # `isinstance` is slow on LibCST's abstract classes
         function = expressions.evaluate(m, callee)
         return invoke(m, function, _arguments(m, node))
-    if isinstance(callee.value, cst.Call) and dotted_name(callee.value.func) == "super":
+    if type(callee.value) is cst.Call and dotted_name(callee.value.func) == "super":
         return _call_base(m, callee.attr.value, _arguments(m, node))
     receiver = expressions.evaluate(m, callee.value)
     return call_method(m, receiver, callee.attr.value, _arguments(m, node))

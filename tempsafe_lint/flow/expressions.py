@@ -50,9 +50,9 @@ def evaluate(m: Machine, node: cst.CSTNode) -> Value:
 
 def branch(m: Machine, node: cst.CSTNode) -> bool:
     """Evaluate a condition, and take one of its outcomes."""
-    if isinstance(node, cst.UnaryOperation) and isinstance(node.operator, cst.Not):
+    if type(node) is cst.UnaryOperation and type(node.operator) is cst.Not:
         return not branch(m, node.expression)
-    if not isinstance(node, cst.BooleanOperation):
+    if type(node) is not cst.BooleanOperation:
         return conditions.decide(m, evaluate(m, node))
     # Paths that fail `a and b` for different reasons are merged, and forget `a` and `b`. They
     # remember the whole, for a later test of the same thing.
@@ -114,7 +114,7 @@ def _string(m: Machine, node: cst.SimpleString) -> Value:
 
 
 def _adjacent_strings(m: Machine, node: cst.ConcatenatedString) -> Value:
-    return texts.add(evaluate(m, node.left), evaluate(m, node.right)) or Const(b"...")
+    return texts.add(evaluate(m, node.left), evaluate(m, node.right)) or _unknown(m, node)
 
 
 def _formatted_string(m: Machine, node: cst.FormattedString) -> Value:

@@ -152,6 +152,8 @@ def hold(m: Machine, row: Holder, call: Arguments) -> Value | None:
     target = call.find(row.argument, row.keyword)
     if target is None and not row.keyword:
         target = next((given for given in call.given if given.value.tracked), None)
+    if target and row.call == "numpy.load" and _is_npz(target.value):
+        row = Holder(row.call)  # an archive, whose arrays are read on demand
     if target is None or (row.needs and call.get(-1, row.needs) in (None, NONE)):
         return None
     if any(call.get(-1, keyword) not in (None, FALSE) for keyword in HOLD_NOTHING):
@@ -176,6 +178,13 @@ def hold(m: Machine, row: Holder, call: Arguments) -> Value | None:
 
 
 _LOGS = ("logging.FileHandler", "logging.handlers.RotatingFileHandler")
+
+
+def _is_npz(path: Value) -> bool:
+    resource = paths.named(path)
+    suffix = literal(resource.arguments.get(-1, "suffix")) if resource else None
+    last = paths.pieces(path)[-1:]
+    return suffix == ".npz" or any(isinstance(end, str) and end.endswith(".npz") for end in last)
 
 
 def _without_scheme(path: Value) -> Value:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from functools import partial
+
 from tempsafe_lint.flow import disk, paths
 from tempsafe_lint.flow.events import Collection, Release
 from tempsafe_lint.flow.machine import Machine
@@ -86,13 +88,23 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
             inner = value.options
         elif isinstance(value, Instance):
             inner = [held for key, held in m.state.tracked.items() if key[0] is value]
+        elif (
+            isinstance(value, Function)
+            and value.definition
+            and value.receiver is m.instance is not None
+        ):
+            stored = [
+                (key[1], held) for key, held in m.state.tracked.items() if key[0] is m.instance
+            ]
+            touches = partial(m.program.classes.may_touch, value.definition)
+            inner = [held for name, held in stored if touches([name])]
         elif isinstance(value, Function) and value.site and value.closure:
             said = m.program.names_in(value.definition or value.site)
             captured = (m.state.get((value.closure, name)) for name in said)
             inner = [held for held in captured if held]
         elif isinstance(value, Symbol) and value.name not in EAGER_CALLS:
             keeps_paths = keeps_paths and (paths_too or value.keeps_paths)
-            inner = value.arguments or ()
+            inner = [given for given in value.arguments or () if given is not m.instance]
             if isinstance(value.base, Symbol) and paths_too:
                 inner = (*inner, value.base)
             elif value.name == "basename" and isinstance(value.base, Text):
@@ -116,6 +128,8 @@ def hand_on(m: Machine, value: Value, *, paths_too: bool = False, for_now: bool 
         m.trace.handed_on.update(owned)
         for resource in () if for_now else owned:
             m.change(resource, handed_on=True)
+            if paths_too and not resource.is_directory and m.status(resource).removed:
+                m.change(resource, removed_by="choice")  # its new owner may make the file again
 
 
 def register(m: Machine, cleanup: Value) -> None:

@@ -27,7 +27,7 @@ Made = TypeVar("Made", bound=Value)
 
 MOST_OUTCOMES = 32
 """Of one statement on one path."""
-MOST_STEPS = 1200
+MOST_STEPS = 800
 """Of one function. After these, the functions that it calls are no longer followed."""
 
 
@@ -143,7 +143,7 @@ class Machine:
         )
 
     def site(self, node: cst.CSTNode) -> Site:
-        return Site(self.frame.piece, node)
+        return tuple.__new__(Site, (self.frame.piece, node))  # twice as fast as `Site(...)`
 
     def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
         """Give every path the same object for the same key."""
@@ -154,7 +154,11 @@ class Machine:
 
     def here(self, node: Hashable, make: Callable[[], Made]) -> Made:
         """Give every path the same object for this run of a node."""
-        return self.once((node, self.context.turn), make)
+        key = (node, self.context.turn)
+        made: Made | None = self._made.get(key)
+        if made is None:
+            made = self._made[key] = make()
+        return made
 
     def leave(self, how: Exit) -> Leave:
         self.state.exit = how._replace(calls=self.frame.calls)

@@ -135,7 +135,7 @@ def enter(m: Machine, manager: Value, site: Site) -> tuple[Value, Value]:
         lifetimes.entrust(m, manager, site)
         return NONE, m.here((site.node, "as"), lambda: Symbol(origin=Origin.PRIVATE))
     if isinstance(manager, Symbol) and manager.arguments is not None:
-        if manager.name.endswith("TemporaryDirectory"):
+        if words.MAKES_A_TEMP_DIRECTORY(manager.name):
             given = tuple(Argument(value, site) for value in manager.arguments)
             creator = CREATORS["tempfile.TemporaryDirectory"]
             manager = files.create(m, creator, Arguments(site, given), foreign=True)

@@ -255,7 +255,14 @@ class Program:
     def is_transparent(self, function: Function) -> bool:
         """Whether calling it just runs its body."""
         definition = function.definition
+        if definition and definition.owner and self._is_abstract(definition):
+            return False
         return not definition or self.decorators(definition) <= _TRANSPARENT
+
+    @_remembered
+    def _is_abstract(self, method: Definition) -> bool:
+        body = self.module.code[self.module.outline.line_end(method.start) : method.end]
+        return body.lstrip(' \t\n"').startswith("raise NotImplementedError")
 
     @_remembered
     def is_generator(self, function: Definition) -> bool:

@@ -10,7 +10,7 @@ from tempsafe_lint.flow.events import Trace, Use
 from tempsafe_lint.flow.machine import Machine
 from tempsafe_lint.flow.program import Program
 from tempsafe_lint.flow.state import State, merge
-from tempsafe_lint.flow.values import Handle, Instance, Origin, Symbol, Value
+from tempsafe_lint.flow.values import Handle, Instance, Origin, Resource, Symbol, Value
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import CLASS_TEAR_DOWN, SET_UP, TEAR_DOWN
 from tempsafe_lint.source.outline import Definition
@@ -58,6 +58,7 @@ class Scenario:
         m, trace = self.m, self.m.trace
         known = {name for state in states for name in self._telling_attributes(state)}
         first_removal, trace.exports = len(trace.removals), False
+        first_resource = len(trace.resources)
         m.budget_from_here()
         ends = starting.start(m, states, method)
         trace.ends += ends
@@ -73,6 +74,8 @@ class Scenario:
             return
         stored = {name for state in ends for name in self._telling_attributes(state)} - known
         self._note_stored(ends, method, stored)
+        if depth and not method.name.startswith("test"):
+            self._hand_on_replacements(ends, known, trace.resources[first_resource:])
         is_initialiser = method in self.initialisers
         if method.name.startswith("test") or method.name in SET_UP:
             self._tear_down(self._later(ends, method, None), method)
@@ -114,6 +117,19 @@ class Scenario:
                 site = m.stored_at.get(name)
                 if site and method in self.initialisers and not _raises(state):
                     m.trace.uses.append(Use(m.now(site), value, "store", name, site))
+
+    def _hand_on_replacements(
+        self, ends: list[State], attributes: Collection[str], made: list[Resource]
+    ) -> None:
+        """What a later method puts in an attribute is released as its first value would be."""
+        for state in ends if made else ():
+            values = filter(None, (state.get((self.m.instance, name)) for name in attributes))
+            for part in lifetimes.reach(state, values):
+                resource = part.resource if isinstance(part, Handle) else part
+                if isinstance(resource, Resource) and resource in made:
+                    self.m.trace.handed_on.add(resource)
+                    self.m.trace.lent.add(resource)
+                    self.m.trace.on_self.setdefault(resource, "")
 
     def _is_released_elsewhere(self, attribute: str) -> bool:
         """Whether a subclass, or code that has the object, may release what an attribute holds."""

@@ -113,6 +113,8 @@ def attribute(m: Machine, owner: Value, name: str, site: Site) -> Value | None:
     if name in _PATH_ATTRIBUTES and _is_directory_string(owner):
         m.record(m.trace.misuses, Misuse(m.now(site), owner, name))
         return owner if name == "name" else m.here(site.node, Symbol)
+    if name == "name" and isinstance(owner, Text) and getattr(paths.named(owner), "foreign", False):
+        return owner if owner.form == "unknown" else base_name(m, owner, site)
     if isinstance(owner, Text | Choice):
         if name == "parent":
             return parent(m, owner, "Path")

@@ -66,11 +66,12 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
     if (
         "rmtree" in name.lower()
         and first
-        and not isinstance(receiver, Instance | Text)
         and isinstance(receiver, Ref | None)
         and not call.callee.startswith(calls.OTHER_FILE_SYSTEMS)
     ):
         return disk.remove(m, first, call, recursive=True, tolerant=True)
+    if name in ("unlink", "remove_file") and first and isinstance(receiver, Ref | None):
+        return disk.remove(m, first, call, recursive=False)
     if name == "chdir" and first and owner == "monkeypatch":
         return disk.change_directory(m, first, call.site)
     if words.RESTORES_DIRECTORY(name):
@@ -82,7 +83,7 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
     elif _shows(name, receiver):
         if name not in ("debug", "trace"):
             lifetimes.show(m, everything, call.site)
-    elif words.DESCRIBES(name):
+    elif words.DESCRIBES(name) and not _compares_files(name):
         files.disturb(m, everything)
         if words.PATCHES(name):
             lifetimes.hand_on(m, everything)
@@ -99,7 +100,12 @@ def _says_something(name: str) -> bool:
         name in words.FAILS or name in _PARSERS or name in _ENTERS or name in ("get", "error")
     )
     acts = (words.MAKES_DIRECTORY, words.RESTORES_DIRECTORY, words.RUNS_COMMANDS, words.CLOSES)
-    is_special = "rmtree" in name.lower() or "raises" in name.lower() or words.DESCRIBES(name)
+    is_special = (
+        "rmtree" in name.lower()
+        or name in ("unlink", "remove_file")
+        or "raises" in name.lower()
+        or words.DESCRIBES(name)
+    )
     return is_listed or is_special or _shows(name, None) or any(says(name) for says in acts)
 
 
@@ -134,6 +140,10 @@ def _shows(name: str, receiver: Value | None) -> bool:
     return name in ("debug", "trace") or (is_logger and not words.TAKES_FILES(name))
 
 
+def _compares_files(name: str) -> bool:
+    return name.startswith("assert") and words.COMPARES_FILES(name) and "exist" not in name.lower()
+
+
 def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None:
     site = call.site
     releases = words.REMOVES(name) or words.CLOSES(name)
@@ -147,9 +157,15 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
     for argument in call.given:
         value = argument.value
         if releases or registers or words.MOVES(name) or _is_callback(value):
+            if (
+                isinstance(value, Text)
+                and not words.JUST_RELEASES(name)
+                and not _keeps_track(call.callee)
+            ):
+                disk.use(m, argument, "pass", call)  # as `remove_column` or `register_font` does
             lifetimes.entrust(m, value, site, name if releases else "register" * registers)
         elif stores or name.startswith("set_"):
-            if name == "update" or name.startswith("set"):  # a setting, which will be read
+            if name.startswith(("update", "set", "put", "send")):  # it will be read
                 _pass(m, argument, name, call)
             lifetimes.hand_on(m, value, paths_too=True)
         else:
@@ -168,6 +184,11 @@ def _keeps_track(callee: str) -> bool:
     """Whether a method's object is there to look after temp files, as a `TempFileManager` is."""
     owner = callee.rpartition(".")[0]
     return words.KEEPS_TRACK(owner) or (words.TEMPORARY(owner) and words.REGISTERS(owner))
+
+
+def _is_remote(call: Arguments) -> bool:
+    names = (call.callee, *(given.keyword or name_of(given.value) for given in call.given))
+    return any(map(words.REMOTE, names))
 
 
 def _is_archive(call: Arguments) -> bool:
@@ -192,11 +213,16 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
         if argument is call.given[0]:
             disk.use(m, argument, "write", call)
     elif value.tracked and not words.ONLY_A_LABEL(argument.keyword):
-        if not (words.CONVERTS_PATH(name) and _converts(name, call)):
+        if not _converts(name, call):
             disk.use(
                 m, argument._replace(value=_names_without_objects(m, value, call)), "pass", call
             )
-    elif words.SAVES(name) and paths.in_temp_root(value) and paths.has_extension(value):
+    elif (
+        words.SAVES(name)
+        and paths.in_temp_root(value)
+        and paths.has_extension(value)
+        and not _is_remote(call)
+    ):
         disk.use(m, argument, "write", call)
     elif m.program.tree_removals and words.OUTPUT(paths.root_name(value)):
         disk.use(m, argument, "pass", call)
@@ -219,14 +245,14 @@ def _names_without_objects(m: Machine, value: Value, call: Arguments) -> Value:
 
 
 def _converts(name: str, call: Arguments) -> bool:
-    return len(call.positional) == 1 and not words.TAKES_FILES(name)
+    return len(call.positional) == 1 and bool(words.words(name)) and words.CONVERTS_PATH(name)
 
 
 def _derived_path(m: Machine, name: str, call: Arguments) -> Value | None:
     """Tell when a call most likely gives back the path that it was given."""
     value = call.get(0) or NONE
     if isinstance(value, Text) and value.tracked:
-        converts = words.CONVERTS_PATH(name) and _converts(name, call)
+        converts = _converts(name, call)
         return paths.text([value], "unknown") if converts else None
     spelled = paths.pieces(value)
     if len(call.given) != 1 or len(spelled) != 1 or not isinstance(spelled[0], Symbol):

@@ -26,6 +26,12 @@ def vocabulary(listed: str) -> Callable[[str], bool]:
     return says
 
 
+def only(listed: str) -> Callable[[str], bool]:
+    """Make a test for whether a name has no other words than these."""
+    allowed = frozenset(listed.split())
+    return lambda name: allowed.issuperset(words(name))
+
+
 def _exactly(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
@@ -61,6 +67,7 @@ NOT_A_FILE = vocabulary(
 )
 LOGS = vocabulary("log logger logging* console display ui warnings output")
 ARCHIVE = vocabulary("tar tarfile tarball archive zip* repo index tf")
+REMOTE = vocabulary("remote host ssh sftp container device node")
 KEEPS_TRACK = vocabulary("tracker registry janitor cleaner")
 ONLY_A_LABEL = vocabulary("msg message desc description title label help reason match arcname")
 
@@ -97,6 +104,12 @@ DETACHES = vocabulary(
     "daemon* detach* spawn* launch* background startfile webbrowser browser submit thread "
     "execv execvp execve execvpe execl execlp enqueue delay task"
 )
+JUST_RELEASES = only(
+    "clean cleanup up remove rm rmtree rmdir rmfile delete del unlink purge discard close move mv "
+    "rename replace register add track schedule defer finalize finalizer callback atexit at exit "
+    "file files dir directory folder path paths tree temp tmp temporary tempfile safe safely try "
+    "force if exists quiet quietly silent silently maybe later on for atomic os mark class"
+)
 MOVES = vocabulary("move* rename* replace mv commit publish install")
 PATCHES = vocabulary("patch setenv setattr setitem mock*")
 
@@ -106,12 +119,16 @@ WRITES = vocabulary(
     "save* write* dump* export* create* make* mkdir* makedirs ensure* download* clone to extract* "
     "copy* init* generate* build* render* convert*"
 )
+COMPARES_FILES = vocabulary("file files image images content contents identical roundtrip")
 SAVES = vocabulary("save write dump")
 TAKES_FILES = vocabulary(
     "load* read* open parse* upload* from save* write* dump* export* create* make* add* copy* "
     "artifact* file files handler config* set* import run get"
 )
 OPENS_FILES = vocabulary("open fdopen file fileobj temporary mkstemp mkdtemp mmap stream")
+MAKES_A_TEMP_DIRECTORY = _ending_in(
+    "TemporaryDirectory|^(?:make_)?(?:te?mp|temporary)_?dir(?:ectory)?"
+)
 MAKES_DIRECTORY = vocabulary("mkdir* makedirs makedir mkpath")
 CHANGES_DIRECTORY = vocabulary("chdir cd pushd cwd isolated")
 RESTORES_DIRECTORY = vocabulary("chdir popd undo fchdir")
@@ -125,9 +142,10 @@ DESCRIBES = vocabulary(
 FAILS = _exactly("fail fail_json exit_json skipTest abort die exit fatal")
 
 # What a call gives back
-CONVERTS_PATH = vocabulary(
-    "path realpath abspath normpath syspath bytes native text str unicode fsencode encode quote "
-    "posix"
+CONVERTS_PATH = only(
+    "path realpath abspath normpath syspath bytestring bytes native text str string unicode "
+    "fsencode encode quote posix to as os fs norm normalize normalise abs real ensure force smart "
+    "safe shell py resolve absolute expand"
 )
 GIVES_A_PATH = vocabulary("download* fetch* extract* unpack* unzip* clone*")
 FINDS_ANOTHER_PATH = vocabulary(

@@ -53,6 +53,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         if resource.directory is None and program.moves_temp_root(trace.entry):
             continue
         is_local = resource not in trace.on_self
+        if not any(resource in end.statuses and not end.exceptional for end in trace.ends):
+            continue  # no ordinary path has been followed to its end
         yield Report(
             call,
             f"{temp_thing(resource, call)} is never removed",

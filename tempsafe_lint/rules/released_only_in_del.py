@@ -48,8 +48,6 @@ from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.source.outline import Definition
 
-READS_FINALISERS = True
-
 
 def check(trace: Trace, program: Program) -> Iterator[Report]:
     method = trace.entry

@@ -49,7 +49,7 @@ def called(call: Site, otherwise: str, part: int = -1) -> str:
         target = node.asname.name
     elif isinstance(node, cst.Assign | cst.AnnAssign):
         target = node.targets[0].target if isinstance(node, cst.Assign) else node.target
-    if isinstance(target, cst.Tuple) and target.elements:
+    if isinstance(target, cst.Tuple) and target.elements and "mkstemp" in call.text:
         target = target.elements[part].value
     name = dotted_name(target)
     return f"`{name}`" if name.strip("_") else otherwise

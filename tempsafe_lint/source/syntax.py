@@ -9,9 +9,9 @@ from tempsafe_lint.source.piece import Site
 
 def dotted_name(node: cst.CSTNode | None) -> str:
     """Spell `a.b.c`, or return an empty string for any other expression."""
-    if isinstance(node, cst.Name):
+    if type(node) is cst.Name:
         return node.value
-    if isinstance(node, cst.Attribute) and (owner := dotted_name(node.value)):
+    if type(node) is cst.Attribute and (owner := dotted_name(node.value)):
         return f"{owner}.{node.attr.value}"
     return ""
 
@@ -47,10 +47,13 @@ def exception_names(handler: cst.ExceptHandler | cst.ExceptStarHandler) -> list[
 
 def string_value(node: cst.SimpleString) -> str | bytes:
     """Give a literal's value, as far as a path needs it: other escapes are left as written."""
-    if "b" in node.prefix:
-        return b"..." if node.raw_value else b""
-    text = node.raw_value[:1000]
-    return text if "r" in node.prefix else text.replace("\\\\", "\\")
+    prefix, _, _ = node.value.partition(node.value[-1])
+    text = node.value[len(prefix) :]
+    quote = 3 if len(text) > 5 and text[:3] == text[0] * 3 else 1
+    text = text[quote:-quote][:1000]
+    if "b" in prefix.lower():
+        return text.encode(errors="replace")
+    return text if "r" in prefix.lower() else text.replace("\\\\", "\\")
 
 
 def descendants(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
