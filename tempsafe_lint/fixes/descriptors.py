@@ -11,6 +11,9 @@ from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name
 
 
+_PLAIN = ("write", "read", "fsync", "lseek", "fchmod", "ftruncate", "open", "fdopen")
+
+
 def close_descriptor(editor: Editor, call: Site) -> str:
     parent, statement = call.parent, statement_of(call).node
     if parent and isinstance(parent.node, cst.Subscript):
@@ -46,10 +49,19 @@ def _close_after_use(editor: Editor, target: Site) -> None:
     indexes = [block.find(read) for read in reads]
     require(all(index is not None and index > block.index for index in indexes))
     last = max((index or 0 for index in indexes), default=block.index)
+    if not all(map(_is_plain_transfer, reads)):  # a lock or a child may need it for longer
+        last = block.last
+        editor.safe = usage.ends_its_function(block)
     start, end = block.extent(block.index, last)
     stores = filter(usage.is_store, usage.mentions(target, name))
     require(sum(start <= store.range[0] < end for store in stores) <= 1)
     block.protect(block.index, last, [f"{close}({name})"])
+
+
+def _is_plain_transfer(read: Site) -> bool:
+    call = read.enclosing(cst.Call)
+    name = dotted_name(getattr(call.node, "func", None)) if call else ""
+    return name.rpartition(".")[2] in _PLAIN
 
 
 def unpack_and_close(editor: Editor, path: Site, call: str) -> None:

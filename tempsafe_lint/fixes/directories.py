@@ -12,6 +12,7 @@ from tempsafe_lint.fixes.editor import Editor, NoFix, require
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Removal, Use
 from tempsafe_lint.flow.values import TEMP_ROOT, WORKING_DIRECTORY
+from tempsafe_lint.library import words
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in
 
@@ -79,6 +80,14 @@ def make_unique(editor: Editor, made: Use, removals: list[Removal]) -> str:
     (final,) = places - wipes
     last = block.find(final)
     require(last is not None and not _leaves_function(block, name, last))
+    assert last is not None
+    require(not _is_shown_on_a_way_out(block.statements[created : last + 1], name))
+    tests = [
+        call.at(branch.test)
+        for branch in block.statements[last].find(cst.If)
+        if call.at(branch).contains(final)
+    ]
+    require(all(_called(found) in _TESTS for test in tests for found in test.find(cst.Call)))
     _assign_unique(editor, block, value, made)
     for index in range(block.index + 1, created + 1):
         block.remove(index)
@@ -87,6 +96,24 @@ def make_unique(editor: Editor, made: Use, removals: list[Removal]) -> str:
     if not (closing and call.at(closing).contains(final)) and last != created + 1:
         lifetime.move_into_finally(block, created, final, header_after=block.index)
     return "use a unique directory in the same place"
+
+
+def _is_shown_on_a_way_out(statements: list[Site], name: str) -> bool:
+    """Whether a branch that returns or raises names the directory, as one that keeps it does."""
+    ways_out = (s.at(node) for s in statements for node in s.find(cst.Return, cst.Raise))
+    for way_out in ways_out:
+        branch = way_out.block
+        owner = branch.parent if branch else None
+        if branch and owner and isinstance(owner.node, cst.If | cst.ExceptHandler | cst.Else):
+            shown = [way_out] if isinstance(way_out.node, cst.Raise) else []
+            shown += [
+                branch.at(c)
+                for c in branch.find(cst.Call)
+                if _called(c) in words.SHOWS or words.PRINTS(_called(c))
+            ]
+            if any(name in names_in(message) for message in shown):
+                return True
+    return False
 
 
 def _leaves_function(block: Block, name: str, last: int) -> bool:
@@ -102,7 +129,9 @@ def _assign_unique(editor: Editor, block: Block, value: Site, made: Use) -> None
     head, tail = paths.split(paths.normal(made.path))
     require(len(tail) == 1 and isinstance(tail[0], str))
     leaf = str(tail[0])
-    editor.safe = _times_spelled(editor, leaf) == 1  # other code may know it by its name
+    # Other code may know the directory by its name.
+    require(leaf in value.text)
+    editor.safe = _times_spelled(editor, leaf) == 1
     is_path = paths.form_of(made.path) == "Path"
     arguments = [f"prefix={editor.quoted(f'{leaf}-')}"]
     if head == (WORKING_DIRECTORY,):
@@ -113,7 +142,9 @@ def _assign_unique(editor: Editor, block: Block, value: Site, made: Use) -> None
         if creates_parents or len(parent) > 30:
             name = parent if parent.isidentifier() else editor.free_name("parent_dir")
             lines = [] if name == parent else [f"{name} = {parent}"]
-            if creates_parents:
+            if creates_parents and is_path and value.text.startswith(f"{parent} /"):
+                lines.append(f"{name}.mkdir(parents=True, exist_ok=True)")
+            elif creates_parents:
                 where = f"{name} or {editor.quoted('.')}"
                 lines.append(f"{editor.spell('os.makedirs')}({where}, exist_ok=True)")
             block.insert_before(block.index, *lines)
@@ -131,7 +162,8 @@ def _times_spelled(editor: Editor, leaf: str) -> int:
     outline, scope = editor.module.outline, editor.scope
     called = editor.program.words_in(scope) if scope else frozenset()
     pattern = re.compile(rf"(?<=[\"'/]){re.escape(leaf)}(?=[\"'/ ])")
-    around = (outline.definition_at(found.start()) for found in pattern.finditer(editor.text))
+    offsets = (found.start() for found in pattern.finditer(editor.text))
+    around = (outline.definition_at(at) for at in offsets if editor.module.code[at] == '"')
     return sum(not scope or not found or found.name in called for found in around)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import libcst as cst
 
 from tempsafe_lint.fixes import usage
@@ -9,6 +11,7 @@ from tempsafe_lint.fixes.blocks import Block, is_evaluated_once, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.library import words
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in
 
@@ -29,7 +32,10 @@ def object_lifetime(block: Block, trace: Trace, resource: Resource, name: str) -
         require(statement_of(stores[-1]) in block.statements)
     else:
         require(not closes or None not in closes)
-        block.editor.safe &= usage.ends_its_function(block)
+        if not usage.ends_its_function(block):
+            block.editor.safe = False
+            kept = usage.dependents(block.statements[block.index :], name, lazy_only=False)
+            require(not usage.outlives(block, kept, last))
     require(not any(index <= last for index in rebinds))
     last = _with_later_objects(block, trace, last)
     late = usage.reads_after(
@@ -67,6 +73,9 @@ def make_with(block: Block, call: Site, last: int, *, before: str = "", after: s
 
 def manage(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
     """Put an object that is left to the collector in a `with` statement."""
+    if resource in trace.on_self:
+        release = "cleanup" if resource.is_directory else "close"
+        return add_test_cleanup(editor, call, lambda target: f"{target}.{release}")
     block, name = Block(editor, call), usage.assigned_name(call)
     last = object_lifetime(block, trace, resource, name)
     require(last > block.index)
@@ -83,6 +92,24 @@ def manage(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
             after={block.index: [f"with {name}:"]}, deeper=range(block.index + 1, last + 1)
         )
     return "use a `with` statement"
+
+
+def add_test_cleanup(editor: Editor, call: Site, cleanup: Callable[[str], str]) -> str:
+    """Follow `self.name = call` in a `unittest` case's `setUp` with an `addCleanup`."""
+    block, scope = Block(editor, call), editor.scope
+    node = block.statements[block.index].node
+    if (
+        not isinstance(node, cst.Assign)
+        or node.value is not call.node
+        or not scope
+        or not scope.owner
+    ):
+        raise NoFix
+    target = dotted_name(node.targets[0].target)
+    is_test_case = any("Test" in base for base in editor.program.classes.bases(scope.owner))
+    require(scope.name == "setUp" and is_test_case and target.startswith("self."))
+    block.insert_after(block.index, f"self.addCleanup({cleanup(target)})")
+    return "register it with `addCleanup`"
 
 
 def keep_owner(editor: Editor, trace: Trace, resource: Resource) -> str:
@@ -118,9 +145,14 @@ def _first_statement_with_path(block: Block) -> int:
     return block.index + is_close
 
 
-def add_removal(editor: Editor, resource: Resource, call: Site) -> str:
+def add_removal(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
     """Remove a file or directory after its last use, however that ends."""
     editor.safe = False
+    if resource in trace.on_self:
+        require(resource.kind == "mkdtemp")
+        return add_test_cleanup(
+            editor, call, lambda path: f"{editor.spell('shutil.rmtree')}, {path}"
+        )
     block = Block(editor, call)
     name, path = _path_spelling(resource, call)
     require(sum(map(usage.is_store, usage.mentions(call, name))) == 1)
@@ -179,6 +211,22 @@ def move_into_finally(
     if header_after not in (None, first):
         block.close_gap_after(first)
     block.rewrite(after=lines, deeper=range(first + 1, index + 1))
+    if keeps := [test for found in between for test in _ways_to_keep(found)]:
+        option = dotted_name(keeps[0].node)
+        require(len(keeps) == 1 and option and isinstance(statement.node, cst.Expr))
+        require(not bound_later & names_in(keeps[0]) and "\n" not in statement.text)
+        block.editor.insert(statement.range[0], f"if not {option}:\n{block.indent}{block.step * 2}")
+
+
+def _ways_to_keep(statement: Site) -> list[Site]:
+    """Find the tests, such as `keep_temps`, on which a function leaves before its cleanup."""
+    branches = (statement.at(node) for node in statement.find(cst.If))
+    return [
+        test
+        for branch in branches
+        if words.KEEPS((test := branch.at(cst.ensure_type(branch.node, cst.If).test)).text)
+        and branch.find(cst.Return, cst.Raise)
+    ]
 
 
 def always_remove(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:

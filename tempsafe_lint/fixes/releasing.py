@@ -32,7 +32,7 @@ def release_holder(editor: Editor, trace: Trace, holder: Resource, removal: Remo
         and holder.holder
         and not holder.holder.context_manager
     ):
-        _close_with_item(editor, item)
+        _close_with_item(editor, item, removal.at.seen_from(depth))
     elif in_same_function and not item and holder not in trace.on_self:
         explicit = removal.at if removal.arguments else None
         release_after_use(editor, trace, holder, removal.at.seen_from(depth), explicit)
@@ -42,13 +42,21 @@ def release_holder(editor: Editor, trace: Trace, holder: Resource, removal: Remo
     return "release it before the directory is removed"
 
 
-def _close_with_item(editor: Editor, item: Site) -> None:
+def _close_with_item(editor: Editor, item: Site, place: Site) -> None:
     """`with connect() as db` only ends a transaction. Keep that, and close it too."""
     node, statement = cst.ensure_type(item.node, cst.WithItem), statement_of(item)
     name = dotted_name(node.asname.name) if node.asname else editor.free_name("connection")
     block = Block(editor, statement)
     lazy = usage.dependents([statement], name, lazy_only=True)
-    require(name.isidentifier() and not usage.outlives(block, [name], block.index))
+    require(name.isidentifier())
+    if usage.outlives(block, [name], block.index):
+        last = _limit(block, place)
+        stretch = block.statements[block.index : last + 1]
+        lazy = usage.dependents(stretch, name, lazy_only=True)
+        require(not statement.contains(place) and not usage.outlives(block, lazy, last))
+        editor.safe = not _escapes(stretch, lazy)
+        _release_if_bound(block, last, name, "close")
+        return
     editor.safe = not usage.outlives(block, lazy, block.index) and not _escapes([statement], lazy)
     start, end = editor.extent(item.at(node.item))
     editor.insert(start, f"{editor.spell('contextlib.closing')}(")
@@ -83,8 +91,8 @@ def release_after_use(
         stretch = block.statements[block.index : limit + 1]
         lazy = {name} if release == "del" else usage.dependents(stretch, name, lazy_only=True)
         last = usage.last_use(block, lazy, limit)
-        if last == block.index and release != "del":  # it may be there just to be open
-            last = limit
+        if release != "del" and (last == block.index or usage.is_passed(stretch, name)):
+            last = limit  # it may be there just to be open, or be in use elsewhere
         late = usage.reads_after(editor, call, name, *block.extent(block.index, last))
         if all(release != "del" and usage.method_of(m) in _HARMLESS_AFTER_CLOSE for m in late):
             break
@@ -144,10 +152,9 @@ def close_first(editor: Editor, holder: Resource, moment: Moment) -> str:
     late = usage.reads_after(editor, site, name, start, start)
     late = [m for m in late if m.range[0] >= start or not _is_bound_in_its_loop(m, name)]
     lazy = usage.dependents(usage.scope_of(site), name, lazy_only=True) - {name, "self"}
+    lazy -= set(usage.spellings(moment, holder, len(moment.calls)))
     if release != "del" and holder.kind != "mkstemp" and "." not in name:
-        editor.safe = not any(
-            usage.reads_after(editor, site, other, start, start) for other in lazy
-        )
+        require(not any(usage.reads_after(editor, site, other, start, start) for other in lazy))
     if holder.kind == "mkstemp" or holder.arguments.callee == "os.open":
         require(len(late) == 1 and (index := block.find(late[0])) is not None)
         closing = block.statements[index or 0]
@@ -197,24 +204,27 @@ def restore_directory(editor: Editor, change: Site, removal: Removal) -> str:
     statement = block.statements[block.index]
     require(isinstance(statement.node, cst.Expr) and statement.node.value is change.node)
     require("Cleanup" not in place.text and "callback" not in place.text)
-    last = _limit(block, place)
-    inner = block
-    while inner.find(place) is None:  # nothing else may run in the directory after this block
-        owner = inner.owner
-        require(owner and not isinstance(owner.node, cst.FunctionDef))
-        assert owner is not None
+    while block.find(place) is None:  # go out to the block in which the directory lives
+        owner = block.owner
+        if owner is None or isinstance(owner.node, cst.FunctionDef):
+            raise NoFix
         if statement_of(owner).contains(place):
             clauses = getattr(statement_of(owner).node, "finalbody", None)
-            require(not clauses or Block(editor, place).index == 0 or _only_tests(editor, place))
+            require(not clauses or _only_tests(editor, place))
             break
-        inner = Block(editor, owner)
-        require(inner.index == _limit(inner, place))
+        block = Block(editor, owner)
+    last = _limit(block, place)
     following = block.statements[last + 1] if last < block.last else None
     if following and not isinstance(following.node, cst.Expr):  # it has work before the removal
         return _restore_in_finally(editor, block, place)
     previous = editor.free_name("previous_cwd")
     restore = f"{editor.spell('os.chdir')}({previous})"
-    block.protect(block.index, last, [restore], f"{previous} = {editor.spell('os.getcwd')}()")
+    saving = f"{previous} = {editor.spell('os.getcwd')}()"
+    if block.statements[block.index] == statement:
+        block.protect(block.index, last, [restore], saving)
+    else:
+        opening, closing = [saving, "try:"], ["finally:", f"\t{restore}"]
+        block.rewrite({block.index: opening}, {last: closing}, range(block.index, last + 1))
     return "restore the working directory first"
 
 

@@ -19,6 +19,9 @@ from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name
 
 _LONGEST_LINE = 88
+_OTHER_USERS = {"chmod", "chown", "fchmod", "fchown", "setfacl"}
+_LISTINGS = {"listdir", "scandir", "iterdir", "glob"}
+_EXISTENCE_TESTS = {"exists", "isfile", "is_file"}
 _ENTERS = ("enter_context", "enterContext")
 
 
@@ -46,6 +49,8 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
         use.access == "chmod" and paths.named(use.path) is resource for use in trace.uses
     )
     editor.safe &= not changes_mode and not _has_relatives(trace, resource)
+    editor.safe &= not _place_or_time_matters(editor, trace, resource)
+    require(not any(isinstance(getattr(value, "value", None), bytes) for value in arguments.values))
     parent = arguments.find(-1, "dir")
     maker = editor.spell("tempfile.TemporaryDirectory")
     directory = f"{maker}({f'dir={editor.source(parent.site)}' if parent else ''})"
@@ -67,6 +72,24 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
         _set_arguments(editor, resource, folder)
         _assignment_to_with(block, call, last, f"{directory} as {folder}")
     return "create it with `delete=False` in a `TemporaryDirectory`"
+
+
+def _place_or_time_matters(editor: Editor, trace: Trace, resource: Resource) -> bool:
+    """Whether the code may notice that the file is in a private directory, or outlasts `close`."""
+    said = editor.program.words_in(editor.scope) if editor.scope else frozenset()
+    is_closed_early = any(not usage.with_item(m.site) for m in trace.closed.get(resource, ()))
+    looks_in_its_directory = resource in trace.abbreviated or said & _LISTINGS
+    return bool(
+        said & _OTHER_USERS
+        or (resource.directory and looks_in_its_directory)
+        or (is_closed_early and _is_tested_after_close(trace, resource))
+    )
+
+
+def _is_tested_after_close(trace: Trace, resource: Resource) -> bool:
+    close = trace.closed[resource][0].site
+    later = close.piece.text[close.range[1] : close.piece.end]
+    return any(test in later for test in _EXISTENCE_TESTS)
 
 
 def _has_relatives(trace: Trace, resource: Resource) -> bool:

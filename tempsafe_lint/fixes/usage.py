@@ -26,6 +26,12 @@ def assigned_name(call: Site) -> str:
         target = statement.targets[0].target
         if len(statement.targets) == 1 and isinstance(target, cst.Name):
             return target.value
+    if (
+        isinstance(statement, cst.AnnAssign)
+        and statement.value is call.node
+        and isinstance(statement.target, cst.Name)
+    ):
+        return statement.target.value
     raise NoFix
 
 
@@ -97,7 +103,7 @@ def is_store(mention: Site) -> bool:
         node = ancestor.node
         if isinstance(node, cst.AssignTarget | cst.AsName):
             return True
-        if isinstance(node, cst.For | cst.CompFor):
+        if isinstance(node, cst.For | cst.CompFor | cst.AnnAssign):
             return ancestor.at(node.target).contains(mention)
         if not isinstance(node, cst.Element | cst.Tuple | cst.List):
             return False
@@ -164,7 +170,18 @@ def dependents(statements: Collection[Site], name: str, *, lazy_only: bool) -> s
             targets, value = _binding(node)
             if value is not None and depends(statement.at(value), found, lazy_only=lazy_only):
                 found.update(n for target in targets for n in names_in(statement.at(target)))
-    return found
+    return found - _modules(statements)
+
+
+def _modules(statements: Collection[Site]) -> set[str]:
+    """Name what these statements use but their function does not bind, such as modules."""
+    bound: set[str] = set()
+    used: set[str] = set()
+    for scope in scope_of(next(iter(statements))) if statements else ():
+        bound.update(parameter.name.value for parameter in scope.find(cst.Param))
+        for name in variables(scope):
+            (bound if is_store(scope.at(name)) else used).add(name.value)
+    return used - bound
 
 
 def _binding(node: cst.CSTNode) -> tuple[list[cst.CSTNode], cst.CSTNode | None]:
@@ -176,13 +193,10 @@ def _binding(node: cst.CSTNode) -> tuple[list[cst.CSTNode], cst.CSTNode | None]:
         return [node.asname.name] if node.asname else [], node.item
     if isinstance(node, cst.Expr):
         call = node.value
-        if (
-            isinstance(call, cst.Call)
-            and isinstance(call.func, cst.Attribute)
-            and call.args
-            and call.func.attr.value in ("append", "add", "extend", "insert", "update")
-        ):
-            return [call.func.value], call.args[-1].value
+        if isinstance(call, cst.Call) and isinstance(call.func, cst.Attribute) and call.args:
+            is_own_method = dotted_name(call.func.value) == "self"
+            if not is_own_method and call.func.attr.value not in EAGER_CALLS:
+                return [call.func.value], call  # the object may keep its arguments
         return [], None
     assert isinstance(node, cst.AnnAssign | cst.AugAssign | cst.NamedExpr)
     return [node.target], node.value
@@ -197,20 +211,25 @@ def depends(value: Site, names: Collection[str], *, lazy_only: bool) -> bool:
 
 
 def _is_consumed(mention: Site, value: Site) -> bool:
+    is_consumed = False
     for ancestor in mention.ancestors():
         if not value.contains(ancestor):
             break
         node = ancestor.node
-        if isinstance(node, cst.Comparison | cst.FormattedString | cst.UnaryOperation):
-            return True
-        if isinstance(node, cst.Attribute | cst.Call):
+        if isinstance(node, cst.GeneratorExp | cst.Lambda):
+            is_consumed = False
+        elif isinstance(node, cst.Comparison | cst.FormattedString | cst.UnaryOperation):
+            is_consumed = True
+        elif isinstance(node, cst.Attribute | cst.Call):
             spelled = node.func if isinstance(node, cst.Call) else node
-            last = (
-                spelled.attr.value if isinstance(spelled, cst.Attribute) else dotted_name(spelled)
-            )
-            if last in EAGER_CALLS:
-                return True
-    return False
+            last = spelled.attr if isinstance(spelled, cst.Attribute) else spelled
+            is_consumed |= dotted_name(last) in EAGER_CALLS
+    return is_consumed
+
+
+def is_passed(statements: Collection[Site], name: str) -> bool:
+    """Whether a variable itself is given to a call, which may keep it."""
+    return any(dotted_name(given.value) == name for s in statements for given in s.find(cst.Arg))
 
 
 def last_use(block: Block, names: Collection[str], limit: int) -> int:

@@ -34,6 +34,7 @@ from tempsafe_lint.flow.values import (
     Symbol,
     Test,
     Value,
+    Wrapper,
     either,
     options_of,
 )
@@ -188,17 +189,19 @@ def _dictionary(m: Machine, node: cst.Dict) -> Value:
     return items
 
 
-def _comprehension(m: Machine, node: cst.ListComp | cst.DictComp) -> Value:
+def _comprehension(m: Machine, node: cst.ListComp | cst.GeneratorExp | cst.DictComp) -> Value:
     outer = m.state.keys_of(m.frame)
     before = {key: m.state.get(key) for key in outer}
     results = [node.key, node.value] if isinstance(node, cst.DictComp) else [node.elt]
     rows: list[list[Value]] = []
-    _comprehend(m, node.for_in, results, rows)
+    source = _comprehend(m, node.for_in, results, rows)
     bound = {name.value for name in _loop_variables(node.for_in)}
     m.state.unset((m.frame, name) for name in bound)
     for key, value in before.items():
         if value and key[1] in bound:
             m.state.set(key, value)
+    if type(node) is cst.GeneratorExp and isinstance(source, Handle | Wrapper):
+        return m.here((node, source), lambda: Symbol("generator", arguments=(source,)))
     if isinstance(node, cst.DictComp):
         return Items("dict", tuple(row[1] for row in rows), tuple(row[0] for row in rows), False)
     return containers.listing([row[0] for row in rows], complete=False)
@@ -214,8 +217,10 @@ def _loop_variables(clause: cst.CompFor | None) -> list[cst.Name]:
 
 def _comprehend(
     m: Machine, clause: cst.CompFor, results: Sequence[cst.CSTNode], rows: list[list[Value]]
-) -> None:
-    values, _ = containers.turns(m, evaluate(m, clause.iter), m.site(clause.iter))
+) -> Value:
+    """Add a row of results for each turn, and give what the outer loop runs over."""
+    source = evaluate(m, clause.iter)
+    values, _ = containers.turns(m, source, m.site(clause.iter))
     for turn, value in enumerate(values):
         with m.inside(turn=(*m.context.turn, (clause, turn))):
             names.assign(m, clause.target, value)
@@ -223,6 +228,7 @@ def _comprehend(
                 _comprehend(m, clause.inner_for_in, results, rows)
             else:
                 rows.append([evaluate(m, result) for result in results])
+    return source
 
 
 def _binary(m: Machine, node: cst.BinaryOperation) -> Value:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from tempsafe_lint.flow import calls as invoking
 from tempsafe_lint.flow import (
     conditions,
     containers,
@@ -151,7 +152,7 @@ def _close(m: Machine, call: Arguments) -> Value:
     return NONE
 
 
-@_models("os.write", "os.read", "os.lseek", "os.ftruncate", "os.dup")
+@_models(*calls.DESCRIPTOR_USERS)
 def _use_descriptor(m: Machine, call: Arguments) -> Value:
     if call.callee == "os.lseek" and isinstance(descriptor := call.get(0), Handle):
         m.change(descriptor.resource, at_end=None, sought=True)
@@ -262,6 +263,8 @@ def _transfer(m: Machine, call: Arguments) -> Value | None:
     m.may_raise(call.site)
     files.transfer(m, source, "read", call.site)
     files.transfer(m, target, "write text" if is_text else "write", call.site)
+    if call.callee.startswith("csv."):  # it reads on demand
+        return unknown_calls.result(m, "reader", None, call)
     return m.here(call.site.node, Symbol)
 
 
@@ -394,6 +397,32 @@ def _reflect(m: Machine, call: Arguments) -> Value | None:
     if isinstance(owner, Ref) and platforms.is_posix_only(f"{owner.name}.{name}"):
         return conditions.negation(platforms.WINDOWS)
     return TRUE if m.state.get((owner, name)) else Test("has", call.values)
+
+
+@_models("type")
+def _type_of(m: Machine, call: Arguments) -> Value | None:
+    return m.instance if m.instance and call.values == (m.instance,) else None
+
+
+@_models("asyncio.to_thread")
+def _call_in_a_thread(m: Machine, call: Arguments) -> Value:
+    return invoking.invoke(m, call.get(0) or NONE, call.after(1))
+
+
+@_models("glob.glob", "glob.iglob")
+def _glob(m: Machine, call: Arguments) -> Value | None:
+    pattern = call.get(0) or NONE
+    is_below = any(not exact for _, exact in paths.temp_names(pattern))
+    return containers.listing([pattern], complete=False) if is_below else None
+
+
+@_models("logging.basicConfig")
+def _configure_logging(m: Machine, call: Arguments) -> Value | None:
+    row = m.program.library.holders["logging.FileHandler"]._replace(argument=-1)
+    handler = files.hold(m, row, call)
+    if isinstance(handler, Handle):
+        m.change(handler.resource, attached=True)
+    return handler and NONE
 
 
 @_models("isinstance")

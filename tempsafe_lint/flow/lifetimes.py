@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-
 from functools import partial
 
 from tempsafe_lint.flow import disk, paths

@@ -84,8 +84,10 @@ def attribute(m: Machine, owner: Value, name: str, site: Site) -> Value:
         if owner.name.endswith("FLAGS"):
             return derived(m, m.once(owner, lambda: Symbol("FLAGS", Origin.OPTIONS)), name)
         return imported(f"{owner.name}.{name}")
-    if stored := m.state.get((owner, name)):
+    if stored := m.state.get((_same_object(m, owner), name)):
         return stored
+    if name == "__class__" and owner is m.instance:
+        return owner
     if isinstance(owner, Instance | Class):
         return _member(m, owner, name, site)
     if isinstance(owner, Handle):
@@ -94,6 +96,15 @@ def attribute(m: Machine, owner: Value, name: str, site: Site) -> Value:
     if isinstance(owner, Wrapper | Items):
         return Method(owner, name)
     return texts.attribute(m, owner, name, site) or derived(m, owner, name)
+
+
+def _same_object(m: Machine, owner: Value) -> Value:
+    """The entry's object stands for its class too, as far as attributes go."""
+    kind = m.instance.definition if m.instance else None
+    is_its_class = (
+        isinstance(owner, Class) and kind and owner.definition in m.program.classes.lineage(kind)
+    )
+    return m.instance if m.instance and is_its_class else owner
 
 
 def _member(m: Machine, owner: Instance | Class, name: str, site: Site) -> Value:
@@ -137,6 +148,9 @@ def item(m: Machine, owner: Value, index: Value, site: Site) -> Value:
         return environment(m, index, None)
     if isinstance(owner, Items):
         return containers.item(m, owner, index, site)
+    row = owner.resource.holder if isinstance(owner, Handle) else None
+    if row and row.call.startswith("numpy.") and isinstance(getattr(index, "value", None), slice):
+        return Wrapper("cursor", owner)  # a view of the same map
     if isinstance(owner, Handle | Wrapper | Text | Method):
         return m.here(site.node, Symbol)
     return m.state.get((owner, index)) or derived(m, owner, literal(index) or "", index)
@@ -159,7 +173,7 @@ def assign(m: Machine, target: cst.CSTNode, value: Value) -> None:
             assign(m, element.value, part)
     elif isinstance(target, cst.Attribute):
         owner = expressions.evaluate(m, target.value)
-        _store_attribute(m, owner, target.attr.value, value, m.site(target))
+        _store_attribute(m, _same_object(m, owner), target.attr.value, value, m.site(target))
     elif isinstance(target, cst.Subscript):
         owner, index = expressions.evaluate(m, target.value), expressions.index(m, target)
         if isinstance(owner, Items | Choice):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from functools import partial
 
@@ -15,6 +16,7 @@ from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import CLASS_TEAR_DOWN, SET_UP, TEAR_DOWN
 from tempsafe_lint.source.outline import Definition
 
+_REMOVED_ATTRIBUTE = re.compile(r"rmtree\(\s*(?:\w+\()?self\.(\w+)")
 MOST_STARTS = 4
 """Of the ways in which a method can end, how many the next one is run from."""
 
@@ -44,6 +46,7 @@ class Scenario:
         """Find out where the paths in the object's attributes come from."""
         states = [State()]
         said = [word for word in self.program.words_in(self.entry) if words.PATH_OR_PLACE(word)]
+        said += _REMOVED_ATTRIBUTE.findall(self.program.code_of(self.entry))
         for method in self.initialisers if self.owner else ():
             if self.owner and any(
                 method in self.program.classes.storers(self.owner, w) for w in said

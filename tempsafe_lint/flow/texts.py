@@ -172,7 +172,10 @@ def call_method(m: Machine, receiver: Value, name: str, call: Arguments) -> Valu
         return receiver
     if name in ("replace", "removesuffix", "rsplit", "rpartition", "split"):
         m.trace.derived.update(resource for resource, _ in paths.temp_names(receiver))
-    elif name in ("glob", "rglob", "walk"):
+    elif name in ("glob", "rglob"):
+        found = paths.join([receiver, m.here(call.site.node, Symbol)], "Path")
+        return containers.listing([found], complete=False)
+    elif name == "walk":
         return m.here((call.site.node, receiver), lambda: Symbol(name, Origin.PRIVATE))
     elif not hasattr(str, name):
         return None

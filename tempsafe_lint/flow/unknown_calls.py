@@ -14,7 +14,6 @@ from tempsafe_lint.flow.values import (
     Deferred,
     Function,
     Handle,
-    Instance,
     Items,
     Method,
     Origin,
@@ -174,7 +173,8 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
                 lifetimes.hand_on(m, value)
             if detaches or argument.keyword in ("delete", "cleanup"):
                 lifetimes.entrust(m, value, site)
-    if any(words.REMOVES(given.keyword) for given in call.given):
+    callbacks = (name_of(value) for value in call.values if isinstance(value, Ref))
+    if any(map(words.REMOVES, (*callbacks, *(given.keyword for given in call.given)))):
         lifetimes.hand_on(m, Items("tuple", call.values))
     if words.RUNS_COMMANDS(name) and (command := call.find(0)):
         processes.run_shell_commands(m, command, call)
@@ -228,10 +228,12 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
         disk.use(m, argument, "pass", call)
     files.disturb(m, value)
     for part in value.walk():
-        if isinstance(part, Handle) and (
-            part.form == "descriptor" or name[:1].isupper() or part.resource.site == argument.site
-        ):
+        if not isinstance(part, Handle):
+            continue
+        if part.form == "descriptor" or part.resource.site == argument.site:
             lifetimes.entrust(m, part, call.site)
+        elif name[:1].isupper():  # the new object has it, until that is closed
+            lifetimes.hand_on(m, part, paths_too=True)
     if isinstance(value, Symbol) and value.arguments and words.WRITES(name):
         files.disturb(m, Items("tuple", value.arguments))
 

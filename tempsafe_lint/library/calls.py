@@ -110,6 +110,7 @@ PATH_METHODS: dict[str, Access] = {
 WRITING_METHODS = _under("", "to_csv to_json to_parquet to_pickle to_excel savefig")
 """Methods of data frames and figures that write to the path that they are given."""
 
+DESCRIPTOR_USERS = _under("os.", "write read pwrite pread lseek ftruncate dup lockf sendfile")
 BINDS_A_SOCKET = _under("", "bind listenUNIX start_unix_server create_unix_server")
 
 EXISTENCE_TESTS = _under("os.path.", "exists lexists isdir isfile") | {"os.access"}

@@ -78,6 +78,7 @@ OPT_IN = vocabulary(
     "ask* prompt* sure answer consent agree* approv* proceed own* created made generated temp "
     "temporary tmp downloaded extracted managed"
 )
+KEEPS = vocabulary("keep* preserve retain")
 NEGATION = vocabulary("no not dont skip keep* preserve")
 WINDOWS = _exactly("windows win win32 mswindows iswindows iswin nt mswin")
 NOT_WINDOWS = _exactly("linux posix unix darwin mac macos osx islinux freebsd bsd")

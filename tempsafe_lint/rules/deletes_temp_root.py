@@ -49,7 +49,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         # Where several values meet, a guard may well keep this one away from the delete.
         may_be_excluded = isinstance(deletion.removal.path, Choice) and deletion.is_guarded
         if (
-            deletion.path == (TEMP_ROOT,)
+            deletion.path in ((TEMP_ROOT,), (TEMP_ROOT, "/*"))
             and not may_be_excluded
             and not program.moves_temp_root(trace.entry)
         ):

@@ -101,6 +101,8 @@ def _is_transient(trace: Trace, made: list[Use]) -> bool:
 
 def _is_scratch(path: Pieces, removal: Removal, program: Program, transient: bool = False) -> bool:
     head, tail = paths.split(path)
+    if not head and len(path) == 2 and words.INPUT(paths.root_name(paths.text(path))):
+        head, tail = path[:1], path[1:]  # the input's name with a suffix
     if not head or not all(isinstance(piece, str) for piece in (*head[1:], *tail)):
         return False
     root = head[0]

@@ -28,7 +28,8 @@ def check(build):
 
 ## Fix
 
-Safe for a local variable: a `with` statement over the rest of its life. Unsafe when calls follow
+Safe: a `with` statement over the rest of its life, or `addCleanup` in a test's `setUp`.
+Unsafe when calls follow
 the block that made it, since they may still need it.
 """
 

@@ -32,6 +32,7 @@ def check(build):
 ## Fix
 
 Unsafe, as every new deletion is: it is removed after its last use, in a `finally` block.
+In a test's `setUp` it is registered with `addCleanup`.
 """
 
 from collections.abc import Iterator
@@ -52,7 +53,6 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             continue
         if resource.directory is None and program.moves_temp_root(trace.entry):
             continue
-        is_local = resource not in trace.on_self
         if not any(resource in end.statuses and not end.exceptional for end in trace.ends):
             continue  # no ordinary path has been followed to its end
         yield Report(
@@ -60,6 +60,6 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             f"{temp_thing(resource, call)} is never removed",
             f"Each run leaves a {'directory' if resource.is_directory else 'file'} behind.",
             "remove it, or use a form that deletes itself",
-            fix=partial(add_removal, resource=resource, call=call) if is_local else None,
+            fix=partial(add_removal, trace=trace, resource=resource, call=call),
             about=[identity(resource)],
         )

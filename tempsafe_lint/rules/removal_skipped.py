@@ -42,11 +42,14 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+import libcst as cst
+
 from tempsafe_lint.fixes.lifetime import always_remove
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.program import Program
 from tempsafe_lint.flow.state import Exit, State
 from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.library import words
 from tempsafe_lint.rules.leaks import must_be_removed
 from tempsafe_lint.rules.reports import Report, identity, temp_thing
 from tempsafe_lint.source.piece import Site
@@ -91,7 +94,7 @@ def _way_out(trace: Trace, resource: Resource, end: State, strict: bool) -> tupl
         return None
     if leaving.cause == "raise" and leaving.calls and not strict:
         return None  # to this function, it is just a call that may raise
-    if _is_shown(trace, resource, end):
+    if _is_on_purpose(trace, resource, end):
         return None
     if _skips_removal(trace, resource, leaving):
         return leaving.site, f"{_WAYS[leaving.cause]} skips the removal"
@@ -127,10 +130,13 @@ def _skips_removal(trace: Trace, resource: Resource, leaving: Exit) -> bool:
     return False
 
 
-def _is_shown(trace: Trace, resource: Resource, end: State) -> bool:
-    """Whether the path is printed just before the way out, or in its exception."""
+def _is_on_purpose(trace: Trace, resource: Resource, end: State) -> bool:
+    """Whether the way out is taken on a keep option, or shows the path."""
     assert end.exit is not None
     way_out = end.exit.site
+    branch = way_out.enclosing(cst.If)
+    if branch and words.KEEPS(branch.at(cst.ensure_type(branch.node, cst.If).test).text):
+        return True
     for moment in trace.shown.get(resource, ()):
         if (
             moment.site.piece is way_out.piece

@@ -65,5 +65,6 @@ def _use_text_mode(editor: Editor, trace: Trace, resource: Resource) -> str:
     require(resource.is_temporary and not resource.arguments.positional)
     require(not resource.arguments.find(-1, "mode"))
     require(not any(t.resource is resource and t.action == "write" for t in trace.transfers))
+    require(not editor.scope or "decode" not in editor.program.words_in(editor.scope))
     editor.add_arguments(resource.created.site, f"mode={editor.quoted('w+')}")
     return "open it in text mode"
