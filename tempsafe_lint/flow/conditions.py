@@ -137,12 +137,22 @@ def _learn(m: Machine, value: Value, outcome: bool) -> None:
             state.guard(paths.normal(examined))
 
 
+def learn_from_name(m: Machine, variable: str, outcome: bool) -> None:
+    """Go by a variable's name, where its value is computed and has none."""
+    if _shows_consent(Symbol(variable), outcome):
+        m.state.guards = None
+
+
 def _marked_by(marker: paths.Pieces) -> Iterator[paths.Pieces]:
     """Yield the directories of which a file inside, or named after them, may be a marker."""
     yield paths.split(marker)[0]
     for piece in marker if len(marker) > 1 else ():
         if isinstance(piece, Symbol):
-            yield paths.normal(piece.base) if piece.name == "basename" and piece.base else (piece,)
+            yield (
+                paths.normal(piece.base)
+                if piece.name in ("basename", "name", "stem") and piece.base
+                else (piece,)
+            )
 
 
 def _shows_consent(value: Value, outcome: bool) -> bool:

@@ -54,7 +54,11 @@ def branch(m: Machine, node: cst.CSTNode) -> bool:
     if type(node) is cst.UnaryOperation and type(node.operator) is cst.Not:
         return not branch(m, node.expression)
     if type(node) is not cst.BooleanOperation:
-        return conditions.decide(m, evaluate(m, node))
+        value = evaluate(m, node)
+        outcome = conditions.decide(m, value)
+        if type(node) is cst.Name and isinstance(value, Choice | Test):
+            conditions.learn_from_name(m, node.value, outcome)
+        return outcome
     # Paths that fail `a and b` for different reasons are merged, and forget `a` and `b`. They
     # remember the whole, for a later test of the same thing.
     whole = _shape(m, node)

@@ -43,7 +43,7 @@ def _ending_in(pattern: str) -> Callable[[str], object]:
 # What a path is
 TEMPORARY = vocabulary("tmp* temp temps tempdir* tempfolder temppath tempfile* temporary scratch*")
 SCRATCH = vocabulary("tmp* temp tempdir* tempfiles temporary scratch* work workdir working")
-TOOL_OWNED = vocabulary("build* cache* upload* private dist install* venv staging")
+TOOL_OWNED = vocabulary("build* cache* private dist install* venv staging")
 INPUT = vocabulary("input* in indir src* source*")
 OUTPUT = vocabulary("output* out outdir outpath dest destination dst save* export result results")
 DIRECTORY = vocabulary("dir dirs dirname directory folder root indir srcdir outdir inputdir")

@@ -41,4 +41,4 @@ def _says_temporary(piece: str | Value) -> bool:
     if isinstance(piece, str):
         return False
     is_private = isinstance(piece, Symbol) and piece.origin is Origin.PRIVATE
-    return is_private or words.SCRATCH(name_of(piece)) or words.TOOL_OWNED(name_of(piece))
+    return is_private or words.SCRATCH(name_of(piece))

@@ -39,8 +39,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.lifetime import add_removal
+from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.values import NONE, Origin, Resource, Symbol
 from tempsafe_lint.rules.leaks import must_be_removed
 from tempsafe_lint.rules.reports import Report, identity, temp_thing
 
@@ -50,6 +52,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         return  # the browser opens the file after the function has returned
     for resource, call in must_be_removed(trace):
         if resource in trace.handed_on or trace.shown.get(resource) or trace.removed.get(resource):
+            continue
+        if _lies_where_callers_say(resource, trace, program):
             continue
         if resource.directory is None and program.moves_temp_root(trace.entry):
             continue
@@ -63,3 +67,12 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             fix=partial(add_removal, trace=trace, resource=resource, call=call),
             about=[identity(resource)],
         )
+
+
+def _lies_where_callers_say(resource: Resource, trace: Trace, program: Program) -> bool:
+    """Whether `dir=` is an argument for which callers may well give a temp directory."""
+    spelled = paths.pieces(resource.directory or NONE)
+    given = spelled[0] if len(spelled) == 1 else None
+    if not isinstance(given, Symbol) or given.origin is not Origin.PARAMETER or not trace.entry:
+        return False
+    return bool(program.callers(trace.entry))
