@@ -10,7 +10,6 @@ from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name
 
-
 _PLAIN = ("write", "read", "fsync", "lseek", "fchmod", "ftruncate", "open", "fdopen")
 
 

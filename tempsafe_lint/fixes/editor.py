@@ -41,7 +41,7 @@ class Editor:
 
     def move_to(self, anchor: Site) -> None:
         """Say where the new code goes, which decides what its names mean."""
-        self.offset = anchor.range[0]
+        self._anchor, self.offset = anchor, anchor.range[0]
         self.scope = self.module.outline.definition_at(self.offset)
 
     def replace(self, where: Site | tuple[int, int], content: str) -> None:
@@ -123,7 +123,8 @@ class Editor:
             return entry.scope in self._scopes() and is_direct and entry.offset < self.offset
         rebound = (e for e in self.module.imports[entry.name] if e.scope in self._scopes())
         is_in_time = bool(self._scopes()) or entry.offset < self.offset
-        return entry.unconditional and is_in_time and not any(rebound)
+        is_there = entry.unconditional or self._anchor.text.startswith(f"{entry.name}.")
+        return is_there and is_in_time and not any(rebound)
 
     def _visible(self, offset: int) -> int:
         found = re.compile(r"\S").search(self.module.code, offset)
@@ -150,7 +151,22 @@ class Editor:
     def _add_import(self, statement: str) -> None:
         if statement not in self._new_imports:
             self._new_imports.add(statement)
+            if self._extend_import(statement):
+                return
             self.insert(self._import_place(statement), f"{statement}\n")
+
+    def _extend_import(self, statement: str) -> bool:
+        """Add a name to a plain `from module import a, b` line, in isort's order."""
+        start, _, name = statement.rpartition(" ")
+        line = re.search(rf"(?m)^{start} (\w+(?:, \w+)*)$", self.text[: self.offset])
+        if not start.startswith("from") or not line or self.module.code[line.start()] != "f":
+            return False
+        for other in re.finditer(r"\w+", line[1]):
+            if (other[0][0].islower(), other[0]) > (name[0].islower(), name):
+                self.insert(line.start(1) + other.start(), f"{name}, ")
+                return True
+        self.insert(line.end(), f", {name}")
+        return True
 
     def _import_place(self, statement: str) -> int:
         """Find the sorted place in the first group of imports, or else the top of the code."""

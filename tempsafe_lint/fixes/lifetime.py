@@ -10,7 +10,7 @@ from tempsafe_lint.fixes import usage
 from tempsafe_lint.fixes.blocks import Block, is_evaluated_once, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
 from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.flow.values import Handle, Resource
 from tempsafe_lint.library import words
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in
@@ -71,11 +71,17 @@ def make_with(block: Block, call: Site, last: int, *, before: str = "", after: s
     block.open_with(block.index, last)
 
 
+def always_gives_a_handle(trace: Trace, call: Site) -> bool:
+    """Whether a helper's call never gives anything else, such as None."""
+    return all(isinstance(result, Handle) for result in trace.results.get(call, ()))
+
+
 def manage(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
     """Put an object that is left to the collector in a `with` statement."""
     if resource in trace.on_self:
         release = "cleanup" if resource.is_directory else "close"
         return add_test_cleanup(editor, call, lambda target: f"{target}.{release}")
+    require(always_gives_a_handle(trace, call))
     block, name = Block(editor, call), usage.assigned_name(call)
     last = object_lifetime(block, trace, resource, name)
     require(last > block.index)
@@ -153,6 +159,7 @@ def add_removal(editor: Editor, trace: Trace, resource: Resource, call: Site) ->
         return add_test_cleanup(
             editor, call, lambda path: f"{editor.spell('shutil.rmtree')}, {path}"
         )
+    require(all(result.tracked for result in trace.results.get(call, ())))
     block = Block(editor, call)
     name, path = _path_spelling(resource, call)
     require(sum(map(usage.is_store, usage.mentions(call, name))) == 1)

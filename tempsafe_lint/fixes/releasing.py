@@ -84,7 +84,7 @@ def release_after_use(
     """Release a variable's holder before `place`. `explicit` is a removing call there."""
     call = trace.home(holder, "handle")[0]
     name, release = usage.assigned_name(call), _release_of(holder)
-    require(holder not in trace.lent)
+    require(holder not in trace.lent and lifetime.always_gives_a_handle(trace, call))
     block = Block(editor, call)
     while True:  # widen the block until it holds every use
         limit = _limit(block, place)

@@ -14,9 +14,9 @@ from tempsafe_lint.fixes.releasing import release_after_use
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.lifetimes import holders_of
-from tempsafe_lint.flow.values import Items, Resource, Text
+from tempsafe_lint.flow.values import Items, Parent, Resource, Text, name_of
 from tempsafe_lint.source.piece import Site
-from tempsafe_lint.source.syntax import dotted_name
+from tempsafe_lint.source.syntax import dotted_name, names_in
 
 _LONGEST_LINE = 88
 _OTHER_USERS = {"chmod", "chown", "fchmod", "fchown", "setfacl"}
@@ -82,8 +82,21 @@ def _place_or_time_matters(editor: Editor, trace: Trace, resource: Resource) -> 
     return bool(
         said & _OTHER_USERS
         or (resource.directory and looks_in_its_directory)
+        or _is_meant_to_lie_beside(trace, resource)
         or (is_closed_early and _is_tested_after_close(trace, resource))
     )
+
+
+def _is_meant_to_lie_beside(trace: Trace, resource: Resource) -> bool:
+    """Whether it is made beside another file, and given to a call together with that file."""
+    spelled = paths.pieces(resource.directory) if resource.directory else ()
+    neighbours = {name_of(piece.child) for piece in spelled if isinstance(piece, Parent)}
+    calls = (
+        use.at.site
+        for use in trace.uses
+        if paths.mentions(use.path, resource.path) and use.access in ("pass", "run")
+    )
+    return any(neighbours & names_in(call) for call in calls) if neighbours else False
 
 
 def _is_tested_after_close(trace: Trace, resource: Resource) -> bool:

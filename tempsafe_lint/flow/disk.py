@@ -104,11 +104,11 @@ def remove(
     holders = lifetimes.holders_of(m.state, path)
     removal = Removal(m.now(call.site), path, recursive, holders, tolerant, arguments=call)
     m.record(m.trace.removals, removal)
-    if path.tracked or (recursive and paths.in_temp_root(path)):
+    if path.tracked or recursive:
         mark_removed(m, path, call.site, "call")
         if not paths.named(path):
             _remove_derived(m, path)
-    else:
+    if not path.tracked:
         lifetimes.hand_on(m, path, paths_too=True)
     m.record(m.trace.releases, Release(removal.at, path, REMOVAL))
     m.may_raise(call.site)

@@ -180,8 +180,8 @@ class Trace:
     """The temp files from whose name a sibling's or the parent's path was made."""
     received: dict[tuple[Resource, str], tuple[Site, int]] = field(default_factory=dict)
     """The call, and its depth, through which a helper gave out a `handle` or a `path`."""
-    sometimes_gives_its_own: set[Site] = field(default_factory=set)
-    """The calls of helpers that give a new temp path on some paths, and a lasting one on others."""
+    results: dict[Site, list[Value]] = field(default_factory=lambda: defaultdict(list))
+    """What each call of a helper has given back, on any path."""
     is_finaliser: bool = False
     """Whether it ran `__del__` and its rivals on an object of which nothing is known."""
     instance: Value | None = None

@@ -12,7 +12,6 @@ from tempsafe_lint.flow.machine import Frame, Leave, Machine
 from tempsafe_lint.flow.state import Exit, State, merge
 from tempsafe_lint.flow.values import (
     NONE,
-    Choice,
     Class,
     Deferred,
     Function,
@@ -21,7 +20,6 @@ from tempsafe_lint.flow.values import (
     Items,
     Origin,
     Symbol,
-    Text,
     Value,
 )
 from tempsafe_lint.source.piece import Site
@@ -179,8 +177,8 @@ def run_body(
 
 def _receive(m: Machine, value: Value) -> None:
     """Make the caller responsible for what a helper has made and gives out."""
-    if isinstance(value, Text | Symbol | Choice) and not value.tracked:
-        m.trace.sometimes_gives_its_own.add(m.frame.calls[-1])
+    if not m.state.exit or m.state.exit.kind == "return":
+        m.trace.results[m.frame.calls[-1]].append(value)
     if not m.state.statuses:
         return
     depth = len(m.frame.calls)

@@ -166,6 +166,9 @@ def entrust(
             if found.resource.is_temporary:
                 hand_on(m, found)
             m.change(found.resource, maybe_closed=True, unflushed=None)
+    for resource in m.state.statuses if method and not value.tracked else ():
+        if resource.directory and paths.within(paths.normal(resource.path), paths.normal(value)):
+            hand_on(m, resource.path)  # it goes with the directory that it was made in
     if method:
         m.record(m.trace.releases, Release(m.now(site), value, method))
 

@@ -42,6 +42,7 @@ _IMPORTED: dict[str, Value] = {
     **platforms.NAMES,
     **dict.fromkeys(("os.sep", "os.path.sep"), Const("/")),
     **dict.fromkeys(("os.curdir", "os.path.curdir"), Const(".")),
+    **dict.fromkeys(("os.pathsep", "os.path.pathsep"), Const(":")),
     "sys.argv": _ARGV,
     "tempfile.tempdir": TEMP_ROOT,
 }

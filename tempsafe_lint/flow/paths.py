@@ -31,7 +31,7 @@ from tempsafe_lint.library.calls import TEMP_ROOTS
 Pieces = tuple[str | Value, ...]
 
 LONGEST_TEXT = 60
-_ENDS_A_PATH = re.compile(r"""[\s'";|&<>),?]""")
+_ENDS_A_PATH = re.compile(r"""[\s'";:|&<>),?]""")
 _STARTS_AT_TEMP_ROOT = re.compile(rf"(?:{'|'.join(TEMP_ROOTS)})(?=/|$)")
 _MAY_BE_ABSOLUTE = (Origin.COMMAND_LINE, Origin.PARAMETER)
 _OPTION = re.compile(r"(?:^|\s)--?[a-zA-Z]")

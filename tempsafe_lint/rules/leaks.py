@@ -6,7 +6,16 @@ from collections.abc import Iterator
 
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.values import TEMP_ROOT, Origin, Resource, Symbol, Value, name_of
+from tempsafe_lint.flow.values import (
+    TEMP_ROOT,
+    Choice,
+    Origin,
+    Resource,
+    Symbol,
+    Text,
+    Value,
+    name_of,
+)
 from tempsafe_lint.library import words
 from tempsafe_lint.source.piece import Site
 
@@ -17,7 +26,10 @@ def must_be_removed(trace: Trace) -> Iterator[tuple[Resource, Site]]:
         call, depth = trace.home(resource, "path")
         stays = resource.kind in ("mkdtemp", "mkstemp", "NamedTemporaryFile", "TemporaryDirectory")
         if stays and not resource.self_deleting and not resource.foreign and depth == 0:
-            is_a_fallback = call in trace.sometimes_gives_its_own
+            is_a_fallback = any(
+                not other.tracked and isinstance(other, Text | Symbol | Choice)
+                for other in trace.results.get(call, ())
+            )
             is_meant_to_fail = resource.created.context.expects_failure
             if not (lies_in_a_temp_directory(resource) or is_a_fallback or is_meant_to_fail):
                 yield resource, call

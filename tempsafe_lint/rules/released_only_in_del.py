@@ -53,6 +53,9 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
     method = trace.entry
     if method is None or method.owner is None:
         return
+    close = program.classes.method(method.owner, "close")
+    if close and any(map(words.MOVES, program.words_in(close))):
+        return  # `close` puts the file in its place, and `__del__` only deals with an abort
     releases = [(release, release.attribute(trace.instance)) for release in trace.releases]
     elsewhere = {name for release, name in releases if release.at.functions[0] is not method}
     for release, name in releases:
