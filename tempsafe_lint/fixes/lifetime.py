@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 import libcst as cst
@@ -14,6 +15,8 @@ from tempsafe_lint.flow.values import Handle, Resource
 from tempsafe_lint.library import words
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in
+
+_STACK_HEADER = re.compile(r"with (?:contextlib\.)?ExitStack\(\) as (\w+):")
 
 
 def object_lifetime(block: Block, trace: Trace, resource: Resource, name: str) -> int:
@@ -71,6 +74,39 @@ def make_with(block: Block, call: Site, last: int, *, before: str = "", after: s
     block.open_with(block.index, last)
 
 
+def needs_a_stack(editor: Editor, trace: Trace, resource: Resource, call: Site) -> bool:
+    """Whether an object that is made on one branch has to live on after that branch."""
+    block = Block(editor, call)
+    closes = [block.find(moment.site) for moment in trace.closed.get(resource, ())]
+    is_nested = bool(block.owner) and not isinstance(
+        getattr(block.owner, "node", None), cst.FunctionDef
+    )
+    in_a_function = call.enclosing(cst.FunctionDef) and not call.enclosing(cst.For, cst.While)
+    lives_on = None in closes or not (closes or usage.ends_its_function(block))
+    return bool(is_nested and in_a_function and lives_on)
+
+
+def open_stack(editor: Editor, trace: Trace, resource: Resource, call: Site) -> tuple[str, str]:
+    """Put the rest of a function in an `ExitStack` block, unless it is in one.
+
+    Give the stack's `enter_context`, and the indentation that the call's statement will have.
+    """
+    require(resource not in trace.lent and resource not in trace.on_self)
+    usage.assigned_name(call)
+    block = Block(editor, call)
+    margin = block.indent
+    require(editor.text.endswith(f"\n{margin}", 0, statement_of(call).range[0]))
+    while block.owner and not isinstance(block.owner.node, cst.FunctionDef):
+        block = Block(editor, block.owner)
+    existing = _STACK_HEADER.match(block.statements[block.index].text)
+    if existing and block.index == block.last:
+        return f"{existing[1]}.enter_context", margin
+    stack = editor.free_name("stack")
+    header = f"with {editor.spell('contextlib.ExitStack')}() as {stack}:"
+    block.rewrite({block.index: [header]}, deeper=range(block.index, block.last + 1))
+    return f"{stack}.enter_context", margin + block.step
+
+
 def always_gives_a_handle(trace: Trace, call: Site) -> bool:
     """Whether a helper's call never gives anything else, such as None."""
     return all(isinstance(result, Handle) for result in trace.results.get(call, ()))
@@ -82,6 +118,9 @@ def manage(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
         release = "cleanup" if resource.is_directory else "close"
         return add_test_cleanup(editor, call, lambda target: f"{target}.{release}")
     require(always_gives_a_handle(trace, call))
+    if needs_a_stack(editor, trace, resource, call):
+        _enter_on_stack(editor, open_stack(editor, trace, resource, call)[0], resource, call)
+        return "enter it on an `ExitStack`"
     block, name = Block(editor, call), usage.assigned_name(call)
     last = object_lifetime(block, trace, resource, name)
     require(last > block.index)
@@ -98,6 +137,22 @@ def manage(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
             after={block.index: [f"with {name}:"]}, deeper=range(block.index + 1, last + 1)
         )
     return "use a `with` statement"
+
+
+def _enter_on_stack(editor: Editor, enter: str, resource: Resource, call: Site) -> None:
+    if resource.is_directory:  # entering it gives the path, and no longer the object
+        name = usage.assigned_name(call)
+        found = list(usage.mentions(call, name))
+        uses = [mention for mention in found if not usage.is_store(mention)]
+        require(len(found) == len(uses) + 1 and all(usage.method_of(use) == "name" for use in uses))
+        for use in uses:
+            editor.replace(use.parent or use, name)
+    enclose(editor, call, enter)
+
+
+def enclose(editor: Editor, call: Site, function: str) -> None:
+    editor.insert(call.range[0], f"{function}(")
+    editor.insert(call.range[1], ")")
 
 
 def add_test_cleanup(editor: Editor, call: Site, cleanup: Callable[[str], str]) -> str:

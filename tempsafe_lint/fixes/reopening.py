@@ -65,6 +65,12 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
         _set_arguments(editor, resource, f"{dotted_name(outer.node.func)}({directory})")
     elif resource in trace.on_self:
         _clean_up_after_test(editor, statement, resource, directory)
+    elif lifetime.needs_a_stack(editor, trace, resource, call):
+        enter, margin = lifetime.open_stack(editor, trace, resource, call)
+        folder = editor.free_name(f"{usage.assigned_name(call)}_dir")
+        editor.insert(statement.range[0], f"{folder} = {enter}({directory})\n{margin}")
+        _set_arguments(editor, resource, folder)
+        lifetime.enclose(editor, call, enter)
     else:
         block, name = Block(editor, call), usage.assigned_name(call)
         last = lifetime.object_lifetime(block, trace, resource, name)

@@ -28,9 +28,8 @@ def check(build):
 
 ## Fix
 
-Safe: a `with` statement over the rest of its life, or `addCleanup` in a test's `setUp`.
-Unsafe when calls follow
-the block that made it, since they may still need it.
+Safe: a `with` statement over the rest of its life; an `ExitStack` where it is made on one branch;
+`addCleanup` in a test's `setUp`. Unsafe in a loop that calls follow, since they may still need it.
 """
 
 from collections.abc import Iterator
