@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable
 
 import libcst as cst
@@ -18,6 +19,8 @@ from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.piece import Site, without_validation
 from tempsafe_lint.source.triggers import Triggers
 
+_MOST_FIXES = 100
+"""Of one definition. Each costs a pass over it; the later ones come when these are made."""
 READS_FINALISERS = "TMP404"
 GIVES_WAY_TO = {
     "TMP101": ("TMP102", "TMP103", "TMP104", "TMP105"),
@@ -53,8 +56,9 @@ def findings(
                 if cause not in reports and place not in places:
                     reports[cause] = report
                     places.add(place)
+    fixes_made: Counter[object] = Counter()
     found = [
-        _finding(program, code, report)
+        _finding(program, code, report, fixes_made)
         for (code, _), report in reports.items()
         if not any(
             (c, about) in claimed for c in GIVES_WAY_TO.get(code, ()) for about in report.about
@@ -65,8 +69,9 @@ def findings(
     return sorted(found, key=lambda finding: (finding.span, finding.code))
 
 
-def _finding(program: Program, code: str, report: Report) -> Finding:
+def _finding(program: Program, code: str, report: Report, fixes_made: Counter[object]) -> Finding:
     scope = program.module.outline.definition_at(report.site.range[0])
+    fixes_made[scope] += 1
     span = _span(program.module, report.site)
     notes = (Note(_span(program.module, site), label) for site, label in report.notes)
     return Finding(
@@ -76,7 +81,7 @@ def _finding(program: Program, code: str, report: Report) -> Finding:
         report.consequence,
         report.help,
         tuple(note for note in notes if note.span != span),
-        _fix(program, report),
+        _fix(program, report) if fixes_made[scope] <= _MOST_FIXES else None,
         scope.dotted_name if scope else "",
     )
 

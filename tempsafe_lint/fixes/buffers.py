@@ -58,7 +58,8 @@ def rewind(editor: Editor, trace: Trace, read: Transfer) -> str:
         t for t in trace.transfers if t.resource is resource and t.at.site == read.at.site
     ]
     first_turn = [t for t in same_place if t.at.context.turn == read.at.context.turn]
-    require(not any(t.at.state.statuses[resource].sought for t in first_turn))
+    statuses = (t.at.state.statuses.get(resource) for t in first_turn)
+    require(all(status and not status.sought for status in statuses))
     require(not _is_wrapped(read.at))
     site, name = usage.nearest_spelling(read.at, resource)
     write = _last_write(trace, resource, read.at)

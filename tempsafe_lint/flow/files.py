@@ -10,7 +10,7 @@ from tempsafe_lint.flow import conditions, disk, lifetimes, paths
 from tempsafe_lint.flow.arguments import Argument, Arguments
 from tempsafe_lint.flow.events import Transfer
 from tempsafe_lint.flow.machine import Machine
-from tempsafe_lint.flow.state import Status
+from tempsafe_lint.flow.state import MOST_RESOURCES, Status
 from tempsafe_lint.flow.values import (
     FALSE,
     NONE,
@@ -45,6 +45,8 @@ def _add(m: Machine, key: object, make: Callable[[], Resource], *, is_open: bool
         return m.trace.resources[-1]
 
     resource = m.here(key, register)
+    if len(m.state.statuses) >= MOST_RESOURCES:
+        m.state.forget_removed()
     m.state.update(resource, Status(open=is_open))
     return resource
 
@@ -206,6 +208,8 @@ def close(m: Machine, resource: Resource, site: Site, *, leaving: bool = False) 
     explicit_cleanup = resource.is_directory and not leaving
     if explicit_cleanup or resource.deletes_on_close or (resource.self_deleting and leaving):
         disk.remove_by_owner(m, resource, site)
+    if not resource.is_temporary:
+        m.state.retire(resource, Handle(resource))
 
 
 def close_log_handlers(m: Machine, site: Site) -> None:

@@ -181,6 +181,9 @@ def reconcile(states: list[State], before: list[State]) -> list[State]:
     running = [state for state in states if not state.exit]
     if len(running) < 2 or not any(state.statuses for state in running):
         return states
+    for state in running:
+        if len(state.statuses) > 3:
+            forget_finished(state)
     statuses = [item for state in running for item in state.statuses.items()]
     removed = {resource for resource, status in statuses if status.removed or status.handed_on}
     closed = {resource for resource, status in statuses if not status.open or status.maybe_closed}
@@ -220,6 +223,8 @@ def finalise(m: Machine, resource: Resource, site: Site, *, at_once: bool) -> No
     m.change(resource, open=False, unflushed=None, at_end=None)
     if resource.self_deleting and not m.status(resource).removed:
         disk.mark_removed(m, resource.path, site, "collector")
+    if not resource.is_temporary:
+        m.state.retire(resource, Handle(resource))
 
 
 def forget_finished(state: State) -> None:

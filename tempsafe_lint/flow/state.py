@@ -6,10 +6,12 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from tempsafe_lint.flow.paths import Pieces
-from tempsafe_lint.flow.values import NONE, Const, Resource, Value, either
+from tempsafe_lint.flow.values import NONE, Const, Handle, Origin, Resource, Symbol, Value, either
 from tempsafe_lint.source.piece import Site
 
 MOST_PATHS = 20
+MOST_RESOURCES = 24
+_FORGOTTEN = Symbol("temp", Origin.PRIVATE)
 
 Key = tuple[object, Hashable]
 """A variable or an attribute: its frame or object, and its name."""
@@ -70,7 +72,7 @@ class State:
     def __init__(self) -> None:
         self.names: Mapping[Key, Value] = {}
         self.tracked: Mapping[Key, Value] = {}
-        """The variables whose values are tracked. They are not in `names`."""
+        """The variables whose values tell paths apart. They are not in `names`."""
         self.statuses: Mapping[Resource, Status] = {}
         self.facts: Mapping[Hashable, bool] = {}
         self.guards: frozenset[Pieces] | None = frozenset()
@@ -116,6 +118,30 @@ class State:
 
     def update(self, resource: Resource, status: Status) -> None:
         self.statuses = {**self.statuses, resource: status}
+
+    def retire(self, resource: Resource, handle: Value) -> None:
+        """Stop telling paths apart by an ordinary file that is closed."""
+        self.statuses = {
+            key: status for key, status in self.statuses.items() if key is not resource
+        }
+        if keys := [key for key, value in self.tracked.items() if value == handle]:
+            self.unset(keys)
+            self.names = {**self.names, **dict.fromkeys(keys, handle)}
+
+    def forget_removed(self) -> bool:
+        """Make room by dropping what is closed and gone. A later use of it is then missed."""
+        gone = {key for key, status in self.statuses.items() if status.removed and not status.open}
+        if not gone:
+            return False
+        self.statuses = {key: status for key, status in self.statuses.items() if key not in gone}
+        forgotten = {
+            key: _FORGOTTEN
+            for key, value in self.tracked.items()
+            if (found := _resources_in(value)) and found <= gone
+        }
+        self.unset(forgotten)
+        self.names = {**self.names, **forgotten}
+        return True
 
     def guard(self, path: Pieces) -> None:
         if self.guards is not None:
@@ -166,6 +192,11 @@ class State:
             self.suspended = tuple(map(_joined, self.suspended, other.suspended))
 
 
+def _resources_in(value: Value) -> set[Resource]:
+    parts = (part.resource if isinstance(part, Handle) else part for part in value.walk())
+    return {part for part in parts if isinstance(part, Resource)}
+
+
 def _joined(one: Exit | None, other: Exit | None) -> Exit | None:
     if one and other and one.value is not other.value:
         return one._replace(value=either((one.value, other.value)))
@@ -183,6 +214,8 @@ def merge(states: list[State]) -> list[State]:
             first.absorb(state)
     if len(groups) <= MOST_PATHS:
         return list(groups.values())
+    if sum(state.forget_removed() for state in groups.values()):
+        return merge(list(groups.values()))
     running = [state for state in groups.values() if not state.exit]
     leaving = [state for state in groups.values() if state.exit]
     return _most_varied(running) + _most_varied(leaving)

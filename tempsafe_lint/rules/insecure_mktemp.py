@@ -43,6 +43,7 @@ from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace, Use
 from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.values import Resource
 from tempsafe_lint.rules.leaks import lies_in_a_temp_directory
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.source.piece import Site
@@ -63,7 +64,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             for use in trace.uses
             if any(found is resource for found, _ in paths.temp_names(use.path))
         ]
-        first = [use for use in uses if not use.at.state.statuses[resource].exists]
+        first = [use for use in uses if not _exists(resource, use)]
         if not first or not all(map(_is_exclusive, first)):
             yield Report(
                 resource.created.site,
@@ -72,6 +73,11 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 "use `mkstemp`, `NamedTemporaryFile` or a `TemporaryDirectory`",
                 fix=partial(_use_mkstemp, call=resource.created.site, uses=uses),
             )
+
+
+def _exists(resource: Resource, use: Use) -> bool:
+    status = use.at.state.statuses.get(resource)
+    return status is None or status.exists
 
 
 def _is_exclusive(use: Use) -> bool:
