@@ -38,12 +38,16 @@ from tempsafe_lint.flow.values import (
 from tempsafe_lint.library.calls import TEST_CLEANUPS
 from tempsafe_lint.source.syntax import dotted_name
 
+_ONLY_TALK = frozenset({"debug", "info", "warning", "warn", "exception"})
+
 
 def evaluate(m: Machine, node: cst.Call) -> Value:
     callee = node.func
     if type(callee) is not cst.Attribute:  # `isinstance` is slow on LibCST's abstract classes
         function = expressions.evaluate(m, callee)
         return invoke(m, function, _arguments(m, node))
+    if callee.attr.value in _ONLY_TALK and not m.state.statuses:
+        return m.here(node, Symbol)  # there is no temp path to be shown
     if type(callee.value) is cst.Call and dotted_name(callee.value.func) == "super":
         return _call_base(m, callee.attr.value, _arguments(m, node))
     receiver = expressions.evaluate(m, callee.value)

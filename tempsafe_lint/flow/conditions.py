@@ -122,7 +122,7 @@ def _learn(m: Machine, value: Value, outcome: bool) -> None:
         if outcome:
             state.windows = False
             assume(m, platforms.WINDOWS, False)
-    elif not m.program.tree_removals or state.guards is None:
+    elif not m.program.relevance.tree_removals or state.guards is None:
         return
     elif isinstance(value, Test) and value.operator in ("exists", "is file"):
         path = paths.normal(value.operands[0])

@@ -22,10 +22,10 @@ _COMMON = {"os", "path", "True", "False"}
 def traces(program: Program, *, everything: bool = False) -> Iterator[Trace]:
     """Run the definitions that can lead to a finding or, to check that choice, all of them."""
     outline = program.module.outline
-    offsets = list(program.triggers)
+    offsets = list(program.relevance.triggers)
     wanted = dict.fromkeys(map(outline.definition_at, offsets))
-    for function in dict.fromkeys(map(outline.definition_at, program.file_removals)):
-        if function and program.may_remove_what_it_holds(function):
+    for function in dict.fromkeys(map(outline.definition_at, program.relevance.file_removals)):
+        if function and program.relevance.may_remove_what_it_holds(function):
             wanted[function] = None
     if everything:
         wanted.update(dict.fromkeys(outline.definitions))
@@ -59,7 +59,7 @@ def _class_body(program: Program, owner: Definition) -> Iterator[Trace]:
     """Run the assignments in a class's body. Whatever they make, the class keeps."""
     for lines in program.module.assignments(owner).values():
         for line in lines:
-            if any(line[0] <= offset < line[1] for offset in program.triggers):
+            if any(line[0] <= offset < line[1] for offset in program.relevance.triggers):
                 m = Machine(program, owner)
                 m.frame = Frame(
                     program.module.parse(*line), owner, functions=(None,), role="module"
@@ -75,7 +75,9 @@ def _relevant_statements(program: Program, offsets: list[int]) -> list[Range]:
     starts = sorted(offset for offset in offsets if not module.outline.definition_at(offset))
     live = {"chdir"}
     lines = (
-        module.code[o : module.code.find("\n", o)] for o in program.tree_removals if o in starts
+        module.code[o : module.code.find("\n", o)]
+        for o in program.relevance.tree_removals
+        if o in starts
     )
     removed = {word for line in lines for word in _WORD.findall(line)} - _COMMON
     found: list[Range] = []

@@ -121,7 +121,7 @@ def open_file(m: Machine, target: Argument, mode: Value | None, call: Arguments)
         resource.buffered = not unbuffered and call.get(-1, "opener") is None
         return resource
 
-    if not path.tracked and not m.program.removes_files(m.frame.functions):
+    if not path.tracked and not m.program.relevance.removes_files(m.frame.functions):
         return m.here(call.site.node, lambda: Symbol("open", arguments=(path,)))
     return Handle(_add(m, (call.site.node, path), make, is_open=True))
 
@@ -169,7 +169,7 @@ def hold(m: Machine, row: Holder, call: Arguments) -> Value | None:
         path = disk.located(m, _without_scheme(path))
         access = _access(call.get(1, "mode") or Const(""))
         disk.use(m, target._replace(value=path), "write" if row.call in _LOGS else access, call)
-    if not path.tracked and not m.program.removes_files(m.frame.functions):
+    if not path.tracked and not m.program.relevance.removes_files(m.frame.functions):
         return None
     m.may_raise(call.site)
 

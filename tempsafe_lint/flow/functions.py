@@ -19,7 +19,9 @@ from tempsafe_lint.flow.values import (
     Instance,
     Items,
     Origin,
+    Resource,
     Symbol,
+    Text,
     Value,
 )
 from tempsafe_lint.source.piece import Site
@@ -56,22 +58,33 @@ def inline(m: Machine, function: Function, call: Arguments) -> Value | None:
 
 def _matters(m: Machine, function: Function, call: Arguments) -> bool:
     definition = function.definition
-    if definition is None or function.closure or m.program.is_worth_running(definition):
+    if definition is None or function.closure or m.program.relevance.is_worth_running(definition):
         return True
-    if m.program.may_give_a_path(definition) and m.program.removes_files(m.frame.functions):
+    if m.program.relevance.may_give_a_path(definition) and m.program.relevance.removes_files(
+        m.frame.functions
+    ):
         return True
-    if any(_is_of_interest(m, value) for value in call.values):
+    if given := [value for value in call.values if _is_of_interest(m, value)]:
+        if not all(_lies_in_a_live_directory(m, value) for value in given):
+            return True
+        if m.program.relevance.may_misuse_a_directory(definition):
+            return True
+    is_known = (getattr(value, "origin", None) is not Origin.UNKNOWN for value in call.values)
+    if m.program.relevance.reaches_tree_removal(definition) and any(is_known):
         return True
-    if m.program.reaches_tree_removal(definition) and (call.given or not m.frame.calls):
-        return any(
-            not isinstance(value, Symbol) or value.origin is not Origin.UNKNOWN
-            for value in call.values
-        )
     receiver = function.receiver
     held = [key[1] for key in m.state.tracked if key[0] is receiver] if receiver else []
     if receiver is m.instance and m.state.cwd:
         held.append("chdir")
     return bool(held) and m.program.classes.may_touch(definition, held)
+
+
+def _lies_in_a_live_directory(m: Machine, value: Value) -> bool:
+    """Whether a value is a path in a temp directory that is there, and will remove itself."""
+    inside = [part for part in value.walk() if isinstance(part, Resource)]
+    are_safe = (r.is_directory and r.self_deleting and not m.status(r).removed for r in inside)
+    is_being_written = any(status.unflushed for status in m.state.statuses.values())
+    return isinstance(value, Text) and bool(inside) and all(are_safe) and not is_being_written
 
 
 def _is_of_interest(m: Machine, value: Value) -> bool:
@@ -86,7 +99,9 @@ def instantiate(m: Machine, kind: Class, call: Arguments) -> Value | None:
     if not initialiser or not classes.is_plain(kind.definition):
         return None
     instance = m.here(call.site.node, lambda: Instance(kind.definition))
-    if not m.program.is_triggered(kind.definition) and not any(v.tracked for v in call.values):
+    if not m.program.relevance.is_triggered(kind.definition) and not any(
+        v.tracked for v in call.values
+    ):
         return None
     unfinished = (m.frame, call.site.node)
     m.state.set(unfinished, instance)

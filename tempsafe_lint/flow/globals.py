@@ -61,9 +61,7 @@ class Globals:
         return self._values[name, scope]
 
     def _binds(self, function: Definition, name: str, is_running: bool) -> bool:
-        if name in function.children or (
-            not is_running and name in self._program.bound_in(function)
-        ):
+        if name in function.children or (not is_running and self._program.binds(function, name)):
             return True
         return any(entry.scope is function for entry in self._module.imports.get(name, ()))
 

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable
-from functools import cached_property, wraps
+from functools import cached_property
 from string import punctuation
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import libcst as cst
 
 from tempsafe_lint.flow import reachability
 from tempsafe_lint.flow.classes import Classes
 from tempsafe_lint.flow.globals import Globals
+from tempsafe_lint.flow.relevance import Relevance
+from tempsafe_lint.flow.remembering import remembered
 from tempsafe_lint.flow.values import FALSE, TRUE, Function, Value
 from tempsafe_lint.library import words
-from tempsafe_lint.library.calls import OPENERS
 from tempsafe_lint.library.tables import tables
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.module import Module
@@ -26,15 +25,11 @@ from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import descendants
 from tempsafe_lint.source.triggers import Triggers
 
-T = TypeVar("T")
 Role = Literal["function", "manager", "fixture", "module"]
 
-SHORT_FUNCTION = 250
-"""A function of fewer characters of code is always followed: it may just give a path or a flag."""
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _SEPARATORS = dict.fromkeys(map(ord, punctuation.replace("_", "")), " ")
-_CALL = re.compile(r"\b(\w+)\(")
 _DECORATOR = re.compile(r"\s*([\w.]+)")
 _ASSIGNED = re.compile(r"\(?([\w, \t*]+)\)?[ \t]*(?::[^=]+)?=(?!=)")
 _BOUND_BY_KEYWORD = re.compile(r"as (?<= as )(\w+)|for (?<!\wfor )\(?([\w, ]+)\)? in |(\w+) ?:=")
@@ -51,25 +46,6 @@ _MOVE_TEMP_ROOT = [
     re.compile(r"""TMPDIR["'](?:\] *=(?!=)|, *[^\s'"])"""),
     re.compile(r"""gettempdir["']"""),
 ]
-_LEAVES_SOMETHING = re.compile(r"return +[^ \n]|yield|chdir|(?:self|cls)\.\w+[^=\n(]*=")
-_ASKS_THE_PLATFORM = re.compile(r"platform|os\.name|chdir")
-_BUILDS_A_PATH = re.compile(r"path|Path|environ|getenv|cwd|parse_args| / ")
-
-
-def _remembered(method: Callable[[Program, Any], T]) -> Callable[[Program, Any], T]:
-    @wraps(method)
-    def remembering(self: Program, argument: Any) -> T:
-        if (method, argument) not in self.memory:
-            self.memory[method, argument] = method(self, argument)
-        found: T = self.memory[method, argument]
-        return found
-
-    return remembering
-
-
-def _any_between(offsets: list[int], definition: Definition) -> bool:
-    index = bisect_left(offsets, definition.start)
-    return index < len(offsets) and offsets[index] < definition.end
 
 
 class Program:
@@ -77,10 +53,8 @@ class Program:
         self.module = module
         self.settings = settings
         self.library = tables(settings.library)
-        self.triggers = sorted(triggers.offsets)
-        self.file_removals = sorted(triggers.file_removals())
-        self.tree_removals = sorted(triggers.tree_removals)
         self.memory: dict[object, Any] = {}
+        self.relevance = Relevance(self, triggers)
         self.names = Globals(self)
         self.classes = Classes(self)
 
@@ -92,60 +66,12 @@ class Program:
     def code_of(self, definition: Definition) -> str:
         return self.module.code[definition.start : definition.end]
 
-    def is_triggered(self, definition: Definition) -> bool:
-        return _any_between(self.triggers, definition)
-
-    def removes_trees(self, definition: Definition) -> bool:
-        return _any_between(self.tree_removals, definition)
-
-    @cached_property
-    def _tree_removers(self) -> set[str]:
-        around = map(self.module.outline.definition_at, self.tree_removals)
-        return {definition.name for definition in around if definition}
-
-    def reaches_tree_removal(self, function: Definition) -> bool:
-        """Whether a function removes a tree itself, or is a short one that calls such another."""
-        is_short = function.end - function.start < 4 * SHORT_FUNCTION
-        calls_one = is_short and not self._tree_removers.isdisjoint(self.words_in(function))
-        return calls_one or self.removes_trees(function)
-
-    def removes_files(self, functions: Iterable[Definition | None]) -> bool:
-        """Whether it is worth following ordinary files while these functions run."""
-        return any(
-            not function or self.removes_trees(function) or self.may_remove_what_it_holds(function)
-            for function in functions
-        )
-
-    @_remembered
-    def may_remove_what_it_holds(self, function: Definition) -> bool:
-        """Whether a file is opened before a removal, and not by a `with` that has ended by then."""
-        code, outline = self.module.code, self.module.outline
-        first, last = (bisect_left(self.file_removals, at) for at in (function.start, function.end))
-        removals = self.file_removals[first:last]
-        for call in _CALL.finditer(code, function.start, removals[-1]) if removals else ():
-            if call[1] in self._opener_names:
-                line = code.rfind("\n", 0, call.start()) + 1
-                if not code.startswith(("with ", "async with "), line + outline.indent(line)):
-                    return True
-                end = outline.block_end(line)
-                if call[1] == "connect" or any(call.end() < at < end for at in removals):
-                    return True
-        return False
-
-    @cached_property
-    def _opener_names(self) -> set[str]:
-        openers = {*OPENERS, "os.open", *self.library.holders} - {"numpy.load", "joblib.load"}
-        imported = (entry for entries in self.module.imports.values() for entry in entries)
-        names = {name.rpartition(".")[2] for name in openers} - {"init"}
-        names.update(entry.name for entry in imported if entry.target in openers)
-        return names | ({"load"} if "mmap_mode" in self.module.code else set())
-
-    @_remembered
+    @remembered
     def changes_directory(self, function: Definition | None) -> bool:
         """Whether a function may run in a working directory that the module has chosen."""
         return self._bears_on(function, self.module.code, [_CHANGES_DIRECTORY])
 
-    @_remembered
+    @remembered
     def moves_temp_root(self, function: Definition | None) -> bool:
         """Whether the module may have pointed `gettempdir()` elsewhere, for a function."""
         return self._bears_on(function, self.module.text, _MOVE_TEMP_ROOT)
@@ -168,47 +94,13 @@ class Program:
                 return True
         return False
 
-    @cached_property
-    def _telling_names(self) -> set[str]:
-        """Name the functions with a trigger, and the aliases of what gives a path or a platform."""
-        around = map(self.module.outline.definition_at, self.triggers)
-        imported = [entry for entries in self.module.imports.values() for entry in entries]
-        aliases = {
-            entry.name
-            for entry in imported
-            if entry.target.startswith(("os.", "sys.", "pathlib", "platform"))
-            or entry.target == "os" != entry.name
-        }
-        return aliases | {definition.name for definition in around if definition}
-
-    @_remembered
-    def is_worth_running(self, function: Definition) -> bool:
-        """Whether a call of it can matter, whatever it is given."""
-        code = self.code_of(function)
-        if self.is_triggered(function):
-            return bool(_LEAVES_SOMETHING.search(code))
-        others = self.words_in(function) - {function.name, "__init__"}
-        is_telling = _ASKS_THE_PLATFORM.search(code) or not self._telling_names.isdisjoint(others)
-        return bool(is_telling) and self._is_short_with_a_result(function)
-
-    @_remembered
-    def may_give_a_path(self, function: Definition) -> bool:
-        return self._is_short_with_a_result(function) and bool(
-            _BUILDS_A_PATH.search(self.code_of(function))
-        )
-
-    def _is_short_with_a_result(self, function: Definition) -> bool:
-        code = self.code_of(function)
-        is_short = len(code) - code.count('"') - code.count(" ") < SHORT_FUNCTION
-        return is_short and bool(_LEAVES_SOMETHING.search(code))
-
-    @_remembered
+    @remembered
     def words_in(self, definition: Definition) -> frozenset[str]:
         return frozenset(
             self.module.text[definition.start : definition.end].translate(_SEPARATORS).split()
         )
 
-    @_remembered
+    @remembered
     def names_in(self, function: Definition | Site) -> frozenset[str]:
         """Name what a nested function or a lambda may capture."""
         if isinstance(function, Definition):
@@ -217,7 +109,15 @@ class Program:
             name.value for name in descendants(function.node) if isinstance(name, cst.Name)
         )
 
-    @_remembered
+    def binds(self, function: Definition, name: str) -> bool:
+        """Whether a function has a parameter or a variable of this name."""
+        code = self.module.code
+        for offset in self.module.mentions(name, function.start, function.end):
+            if code[offset - 1] != "." and code[offset + len(name)] not in ".(":
+                return name in self.bound_in(function)
+        return False
+
+    @remembered
     def bound_in(self, function: Definition) -> frozenset[str]:
         """Name a function's parameters and variables, for the functions that are nested in it."""
         body = self.module.outline.line_end(function.start)
@@ -233,7 +133,7 @@ class Program:
             start = end
         return frozenset(found)
 
-    @_remembered
+    @remembered
     def decorators(self, definition: Definition) -> frozenset[str]:
         """Give the last part of each decorator's name."""
         code = self.module.code
@@ -259,12 +159,12 @@ class Program:
             return False
         return not definition or self.decorators(definition) <= _TRANSPARENT
 
-    @_remembered
+    @remembered
     def _is_abstract(self, method: Definition) -> bool:
         body = self.module.code[self.module.outline.line_end(method.start) : method.end]
         return body.lstrip(' \t\n"').startswith("raise NotImplementedError")
 
-    @_remembered
+    @remembered
     def is_generator(self, function: Definition) -> bool:
         outline = self.module.outline
         found = self.module.mentions("yield", function.start, function.end)
@@ -281,7 +181,7 @@ class Program:
         is_conditional = not definition.parent and self.module.outline.indent(definition.start)
         return bool(is_conditional) and self._definition_counts[None, definition.name] > 1
 
-    @_remembered
+    @remembered
     def runs_on_windows(self, definition: Definition | None) -> bool:
         if definition is None:
             return reachability.module_runs_on_windows(self)
@@ -289,7 +189,7 @@ class Program:
             self, definition
         )
 
-    @_remembered
+    @remembered
     def callers(self, function: Definition) -> list[Definition | None]:
         """List the functions that mention this one. None stands for the module's body."""
         outline, name = self.module.outline, function.name
@@ -305,7 +205,7 @@ class Program:
     def _may_refer_to(self, function: Definition, offset: int, around: Definition | None) -> bool:
         code, owner = self.module.code, function.owner
         if not owner or not code.startswith(function.name, offset):  # a function, or a class
-            is_called = bool(_CALL.match(code, offset))
+            is_called = code.startswith(f"{owner.name if owner else function.name}(", offset)
             return code[offset - 1] != "." and (is_called or not owner)
         if code[offset - 1] != ".":
             return False
@@ -321,10 +221,14 @@ class Program:
         is_private = function.name.startswith("_") and not function.name.endswith("__")
         return (is_private or is_nested) and bool(self.callers(function))
 
-    @_remembered
+    @remembered
     def option_default(self, name: str) -> Value | None:
         """Tell whether a command-line flag is on or off by default, if this module defines it."""
-        if not name or not (words.OPT_IN(name) or words.NEGATION(name) or "--" in self.module.text):
+        if (
+            not name
+            or not self.relevance.tree_removals
+            or not (words.OPT_IN(name) or words.NEGATION(name) or "--" in self.module.text)
+        ):
             return None
         flag = re.escape(name).replace("_", "[-_]")
         pattern = rf"""(?:["']--|dest=["']|DEFINE_bool\w*\(\s*["']){flag}["'/]"""

@@ -17,6 +17,7 @@ from tempsafe_lint.library.calls import CLASS_TEAR_DOWN, SET_UP, TEAR_DOWN
 from tempsafe_lint.source.outline import Definition
 
 _REMOVED_ATTRIBUTE = re.compile(r"rmtree\(\s*(?:\w+\()?self\.(\w+)")
+_RISKY = re.compile(r"mkdir|makedirs|environ|getenv|chdir|open\(|connect\(")
 MOST_STARTS = 4
 """Of the ways in which a method can end, how many the next one is run from."""
 
@@ -37,7 +38,7 @@ class Scenario:
 
     def run(self) -> Trace:
         states = [State()]
-        if self.entry not in self.initialisers and self.program.removes_trees(self.entry):
+        if self.entry not in self.initialisers and self.program.relevance.removes_trees(self.entry):
             states = self._initialised()
         self._step(states, self.entry, 0)
         return self.m.trace
@@ -47,7 +48,15 @@ class Scenario:
         states = [State()]
         said = [word for word in self.program.words_in(self.entry) if words.PATH_OR_PLACE(word)]
         said += _REMOVED_ATTRIBUTE.findall(self.program.code_of(self.entry))
+        is_the_job = words.REMOVAL_JOB(self.entry.dotted_name)
         for method in self.initialisers if self.owner else ():
+            text = self.program.module.text[method.start : method.end]
+            if (
+                is_the_job
+                and not self.program.relevance.is_triggered(method)
+                and not _RISKY.search(text)
+            ):
+                continue  # whose directory it is does not matter then
             if self.owner and any(
                 method in self.program.classes.storers(self.owner, w) for w in said
             ):
@@ -165,7 +174,7 @@ class Scenario:
             and (other not in self.initialisers or _sets_up_later(method, other))
             if not (method.name in SET_UP and name in TEAR_DOWN)
             if not program.words_in(other).isdisjoint(stored)
-            or (is_initialiser and program.removes_trees(other))
+            or (is_initialiser and program.relevance.removes_trees(other))
         ]
 
     def _tear_down(self, states: list[State], after: Definition) -> None:

@@ -6,7 +6,18 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from tempsafe_lint.flow.paths import Pieces
-from tempsafe_lint.flow.values import NONE, Const, Handle, Origin, Resource, Symbol, Value, either
+from tempsafe_lint.flow.values import (
+    NONE,
+    Const,
+    Function,
+    Handle,
+    Origin,
+    Ref,
+    Resource,
+    Symbol,
+    Value,
+    either,
+)
 from tempsafe_lint.source.piece import Site
 
 MOST_PATHS = 20
@@ -170,7 +181,7 @@ class State:
         if self._frozen[0] is not self.statuses or self._frozen[1] is not self.tracked:
             resources = frozenset(self.statuses.items()), frozenset(self.tracked.items())
             self._frozen = (self.statuses, self.tracked, resources)
-        return exits, cwd, self.windows, self._frozen[2]
+        return exits, cwd, self._frozen[2]
 
     def absorb(self, other: State) -> None:
         """Become a state that stands for `other` too. Their signatures are equal."""
@@ -186,10 +197,21 @@ class State:
             self.guards = other.guards if self.guards is None else self.guards
         else:
             self.guards &= other.guards
+        self.windows |= other.windows
         self.recovered = self.recovered and other.recovered
         self.exit = _joined(self.exit, other.exit)
         if self.suspended:
             self.suspended = tuple(map(_joined, self.suspended, other.suspended))
+
+
+def _differ_in_a_flag(one: State, other: State) -> bool:
+    """Whether a variable tells two platforms' paths apart, as in `delete = False` on Windows."""
+    get = other.names.get
+    return any(
+        get(key, value) != value
+        and any(isinstance(v, Const | Ref | Function) for v in (value, get(key)))
+        for key, value in one.names.items()
+    )
 
 
 def _resources_in(value: Value) -> set[Resource]:
@@ -209,7 +231,10 @@ def merge(states: list[State]) -> list[State]:
         return states
     groups: dict[Hashable, State] = {}
     for state in states:
-        first = groups.setdefault(state.signature(), state)
+        signature = state.signature()
+        first = groups.setdefault(signature, state)
+        if first.windows != state.windows and _differ_in_a_flag(first, state):
+            first = groups.setdefault((signature, state.windows), state)
         if first is not state:
             first.absorb(state)
     if len(groups) <= MOST_PATHS:

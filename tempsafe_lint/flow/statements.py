@@ -83,7 +83,7 @@ def _return(m: Machine, node: cst.Return) -> None:
 
 
 def _raise(m: Machine, node: cst.Raise) -> None:
-    if node.exc:
+    if node.exc and m.state.statuses:  # all that matters is whether it shows a temp path
         with m.inside(catching=False, quiet=True):
             lifetimes.show(m, expressions.evaluate(m, node.exc), m.site(node))
     name = dotted_name(getattr(node.exc, "func", node.exc)).rpartition(".")[2]

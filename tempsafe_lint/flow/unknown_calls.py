@@ -224,7 +224,7 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
         and not _is_remote(call)
     ):
         disk.use(m, argument, "write", call)
-    elif m.program.tree_removals and words.OUTPUT(paths.root_name(value)):
+    elif m.program.relevance.tree_removals and words.OUTPUT(paths.root_name(value)):
         disk.use(m, argument, "pass", call)
     files.disturb(m, value)
     for part in value.walk():

@@ -20,19 +20,19 @@ def mask(text: str) -> str:
 
     A comment becomes spaces, a string becomes a run of `"`, and every bracket becomes a round one.
     """
-    parts = []
+    parts: list[str] = []
     done = 0
     search = _COMMENT_OR_STRING.search
     while found := search(text, done):
         start, end = found.span()
         if text[start] == "#":
-            filler = " "
+            parts += (text[done:start], " " * (end - start))
         else:
-            filler = '"'
-            if text[start - 1] in "ftrFTR" and "{" in found[0]:
+            if text[start - 1] in "ftrFTR" and found[0].count("{") > found[0].replace(
+                "}}", ""
+            ).count("}"):
                 end = _string_end(text, start, end)
-        parts.append(text[done:start])
-        parts.append(filler * (end - start))
+            parts += (text[done:start], '"' * (end - start))
         done = end
     parts.append(text[done:])
     code = "".join(parts).replace("[", "(").replace("{", "(").replace("]", ")").replace("}", ")")
