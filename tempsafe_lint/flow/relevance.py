@@ -39,7 +39,7 @@ class Relevance:
         self._module = program.module
         self.memory = program.memory
         self.triggers = sorted(triggers.offsets)
-        self.file_removals = sorted(triggers.file_removals())
+        self.file_removals = sorted(triggers.file_removals()) if self.triggers else []
         self.tree_removals = sorted(triggers.tree_removals)
 
     def is_triggered(self, definition: Definition) -> bool:
