@@ -16,6 +16,7 @@ STDIN = "-"
 # Pairs of options of which the second would have no effect, or a misleading one.
 _CONFLICTS = (
     ("config", "isolated"),
+    ("baseline", "no_baseline"),
     ("write_baseline", "fix"),
     ("write_baseline", "diff"),
     ("diff", "statistics"),
@@ -101,6 +102,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--isolated", action="store_true", help="read no pyproject.toml")
     add("--show-settings", action="store_true", help="print the settings for the first path")
     add("--baseline", metavar="FILE", help="do not report or fix the findings in this file")
+    add("--no-baseline", action="store_true", help="report and fix the old findings too")
     add("--write-baseline", metavar="FILE", help="record the present findings in this file")
 
     add = parser.add_argument_group("output").add_argument

@@ -45,6 +45,7 @@ class _Run:
         scheduler.run(plan.jobs())
         self.files = scheduler.files
         self.outcomes = scheduler.outcomes
+        self.hidden = sum(outcome.hidden for outcome in self.outcomes)
         for path in plan.missing:
             self.fail(f"{path}: no such file or folder")
         for path, error in scheduler.failures:
@@ -95,7 +96,8 @@ class _Run:
         unchecked = [r for r in reports if any(f.code == CANNOT_ANALYSE for f in r.findings)]
         console.write(sys.stderr, concise.render(unchecked, console.wants_colour(sys.stderr)))
         fixed = _count(reports) - _count([(o.repair or o).report for o in self.outcomes])
-        self.note(f"Would fix {plural(fixed, 'finding')} in {plural(len(repairs), 'file')}.")
+        line = f"Would fix {plural(fixed, 'finding')} in {plural(len(repairs), 'file')}."
+        self.note(line + summary.baseline_note(self.hidden))
         return not repairs
 
     def report(self) -> bool:
@@ -122,7 +124,7 @@ class _Run:
             text = ""
         self.emit(stream, text if form in TEXT_FORMATS else text.encode())
 
-        last_line = summary.render(findings, fixed, self.files)
+        last_line = summary.render(findings, fixed, self.files, self.hidden)
         if self.arguments.quiet:
             pass
         elif form == "full" or (form in TEXT_FORMATS and console.is_terminal(stream)):

@@ -38,6 +38,8 @@ class Outcome(NamedTuple):
     entries: tuple[Entry, ...] = ()
     """The same, as a baseline would record them."""
     repair: Repair | None = None
+    hidden: int = 0
+    """How many more findings the baseline accounts for."""
 
 
 def sift(jobs: list[Job]) -> dict[int, int]:
@@ -61,28 +63,33 @@ def warm_up() -> None:
 
 def examine(job: Job) -> Outcome | None:
     from tempsafe_lint.checking import check_document
+    from tempsafe_lint.noqa import not_silenced
 
     try:
         document = load_if_relevant(job.path, job.content(), job.settings)
     except UnreadableError as error:
         report = report_failure(job.path, str(error), error.position)
         entry = Entry(CANNOT_ANALYSE, "", "", str(error))
-        if CANNOT_ANALYSE not in job.settings.codes or entry in job.baseline:
+        if CANNOT_ANALYSE not in job.settings.codes:
             return None
+        if entry in job.baseline:
+            return Outcome(report._replace(findings=[]), hidden=1)
         return Outcome(report, (entry,))
     if document is None:
         return None
     checked = check_document(document, job.settings, job.baseline)
-    if not checked.reported:
+    hidden = len(not_silenced(checked.found, document.text)) - len(checked.reported)
+    if not checked.reported and not hidden:
         return None
     report = report_on(job.path, document, checked.reported)
-    if not job.fix:
-        return Outcome(report, tuple(entry_for(finding, document) for finding in checked.reported))
+    if not job.fix or not checked.reported:
+        entries = tuple(entry_for(finding, document) for finding in checked.reported)
+        return Outcome(report, entries, hidden=hidden)
 
     from tempsafe_lint.fixes.apply import apply_fixes
 
     fixed = apply_fixes(checked, job.settings, job.unsafe, job.baseline)
     after = report_on(job.path, fixed.document, fixed.reported)
     if fixed.document is document:
-        return Outcome(after)
-    return Outcome(report, repair=Repair(document.data, fixed.document.data, after))
+        return Outcome(after, hidden=hidden)
+    return Outcome(report, repair=Repair(document.data, fixed.document.data, after), hidden=hidden)

@@ -50,7 +50,7 @@ class Plan:
         )
 
     def _old_findings(self, path: str, file: str | None) -> tuple[baseline.Entry, ...]:
-        if file is None or self._arguments.write_baseline:
+        if file is None or self._arguments.no_baseline or self._arguments.write_baseline:
             return ()
         if file not in self._baselines:
             self._baselines[file] = baseline.load(file)

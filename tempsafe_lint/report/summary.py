@@ -4,10 +4,19 @@ from tempsafe_lint.findings import Finding
 from tempsafe_lint.report.text import plural
 
 
-def render(findings: list[Finding], fixed: int, files: int) -> str:
+def render(findings: list[Finding], fixed: int, files: int, hidden: int) -> str:
+    return f"{_counts(findings, fixed, files)}.{baseline_note(hidden)}\n"
+
+
+def baseline_note(hidden: int) -> str:
+    """A sentence to append, so that a run with old findings does not look clean."""
+    return f" The baseline hides {hidden}; see --no-baseline." if hidden else ""
+
+
+def _counts(findings: list[Finding], fixed: int, files: int) -> str:
     where = f"in {plural(files, 'file')}"
     if not findings and not fixed:
-        return f"No findings {where}.\n"
+        return f"No findings {where}"
     line = f"{plural(len(findings) + fixed, 'finding')} {where}"
     if fixed:
         line += f": {fixed} fixed, {len(findings)} left"
@@ -19,4 +28,4 @@ def render(findings: list[Finding], fixed: int, files: int) -> str:
         offers.append(
             f"{fixes.count(False)} {'more' if offers else 'fixable'} with --fix --unsafe-fixes"
         )
-    return f"{line}; {', '.join(offers)}.\n" if offers else f"{line}.\n"
+    return f"{line}; {', '.join(offers)}" if offers else line

@@ -100,6 +100,34 @@ def test_old_findings_are_not_fixed(project):
     assert project.run().codes == ["TMP401"]
 
 
+SETTING = {"pyproject.toml": '[tool.tempsafe-lint]\nbaseline = "old.json"'}
+
+
+def test_no_baseline_reports_and_fixes_old_findings(project):
+    project.write({**SETTING, "a.py": LEAK}).run(*WRITE)
+    assert project.run().codes == []
+    assert project.run("--no-baseline").codes == ["TMP401"]
+    assert project.run("--no-baseline", "--fix").status == 0
+    assert project.run("--isolated").codes == []
+    assert project.run("--no-baseline", *WITH_BASELINE).status == 2
+
+
+def test_the_last_line_counts_what_the_baseline_hides_now(project):
+    silenced = "import tempfile\nname = tempfile.mktemp()  # noqa: TMP501\n"
+    files = {"a.py": LEAK, "b.py": MKTEMP, "bad.py": b"\0", "mended.py": LEAK, "c.py": silenced}
+    project.write({**SETTING, **files}).run(*WRITE)
+    note = " The baseline hides 3; see --no-baseline.\n"
+    project.write({"mended.py": CLEAN})
+    assert project.run("--output-format=full").out == f"No findings in 5 files.{note}"
+    assert json.loads(project.run("--output-format=json").out) == json.loads(
+        project.run("--output-format=json", "mended.py").out
+    )
+    project.write({"a.py": joined(LEAK, REOPENED)})
+    assert project.run("--diff").err == f"Would fix 1 finding in 1 file.{note}"
+    assert project.run("--output-format=full", "--fix").out.endswith(f"1 fixed, 0 left.{note}")
+    assert "baseline" not in project.run("--output-format=full", "--no-baseline").out
+
+
 def test_rewriting_drops_what_is_gone_and_keeps_what_was_not_checked(project):
     project.write(dict.fromkeys(["mended.py", "removed.py", "unchecked.py"], MKTEMP)).run(*WRITE)
     (project.folder / "removed.py").unlink()
