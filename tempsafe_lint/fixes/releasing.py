@@ -24,6 +24,7 @@ def release_holder(editor: Editor, trace: Trace, holder: Resource, removal: Remo
     """Release a holder before its directory goes, on every path."""
     call, depth = trace.home(holder, "handle")
     require(not removal.at.state.statuses[holder].attached)
+    editor.safe = not holder.holder or holder.holder.call in editor.program.library.holders
     in_same_function = call.piece is removal.at.seen_from(depth).piece
     item = usage.with_item(call)
     if (
@@ -54,10 +55,10 @@ def _close_with_item(editor: Editor, item: Site, place: Site) -> None:
         stretch = block.statements[block.index : last + 1]
         lazy = usage.dependents(stretch, name, lazy_only=True)
         require(not statement.contains(place) and not usage.outlives(block, lazy, last))
-        editor.safe = not _escapes(stretch, lazy)
+        editor.safe &= not _escapes(stretch, lazy)
         _release_if_bound(block, last, name, "close")
         return
-    editor.safe = not usage.outlives(block, lazy, block.index) and not _escapes([statement], lazy)
+    editor.safe &= not usage.outlives(block, lazy, block.index) and not _escapes([statement], lazy)
     start, end = editor.extent(item.at(node.item))
     editor.insert(start, f"{editor.spell('contextlib.closing')}(")
     editor.insert(end, ")" if node.asname else f") as {name}")

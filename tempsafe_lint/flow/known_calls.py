@@ -47,7 +47,7 @@ from tempsafe_lint.flow.values import (
     name_of,
 )
 from tempsafe_lint.library import calls
-from tempsafe_lint.library.rows import Deleter
+from tempsafe_lint.library.rows import Deleter, Holder
 
 Model = Callable[[Machine, Arguments], Value | None]
 _MODELS: dict[str, Model] = {}
@@ -76,6 +76,9 @@ def call(m: Machine, call: Arguments) -> Value | None:
         return holder
     if (model := _MODELS.get(name)) and (result := model(m, call)):
         return result
+    is_an_opener = name.endswith(".open") and not name.startswith(calls.OPEN_NO_FILE)
+    if is_an_opener and not row and (call.get(0) or NONE).tracked:
+        return files.hold(m, Holder(name), call)
     if name.startswith(calls.UNIQUE_SOURCES):
         return m.here(call.site.node, lambda: Symbol(name, Origin.UNIQUE))
     if name in calls.LEAVE_PATH_ALONE or name.startswith(calls.LEAVE_PATH_ALONE_PREFIXES):

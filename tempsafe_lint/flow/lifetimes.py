@@ -173,7 +173,7 @@ def entrust(
         m.record(m.trace.releases, Release(m.now(site), value, method))
 
 
-def reconcile(states: list[State], before: list[State]) -> list[State]:
+def reconcile(m: Machine, states: list[State], before: list[State]) -> list[State]:
     """Where one branch releases a resource and another goes on without, take that as a choice.
 
     The condition may say in ways that are not understood that there is nothing to release.
@@ -187,6 +187,12 @@ def reconcile(states: list[State], before: list[State]) -> list[State]:
     statuses = [item for state in running for item in state.statuses.items()]
     removed = {resource for resource, status in statuses if status.removed or status.handed_on}
     closed = {resource for resource, status in statuses if not status.open or status.maybe_closed}
+    closed.update(  # an ordinary file is forgotten on the paths that have closed it
+        resource
+        for resource, _ in statuses
+        if m.trace.closed.get(resource) and any(resource not in s.statuses for s in running)
+        if not before or any(resource in state.statuses for state in before)
+    )
     spared = {resource for resource, status in statuses if not status.removed}
     entered_in = (
         {state.cwd[1] for state in before if state.cwd} if all(s.cwd for s in before) else ()

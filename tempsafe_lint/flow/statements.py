@@ -161,7 +161,7 @@ def _if(m: Machine, states: list[State], first: cst.If) -> list[State]:
         after = merge(after + raised + run(m, holds, node.body.body))
         node = node.orelse
     after += run(m, states, node.body.body) if node else states
-    return lifetimes.reconcile(after, before)
+    return lifetimes.reconcile(m, after, before)
 
 
 def _turn(m: Machine, states: list[State], node: cst.For | cst.While, turn: int) -> list[State]:
@@ -179,7 +179,7 @@ def _finish_loop(m: Machine, states: list[State], node: cst.For | cst.While) -> 
     for state in broken:
         state.exit = None
     after = broken + (run(m, rest, node.orelse.body.body) if node.orelse else rest)
-    return lifetimes.reconcile(after, [])
+    return lifetimes.reconcile(m, after, [])
 
 
 def _for(m: Machine, states: list[State], node: cst.For) -> list[State]:
@@ -236,7 +236,7 @@ def _match(m: Machine, states: list[State], node: cst.Match) -> list[State]:
         after = merge(after + run(m, entered, case.body.body))
         if is_wildcard and not case.guard:
             states = []
-    return lifetimes.reconcile(after + states, [])
+    return lifetimes.reconcile(m, after + states, [])
 
 
 _SIMPLE: dict[type, Callable[[Machine, Any], object]] = {

@@ -123,7 +123,10 @@ def _has_something(m: Machine, receiver: Value | None, call: Arguments) -> bool:
 
 
 def _is_plain_constant(value: Value) -> bool:
-    return isinstance(value, Const) and "/tmp" not in (literal(value) or "")
+    text = literal(value) or ""
+    return isinstance(value, Const) and not (
+        "/tmp" in text or (len(text) < 60 and words.SCRATCH(text))
+    )
 
 
 def _shows(name: str, receiver: Value | None) -> bool:
@@ -224,7 +227,7 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
         and not _is_remote(call)
     ):
         disk.use(m, argument, "write", call)
-    elif m.program.relevance.tree_removals and words.OUTPUT(paths.root_name(value)):
+    elif m.program.relevance.tree_removals and _may_be_wiped(value):
         disk.use(m, argument, "pass", call)
     files.disturb(m, value)
     for part in value.walk():
@@ -236,6 +239,14 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
             lifetimes.hand_on(m, part, paths_too=True)
     if isinstance(value, Symbol) and value.arguments and words.WRITES(name):
         files.disturb(m, Items("tuple", value.arguments))
+
+
+def _may_be_wiped(value: Value) -> bool:
+    """Whether a path is an output or a scratch directory, whose uses matter if it is deleted."""
+    spelled = (
+        piece for piece in paths.pieces(value) if isinstance(piece, str) and " " not in piece
+    )
+    return words.OUTPUT(paths.root_name(value)) or any(map(words.SCRATCH, spelled))
 
 
 def _names_without_objects(m: Machine, value: Value, call: Arguments) -> Value:

@@ -2,11 +2,11 @@
 
 Two runs at once destroy each other's files, and a user's own folder of that name is lost.
 
-It is reported for a directory that is both created and recursively deleted, if it lies in the
-shared temp directory, or if its name says scratch (tmp, temp, scratch, work) and it lies beside an
-input, under a user's directory or in the working directory. A directory there that is wiped,
-created and removed again is scratch whatever its name. For a literal path in the shared temp
-directory the delete alone is enough. With `--strict`, fixed scratch files are reported too.
+It is reported for a directory that is created, or given to a call, and recursively deleted, if it
+lies in the shared temp directory, or if its name says scratch (tmp, temp, scratch, work) and it
+lies beside an input, under a user's directory or in the working directory. A directory there that
+is wiped, created and removed again is scratch whatever its name. For a literal path in the shared
+temp directory the delete alone is enough. With `--strict`, fixed scratch files are reported too.
 
 It is silent when the name differs for each run, and inside a private temp directory or a build or
 cache tree.
@@ -66,11 +66,12 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         made = [use for use in creations(trace, path) if path in paths.alternatives(use.path)]
         is_shared = len(path) == 2 and path[0] is TEMP_ROOT and isinstance(path[1], str)
         if is_shared:
-            is_scratch = not words.TOOL_OWNED(str(path[1])) or bool(made)
-            is_scratch &= bool(made) or not removal.path.tracked
+            is_scratch = bool(made) or not words.TOOL_OWNED(str(path[1]))
+        elif made:
+            is_scratch = _is_scratch(path, removal, program, _is_transient(trace, made))
         else:
-            is_scratch = bool(made) and _is_scratch(
-                path, removal, program, _is_transient(trace, made)
+            is_scratch = _is_filled_first(trace, removal, path) and _is_scratch(
+                path, removal, program
             )
         if is_scratch and "*" not in str(path[-1]):
             same = [r for r in trace.removals if r.recursive and r.path == removal.path]
@@ -81,11 +82,17 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 "make a unique directory with `tempfile.mkdtemp` or `TemporaryDirectory`",
                 [(made[0].at.site, "created here")] if made else [],
                 partial(make_unique, made=made[0], removals=same) if made else None,
-                cause=paths.render(path) if is_shared else made[0].at.site.range,
+                cause=made[0].at.site.range if made and not is_shared else paths.render(path),
                 about=[deletion.site.range, paths.render(path)],
             )
     if program.settings.strict:
         yield from _scratch_files(trace, program)
+
+
+def _is_filled_first(trace: Trace, removal: Removal, path: Pieces) -> bool:
+    """Whether a library is given the path before the removal, and so may well create it."""
+    earlier = (use for use in trace.uses if use.at.step < removal.at.step and use.access != "read")
+    return any(paths.within(used, path) for use in earlier for used in paths.alternatives(use.path))
 
 
 def _is_transient(trace: Trace, made: list[Use]) -> bool:
