@@ -122,7 +122,8 @@ def hand_on(m: Machine, value: Value, *, paths_too: bool = False, for_now: bool 
             m.trace.lent.add(found.resource)
             if not for_now:
                 m.change(found.resource, lent=True)
-            if found.form == "object" and (found.resource.is_temporary or not paths_too):
+            has_a_name = found.resource.kind == "file" and not paths_too
+            if found.form == "object" and (found.resource.is_temporary or has_a_name):
                 owned = [resource for resource, _ in paths.temp_names(found.resource.path)]
         m.trace.handed_on.update(owned)
         for resource in () if for_now else owned:

@@ -18,7 +18,6 @@ from tempsafe_lint.flow.values import (
     Origin,
     Parent,
     Resource,
-    Symbol,
     Text,
     Value,
     either,
@@ -76,20 +75,8 @@ def join(values: Iterable[Value], form: Form) -> Value:
     for value in values:
         first = first or value
         head = next(iter(pieces(value)), None)
-        is_users = isinstance(head, Symbol) and head.origin in _MAY_BE_ABSOLUTE
-        if (
-            is_users
-            and normal(Text(tuple(parts))) == (WORKING_DIRECTORY,)
-            and len(pieces(value)) == 1
-        ):
-            parts.clear()  # it is the user's path, made absolute
-        elif (
-            head is TEMP_ROOT
-            or (isinstance(head, str) and head.startswith("/"))
-            or (
-                any(isinstance(piece, Resource) for piece in pieces(value)) and "/" in pieces(value)
-            )
-        ):
+        is_temporary = "/" in pieces(value) and any(isinstance(p, Resource) for p in pieces(value))
+        if head is TEMP_ROOT or is_temporary or (isinstance(head, str) and head.startswith("/")):
             parts.clear()
         if parts and not (isinstance(parts[-1], str) and parts[-1].endswith("/")):
             parts.append("/")
@@ -108,6 +95,9 @@ def normal(value: Value) -> Pieces:
             found[:1] = [TEMP_ROOT, first[root.end() :]]
         elif not _ABSOLUTE.match(first):
             found[:1] = [WORKING_DIRECTORY, "" if first == "." else "/" + first.removeprefix("./")]
+    is_users = len(found) > 2 and getattr(found[2], "origin", None) in _MAY_BE_ABSOLUTE
+    if is_users and found[:2] == [WORKING_DIRECTORY, "/"]:
+        del found[:2]  # it is the user's path, made absolute
     if found and isinstance(found[-1], str) and found != ["/"]:
         found[-1] = found[-1].removesuffix("/.").rstrip("/")
     return tuple(piece for piece in found if piece != "")
