@@ -5,11 +5,14 @@ from functools import cached_property
 from typing import TypeVar
 
 from tempsafe_lint.config.globs import Globs
+from tempsafe_lint.config.metadata import SETUP_FILES, Metadata, read_setup_files
 from tempsafe_lint.config.options import PLATFORMS, Options
-from tempsafe_lint.config.pyproject import Metadata, Pyproject
+from tempsafe_lint.config.pyproject import Pyproject
 from tempsafe_lint.config.selection import ALL_CODES, WINDOWS_CODES, choose, matching
 from tempsafe_lint.paths import ancestors
 from tempsafe_lint.settings import Settings
+
+PROJECT_FILES = frozenset({"pyproject.toml", *SETUP_FILES})
 
 _T = TypeVar("_T")
 
@@ -93,12 +96,17 @@ class Lookup:
 
     def enter(self, folder: str, outer: Configuration) -> Configuration:
         """The configuration of `folder`, given that of the folder around it."""
-        file = os.path.join(folder, "pyproject.toml")
-        if self._isolated or not os.path.isfile(file):
+        if self._isolated:
             return outer
-        found = Pyproject(file)
+        table, metadata = None, read_setup_files(folder)
+        file = os.path.join(folder, "pyproject.toml")
+        if os.path.isfile(file):
+            found = Pyproject(file)
+            table = self._table or found.options(folder)
+            if declared := found.metadata():
+                metadata = declared.over(metadata) if metadata else declared
+        if not table and not metadata:
+            return outer
         return Configuration(
-            self._command,
-            self._table or found.options(folder) or outer.table,
-            self._metadata or found.metadata() or outer.metadata,
+            self._command, table or outer.table, self._metadata or metadata or outer.metadata
         )

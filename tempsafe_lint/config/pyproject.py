@@ -1,28 +1,13 @@
 """Reading a `pyproject.toml`: our table, and the defaults that follow from its metadata."""
 
-import re
 import sys
-from typing import Any, NamedTuple
+from typing import Any
 
-from tempsafe_lint.config.options import OLDEST_TARGET, PLATFORMS, Options, read_options
+from tempsafe_lint.config.metadata import Metadata, read_metadata
+from tempsafe_lint.config.options import Options, read_options
 from tempsafe_lint.errors import UsageError, reason, unknown
 
 TABLE = "tempsafe-lint"
-
-_CLASSIFIERS = {
-    "OS Independent": PLATFORMS,
-    "Microsoft": ("windows",),
-    "MacOS": ("macos",),
-    "POSIX": ("linux",),
-    "Unix": ("linux",),
-}
-
-
-class Metadata(NamedTuple):
-    """What a project says of the Pythons and the systems that it supports."""
-
-    target_version: tuple[int, int] | None = None
-    platforms: tuple[str, ...] | None = None
 
 
 class Pyproject:
@@ -50,7 +35,10 @@ class Pyproject:
 
     def metadata(self) -> Metadata | None:
         project = _table(self.content, "project") or _table(_table(self.content, "tool"), "poetry")
-        return Metadata(_oldest_python(project), _platforms(project)) if project else None
+        if not project:
+            return None
+        required = project.get("requires-python") or _table(project, "dependencies").get("python")
+        return read_metadata(str(required or ""), str(project.get("classifiers")))
 
 
 def _load(file: str, named: bool) -> dict[str, Any]:
@@ -76,18 +64,3 @@ def _load(file: str, named: bool) -> dict[str, Any]:
 def _table(parent: dict[str, Any], key: str) -> dict[str, Any]:
     child = parent.get(key)
     return child if isinstance(child, dict) else {}
-
-
-def _oldest_python(project: dict[str, Any]) -> tuple[int, int] | None:
-    required = project.get("requires-python") or _table(project, "dependencies").get("python")
-    bounds = re.findall(r"(?:[>~^]=?|(?<![<!])==)\s*(\d+)(?:\.(\d+))?", str(required))
-    if not bounds:
-        return None
-    versions = [(int(major), int(minor or 0)) for major, minor in bounds]
-    return max(OLDEST_TARGET, min(versions) if "|" in str(required) else max(versions))
-
-
-def _platforms(project: dict[str, Any]) -> tuple[str, ...] | None:
-    systems = re.findall(r"Operating System :: (\w+(?: \w+)*)", str(project.get("classifiers")))
-    named = {platform for system in systems for platform in _CLASSIFIERS.get(system, ())}
-    return tuple(sorted(named)) or None

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from tempsafe_lint.config.lookup import Configuration, Lookup
+from tempsafe_lint.config.lookup import PROJECT_FILES, Configuration, Lookup
 from tempsafe_lint.discovery import gitignore
 from tempsafe_lint.discovery.exclusions import ENVIRONMENT_MARKERS, is_excluded, is_within_excluded
 
@@ -51,7 +51,7 @@ def _walk(top: str, lookup: Lookup, links: list[Found]) -> Iterator[Found]:
         if folder != top:
             if not ENVIRONMENT_MARKERS.isdisjoint(entries):
                 continue
-            if "pyproject.toml" in entries:
+            if not PROJECT_FILES.isdisjoint(entries):
                 configuration = lookup.enter(folder, configuration)
         if not configuration.respect_gitignore:
             rules = ()

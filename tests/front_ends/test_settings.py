@@ -89,6 +89,39 @@ def test_the_target_version(project, content, options, version):
     assert f'target-version = "{version}"\n' in shown
 
 
+SETUP_PY = """\
+setup(
+    python_requires=">=3.8, <4",
+    classifiers=[
+        "Operating System :: POSIX",
+        # "Operating System :: Microsoft :: Windows",
+    ],
+)
+"""
+SETUP_CFG = """\
+[metadata]
+classifiers =
+    Operating System :: POSIX :: Linux
+[options]
+python_requires = >= 3.8
+"""
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"setup.py": SETUP_PY},
+        {"setup.cfg": SETUP_CFG, "setup.py": "setup()", "pyproject.toml": "[build-system]"},
+        {"setup.py": SETUP_PY, "pyproject.toml": '[project]\ndynamic = ["requires-python"]'},
+    ],
+)
+def test_setup_files_give_the_defaults(project, files):
+    project.write({f"old/{name}": text for name, text in {**files, "a.py": THREE}.items()})
+    assert 'target-version = "py38"\n' in project.run("--show-settings", cwd="old").out
+    assert project.run().codes == ALL[1:]
+    assert project.run("--isolated").codes == ALL
+
+
 OWN_APIS = """\
 [tool.tempsafe-lint]
 holders = [{ call = "store.Index", release = "shut", context-manager = false }]

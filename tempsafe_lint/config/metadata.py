@@ -1,0 +1,65 @@
+"""What a project says of the Pythons and the systems that it supports."""
+
+import os
+import re
+from typing import NamedTuple
+
+from tempsafe_lint.config.options import OLDEST_TARGET, PLATFORMS
+
+SETUP_FILES = ("setup.cfg", "setup.py")
+
+_CLASSIFIERS = {
+    "OS Independent": PLATFORMS,
+    "Microsoft": ("windows",),
+    "MacOS": ("macos",),
+    "POSIX": ("linux",),
+    "Unix": ("linux",),
+}
+_PYTHON_REQUIRES = r"""python_requires["']?\s*[=:]\s*["']?([<>=~!][^"'\n]*)"""
+
+
+class Metadata(NamedTuple):
+    target_version: tuple[int, int] | None = None
+    platforms: tuple[str, ...] | None = None
+
+    def over(self, other: "Metadata") -> "Metadata":
+        """Take from `other` what this does not say."""
+        return Metadata(
+            self.target_version or other.target_version, self.platforms or other.platforms
+        )
+
+
+def read_metadata(required_python: str, classifiers: str) -> Metadata:
+    return Metadata(_oldest_python(required_python), _platforms(classifiers))
+
+
+def read_setup_files(folder: str) -> Metadata | None:
+    """Find the values that a folder's setup files spell out. `setup.py` is never run."""
+    text = "\n".join(_without_comments(os.path.join(folder, name)) for name in SETUP_FILES)
+    required = re.search(_PYTHON_REQUIRES, text) if text.strip() else None
+    found = read_metadata(required[1] if required else "", text)
+    return found if any(found) else None
+
+
+def _without_comments(file: str) -> str:
+    if not os.path.isfile(file):
+        return ""
+    try:
+        with open(file, encoding="utf-8", errors="replace") as stream:
+            return "".join(line for line in stream if not line.lstrip().startswith("#"))
+    except OSError:
+        return ""  # it only gives defaults
+
+
+def _oldest_python(required: str) -> tuple[int, int] | None:
+    bounds = required and re.findall(r"(?:[>~^]=?|(?<![<!])==)\s*(\d+)(?:\.(\d+))?", required)
+    if not bounds:
+        return None
+    versions = [(int(major), int(minor or 0)) for major, minor in bounds]
+    return max(OLDEST_TARGET, min(versions) if "|" in required else max(versions))
+
+
+def _platforms(classifiers: str) -> tuple[str, ...] | None:
+    systems = re.findall(r"Operating System :: (\w+(?: \w+)*)", classifiers)
+    named = {platform for system in systems for platform in _CLASSIFIERS.get(system, ())}
+    return tuple(sorted(named)) or None
