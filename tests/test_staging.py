@@ -78,3 +78,9 @@ def test_plain_syntax_errors_are_seen_anywhere_in_a_large_file(fault):
     padding = "size = 1\n" * SMALL_FILE
     assert analyse(clean + padding, Settings()) == []
     assert [f.code for f in analyse(f"{clean}{padding}{fault}\n", Settings())] == ["TMP001"]
+
+
+@pytest.mark.parametrize("rest", ["", "    return blob.name\n"])
+def test_a_backslash_may_join_a_comment(rest):
+    text = "import tempfile\ndef f():\n    blob = tempfile.mktemp() \\\n        # why\n" + rest
+    assert [finding.code for finding in analyse(text, Settings())] == ["TMP501"]

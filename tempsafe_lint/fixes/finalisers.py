@@ -24,6 +24,8 @@ def add_close(editor: Editor, method: Definition, site: Site) -> str:
     is_inherited = any(d.is_class and owner in classes.lineage(d)[1:] for d in definitions)
     editor.safe = not classes.bases(owner) and not is_inherited and _can_be_repeated(site)
     this, block = parameters(node)[0].name.value, Block(editor, site.at(node.body.body[0]))
+    if not _can_be_repeated(site):
+        _run_only_once(editor, block, this, owner)
     margin = block.indent.removesuffix(block.step)
     methods = {
         f"__enter__({this})": f"return {this}",
@@ -34,6 +36,17 @@ def add_close(editor: Editor, method: Definition, site: Site) -> str:
     added = (f"\n\n{margin}def {header}:\n{block.indent}{body}" for header, body in methods.items())
     editor.insert(editor.text.index("\n", site.range[1]), "".join(added))
     return "add `close()` and the context-manager methods"
+
+
+def _run_only_once(editor: Editor, block: Block, this: str, owner: Definition) -> None:
+    """Keep `__del__` from failing after `close()`."""
+    said = editor.program.words_in(owner)
+    flag = next((name for name in ("_closed", "_released") if name not in editor.text), "")
+    require(flag and said.isdisjoint(("__slots__", "__setattr__")))
+    first = block.statements[0].node
+    index = int(isinstance(first, cst.Expr) and isinstance(first.value, cst.SimpleString))
+    test = f"if {editor.quoted(flag)} in vars({this}):"  # `getattr` may be forwarded
+    block.insert_before(index, test, "\treturn", f"{this}.{flag} = True")
 
 
 def _can_be_repeated(site: Site) -> bool:

@@ -96,13 +96,15 @@ def _place_or_time_matters(editor: Editor, trace: Trace, resource: Resource) -> 
 def _is_meant_to_lie_beside(trace: Trace, resource: Resource) -> bool:
     """Whether it is made beside another file, and given to a call together with that file."""
     spelled = paths.pieces(resource.directory) if resource.directory else ()
-    neighbours = {name_of(piece.child) for piece in spelled if isinstance(piece, Parent)}
-    calls = (
-        use.at.site
-        for use in trace.uses
-        if paths.mentions(use.path, resource.path) and use.access in ("pass", "run")
-    )
-    return any(neighbours & names_in(call) for call in calls) if neighbours else False
+    neighbours = [piece.child for piece in spelled if isinstance(piece, Parent)]
+    for use in trace.uses if neighbours else ():
+        if paths.mentions(use.path, resource.path) and use.access in ("pass", "run"):
+            aliases = (
+                str(key[1]) for key, held in use.at.state.names.items() if held in neighbours
+            )
+            if {*aliases, *map(name_of, neighbours)} & names_in(use.at.site):
+                return True
+    return False
 
 
 def _is_tested_after_close(trace: Trace, resource: Resource) -> bool:

@@ -34,7 +34,8 @@ class Reader:
 ## Fix
 
 The body of `__del__` becomes `close()`, which `__del__` and the new context-manager methods call.
-Safe only with no base class, and a release that can be repeated.
+Safe only with no base class, and a release that can be repeated. Any other release gets a flag, so
+that it runs once.
 """
 
 from collections.abc import Iterator

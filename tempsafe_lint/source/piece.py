@@ -42,6 +42,8 @@ def _condensed(text: str, code: str, start: int, end: int) -> str:
         parts.append(text[start : start + len(code[start : gap.start()].rstrip())])
         start = gap.end()
         is_joined = code[gap.start() - 1] == "\\"
+        if is_joined and (gap[0].count("\n") > 1 or start == end):
+            parts.append("\n")  # it is joined to a blank line, not to the next statement
         parts.append(" " if depth > 0 and not is_joined else "\n" + gap[0].rpartition("\n")[2])
     parts.append(text[start : start + len(code[start:end].rstrip())])
     return "".join(parts)
