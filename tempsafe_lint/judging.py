@@ -27,7 +27,7 @@ GIVES_WAY_TO = {
     "TMP202": ("TMP401",),
     "TMP203": ("TMP401",),
     "TMP301": ("TMP302",),
-    "TMP405": ("TMP301", "TMP302", "TMP402"),
+    "TMP405": ("TMP301", "TMP302", "TMP305", "TMP402"),
     "TMP502": ("TMP102",),
 }
 

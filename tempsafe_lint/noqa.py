@@ -11,16 +11,24 @@ _COMMENT = re.compile(r"#\s*noqa(?![a-z])(?:\s*:\s*((?:[a-z]+[0-9]+[,\s]*)+))?",
 
 def not_silenced(findings: list[Finding], text: str) -> list[Finding]:
     """The findings whose first line has no `# noqa` for them."""
-    codes = {finding.code for finding in findings}
-    written = {found[0] for found in _COMMENT.finditer(text)} if codes else set()
-    if not any(_silences(comment, code) for comment in written for code in codes):
+    if not findings or not _COMMENT.search(text):
         return findings
-    comments = _comments(text, max(finding.span.start.line for finding in findings))
+    lines = io.StringIO(text, newline=None).readlines()
+    doubtful = [finding.span.start.line for finding in findings if _may_be_silenced(finding, lines)]
+    comments = _comments(lines, max(doubtful)) if doubtful else {}
     return [
         finding
         for finding in findings
         if not _silences(comments.get(finding.span.start.line, ""), finding.code)
     ]
+
+
+def _may_be_silenced(finding: Finding, lines: list[str]) -> bool:
+    """Tell without the tokenizer, which is slow, whether a comment may apply to a finding."""
+    number = finding.span.start.line
+    line = "".join(lines[number - 1 : number])
+    goes_on = line.endswith("\\\n") or '"""' in line or "'''" in line or "{" in line
+    return goes_on or _silences(line, finding.code)
 
 
 def _silences(comment: str, code: str) -> bool:
@@ -30,13 +38,12 @@ def _silences(comment: str, code: str) -> bool:
     )
 
 
-def _comments(text: str, last_line: int) -> dict[int, str]:
+def _comments(lines: list[str], last_line: int) -> dict[int, str]:
     """The comment of each line, as far as `last_line`.
 
     A line that ends inside a string or with a backslash cannot have one, and takes that of the
     line on which the string or the continuation ends.
     """
-    lines = io.StringIO(text, newline=None).readlines()
     comments: dict[int, str] = {}
     first = 1
     try:

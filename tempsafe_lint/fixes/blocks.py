@@ -122,7 +122,7 @@ class Block:
                     editor.replace(self._gap(index), f"{self._lines(added)}\n{margin}")
             else:
                 start = self._line_start(index)
-                if index in deeper and index:
+                if index in deeper and index and index not in before:
                     self._indent(self._line_end(index - 1), start - 1)  # the comments above
                 if index in before:
                     editor.insert(start, self._lines(before[index])[1:] + "\n")

@@ -28,7 +28,9 @@ def as_path(m: Machine, argument: Argument) -> Value:
     """Take an argument that must be a path. After a misuse, go on with the path that was meant."""
     value = argument.value
     if isinstance(value, Text) and value.pieces and isinstance(value.pieces[0], Handle | Items):
-        meant = as_path(m, argument._replace(value=value.pieces[0]))
+        first = value.pieces[0]
+        spelled = m.trace.stringified.get(first.resource) if isinstance(first, Handle) else None
+        meant = as_path(m, Argument(first, spelled or argument.site))
         return paths.text((meant, *value.pieces[1:]), value.form)
     if isinstance(value, Items) and value.kind == "pair":
         m.record(m.trace.misuses, Misuse(m.now(argument.site), value))

@@ -174,6 +174,10 @@ class Trace:
     """Those of them whose object it keeps, and not just their path."""
     examined: set[Resource] = field(default_factory=set)
     """The objects whose type is tested, so that they may well be told from paths."""
+    stringified: dict[Resource, Site] = field(default_factory=dict)
+    """Where `str` was called on its object."""
+    disturbed: set[Resource] = field(default_factory=set)
+    """Those whose object was given to unknown code."""
     abbreviated: set[Resource] = field(default_factory=set)
     """Those whose base name was taken."""
     derived: set[Resource] = field(default_factory=set)

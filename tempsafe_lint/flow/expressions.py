@@ -38,7 +38,6 @@ from tempsafe_lint.flow.values import (
     either,
     options_of,
 )
-from tempsafe_lint.library.calls import POSIX_ONLY_PATHS
 from tempsafe_lint.source.syntax import dotted_name, string_value
 
 _CONSTANTS = {"None": NONE, "True": TRUE, "False": FALSE}
@@ -113,7 +112,7 @@ def _integer(m: Machine, node: cst.Integer) -> Value:
 
 def _string(m: Machine, node: cst.SimpleString) -> Value:
     text = string_value(node)
-    if isinstance(text, str) and (text.startswith(POSIX_ONLY_PATHS) or ">/dev/null" in text):
+    if isinstance(text, str) and platforms.is_posix_text(text):
         m.state.windows = False
     return Const(text)
 

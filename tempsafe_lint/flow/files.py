@@ -252,6 +252,7 @@ def disturb(m: Machine, value: Value) -> None:
     """Note that unknown code may flush or move the file objects in `value`."""
     for part in value.walk():
         if isinstance(part, Handle) and part.form == "object":
+            m.trace.disturbed.add(part.resource)
             m.change(part.resource, unflushed=None, at_end=None)
 
 
@@ -283,6 +284,8 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
         data = call.get(0) or NONE
         if name == "writelines" and isinstance(data, Items) and data.values:
             data = data.values[0]
+        if name in _WRITES and data == Const(b""):
+            return Const(0)
         is_text = paths.form_of(data) == "str" or getattr(receiver, "role", "") == "rows"
         action: Literal["write", "write text"] = "write text" if is_text else "write"
         transfer(m, receiver, "read" if name in _READS else action, call.site)

@@ -31,6 +31,7 @@ from tempsafe_lint.flow.values import (
     TEMP_ROOT,
     TRUE,
     WORKING_DIRECTORY,
+    Const,
     Deferred,
     Form,
     Handle,
@@ -224,6 +225,8 @@ def _same_path(m: Machine, call: Arguments) -> Value | None:
         return None
     if call.callee == "str":
         value = path.value
+        if isinstance(value, Handle):
+            m.trace.stringified[value.resource] = call.site
         return replace(value, form="str") if isinstance(value, Text) else paths.text([value])
     return texts.same_path(disk.as_path(m, path), "unknown" if "encode" in call.callee else "str")
 
@@ -400,6 +403,11 @@ def _reflect(m: Machine, call: Arguments) -> Value | None:
     if isinstance(owner, Ref) and platforms.is_posix_only(f"{owner.name}.{name}"):
         return conditions.negation(platforms.WINDOWS)
     return TRUE if m.state.get((owner, name)) else Test("has", call.values)
+
+
+@_models("bytes")
+def _no_bytes(m: Machine, call: Arguments) -> Value | None:
+    return None if call.given else Const(b"")
 
 
 @_models("type")

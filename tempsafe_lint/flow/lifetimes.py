@@ -21,7 +21,7 @@ from tempsafe_lint.flow.values import (
     Value,
 )
 from tempsafe_lint.library import words
-from tempsafe_lint.library.calls import EAGER_CALLS
+from tempsafe_lint.library.calls import EAGER_CALLS, PROCESS_RESULTS
 from tempsafe_lint.source.piece import Site
 
 
@@ -150,8 +150,13 @@ def show(m: Machine, value: Value, site: Site) -> None:
                 m.record(m.trace.shown[resource], m.now(site))
         elif isinstance(found, Items):
             pending.extend(found.values)
-        elif isinstance(found, Symbol) and len(pending) < 50 and not words.READS(found.name):
+        elif isinstance(found, Symbol) and len(pending) < 50 and _may_quote(found.name):
             pending.extend(found.arguments or ())
+
+
+def _may_quote(callee: str) -> bool:
+    """Whether a call's result may have its arguments in it, as contents and exit codes do not."""
+    return not words.READS(callee) and callee not in PROCESS_RESULTS
 
 
 def entrust(

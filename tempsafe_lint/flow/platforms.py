@@ -6,7 +6,12 @@ from collections.abc import Callable
 
 from tempsafe_lint.flow.values import Const, Items, Ref, Symbol, Test, Value, literal, name_of
 from tempsafe_lint.library import words
-from tempsafe_lint.library.calls import POSIX_ONLY_CALLS, POSIX_ONLY_MODULES
+from tempsafe_lint.library.calls import (
+    POSIX_ONLY_CALLS,
+    POSIX_ONLY_MODULES,
+    POSIX_ONLY_PATHS,
+    POSIX_ONLY_PROGRAMS,
+)
 
 WINDOWS = Test("windows", ())
 _ELSEWHERE = {
@@ -83,6 +88,12 @@ def by_name(value: Value) -> Value | None:
 
 def is_posix_only(dotted: str) -> bool:
     return dotted in POSIX_ONLY_CALLS or dotted.partition(".")[0] in POSIX_ONLY_MODULES
+
+
+def is_posix_text(text: str) -> bool:
+    """Whether a string names a path, or starts with a program, that Windows does not have."""
+    is_path = text.startswith(POSIX_ONLY_PATHS) or ">/dev/null" in text
+    return is_path or text.partition(" ")[0] in POSIX_ONLY_PROGRAMS
 
 
 def decorator_excludes_windows(name: str) -> bool:

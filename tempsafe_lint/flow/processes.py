@@ -7,7 +7,7 @@ import re
 from tempsafe_lint.flow import containers, disk, files, lifetimes, paths, unknown_calls
 from tempsafe_lint.flow.arguments import Argument, Arguments
 from tempsafe_lint.flow.machine import Machine
-from tempsafe_lint.flow.values import TRUE, Choice, Items, Value, literal
+from tempsafe_lint.flow.values import TRUE, Choice, Handle, Items, Value, literal
 from tempsafe_lint.library.calls import CHECKED_PROCESSES
 
 _SEPARATORS = (";", "&&", "|", "||")
@@ -18,6 +18,10 @@ def run(m: Machine, call: Arguments) -> Value:
     command = call.find(0, "args")
     if command and call.callee.endswith("_exec"):
         command = command._replace(value=containers.listing([a.value for a in call.positional]))
+    for word in paths.shell_words(command.value) if command and command.value.tracked else ():
+        first = next(iter(paths.pieces(word)), None)
+        if command and isinstance(first, Handle) and first.form == "object":
+            disk.as_path(m, command._replace(value=word))
     if command and not run_shell_commands(m, command, call):
         disk.use(m, command, "run", call)
     if (directory := call.find(-1, "cwd")) and directory.value.tracked:

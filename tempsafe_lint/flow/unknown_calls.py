@@ -80,7 +80,7 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
     elif name == "removeHandler" and isinstance(handler := call.get(0), Handle):
         m.change(handler.resource, attached=False)
     elif _shows(name, receiver):
-        if name not in ("debug", "trace"):
+        if name not in ("debug", "trace", "CalledProcessError"):
             lifetimes.show(m, everything, call.site)
     elif words.DESCRIBES(name) and not _compares_files(name):
         files.disturb(m, everything)
@@ -177,7 +177,8 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
             if detaches or argument.keyword in ("delete", "cleanup"):
                 lifetimes.entrust(m, value, site)
     callbacks = (name_of(value) for value in call.values if isinstance(value, Ref))
-    if any(map(words.REMOVES, (*callbacks, *(given.keyword for given in call.given)))):
+    keywords = (given.keyword for given in call.given)
+    if any(map(words.REMOVES, callbacks)) or any(map(words.ASKS_FOR_REMOVAL, keywords)):
         lifetimes.hand_on(m, Items("tuple", call.values))
     if words.RUNS_COMMANDS(name) and (command := call.find(0)):
         processes.run_shell_commands(m, command, call)

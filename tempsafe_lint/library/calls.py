@@ -130,6 +130,7 @@ UNCHECKED_PROCESSES = _under("subprocess.", "run call Popen getoutput getstatuso
     "", "os.system os.popen asyncio.create_subprocess_exec asyncio.create_subprocess_shell"
 )
 CHECKED_PROCESSES = _under("subprocess.", "check_call check_output")
+PROCESS_RESULTS = _under("", "run call Popen system getoutput getstatusoutput CalledProcessError")
 
 FILE_WRITERS = {
     "json.dump": (1, "fp", True),
@@ -160,6 +161,12 @@ POSIX_ONLY_CALLS = _under(
     "os.", "fork forkpty setsid getuid geteuid getgid getegid mkfifo chown fchown killpg"
 )
 POSIX_ONLY_PATHS = ("/dev/", "/proc/", "/sys/", "/bin/", "/usr/bin/", "/sbin/", "/dbfs/")
+POSIX_ONLY_PROGRAMS = _under(
+    "",
+    "strace ltrace valgrind ldconfig patchelf systemctl journalctl crontab iptables visudo "
+    "apt-get dpkg dpkg-deb rpmbuild osascript xcrun xcodebuild codesign devicectl launchctl "
+    "hdiutil otool install_name_tool screencapture",
+)
 POSIX_ONLY_MODULES = _under("", "fcntl pwd grp termios pty tty resource syslog posix")
 
 LEAVE_PATH_ALONE = _under(

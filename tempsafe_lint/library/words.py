@@ -99,7 +99,10 @@ REMOVES = vocabulary(
     "destroy* discard* erase* nuke prune* teardown tear trash dispose drop"
 )
 DELETES_FILES = vocabulary("rm rmtree rmdir unlink remove delete")
-CLOSES = vocabulary("close* aclose shutdown release* dispose stop finish* exit terminate")
+ASKS_FOR_REMOVAL = vocabulary("rm rmtree unlink* remov* delet* clean* purge*")
+CLOSES = vocabulary(
+    "close* aclose shutdown release* dispose stop finish* exit terminate quit disconnect"
+)
 REGISTERS = vocabulary("regist* track* schedul* defer* finaliz* atexit own* manage* callback")
 DETACHES = vocabulary(
     "daemon* detach* spawn* launch* background startfile webbrowser browser submit thread "

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.values import (
+    NONE,
     TEMP_ROOT,
     Choice,
     Origin,
@@ -50,7 +51,7 @@ def lies_in_a_temp_directory(resource: Resource) -> bool:
 
 
 def _says_temporary(piece: str | Value) -> bool:
-    if isinstance(piece, str):
+    if isinstance(piece, str) or paths.in_temp_root(getattr(piece, "default", None) or NONE):
         return False
     is_private = isinstance(piece, Symbol) and piece.origin is Origin.PRIVATE
     return is_private or words.SCRATCH(name_of(piece))

@@ -42,7 +42,7 @@ from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.flow.events import Misuse, Trace
 from tempsafe_lint.flow.program import Program
 from tempsafe_lint.flow.values import Handle, Resource
-from tempsafe_lint.rules.reports import Report, is_ordinary, quote
+from tempsafe_lint.rules.reports import Report, identity, is_ordinary, quote
 from tempsafe_lint.source.syntax import dotted_name
 
 _NOT_A_PATH = "It raises TypeError, or names a file that is not there."
@@ -76,6 +76,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 _NOT_A_PATH,
                 "use its `.name`",
                 fix=partial(_add_name, misuse=misuse, resource=value.resource),
+                about=[identity(value.resource)] if value.resource in trace.stringified else [],
             )
 
 

@@ -40,11 +40,15 @@ from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.paths import Pieces
 from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import TEMP_ROOT, Origin, Symbol, Value
+from tempsafe_lint.flow.values import TEMP_ROOT, Origin, Ref, Symbol, Value
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report
 
 _CHOSEN = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.SETTING, Origin.ENVIRONMENT)
+_PURE = {
+    *("split", "rsplit", "replace", "lower", "strip", "encode"),
+    *("md5", "sha1", "sha256", "hexdigest"),
+}
 
 
 def check(trace: Trace, program: Program) -> Iterator[Report]:
@@ -71,6 +75,10 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
 def _is_predictable(piece: str | Value) -> bool:
     if not isinstance(piece, Symbol):
         return isinstance(piece, str)
+    if piece.name in _PURE and piece.origin is Origin.UNKNOWN:
+        inputs = (piece.base, *(piece.arguments or ()))
+        spelled = (paths.pieces(value) for value in inputs if value and not isinstance(value, Ref))
+        return all(_is_predictable(part) for parts in spelled for part in parts)
     is_known = piece.origin in _CHOSEN or piece.name in ("basename", "getuser", "getuid")
     return piece.origin is not Origin.UNIQUE and is_known and not words.UNIQUE(piece.name)
 

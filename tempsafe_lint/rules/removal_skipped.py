@@ -96,7 +96,7 @@ def _way_out(trace: Trace, resource: Resource, end: State, strict: bool) -> tupl
         return None  # to this function, it is just a call that may raise
     if _is_on_purpose(trace, resource, end):
         return None
-    if _skips_removal(trace, resource, leaving):
+    if _skips_removal(trace, resource, leaving) and not _fails_while_leaving(end):
         return leaving.site, f"{_WAYS[leaving.cause]} skips the removal"
     attempt = end.recovered.parent if end.recovered else None
     if end.recovered and attempt and attempt.piece is resource.created.site.piece:
@@ -118,6 +118,14 @@ def _way_out(trace: Trace, resource: Resource, end: State, strict: bool) -> tupl
 def _is_left_behind(end: State, resource: Resource) -> bool:
     status = end.statuses.get(resource)
     return bool(status and not (status.removed or status.handed_on or status.kept))
+
+
+def _fails_while_leaving(end: State) -> bool:
+    """Whether a `finally` block went on to clean up, and was cut short by its own handler."""
+    handler, leaving = end.recovered, end.exit
+    if not handler or not leaving or handler.piece is not leaving.site.piece:
+        return False
+    return handler.range[0] >= leaving.site.range[1] and bool(handler.enclosing(cst.Finally))
 
 
 def _skips_removal(trace: Trace, resource: Resource, leaving: Exit) -> bool:

@@ -4,7 +4,8 @@ It is reported on any path through the code, also when ONNX external data is loa
 that is gone.
 
 It is silent when only contents or base names escape, when the path is only printed or tested for
-existence, when its owner escapes with it, and when it is yielded inside the block.
+existence, when its owner escapes with it, when it is yielded inside the block, and when an unused
+file is made only to store a free name.
 
 ## Bad
 
@@ -47,7 +48,7 @@ from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace, Use
 from tempsafe_lint.flow.program import Program
 from tempsafe_lint.flow.state import Status
-from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.flow.values import NONE, Const, Resource
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report, identity, is_ordinary, removal_note, temp_thing
 
@@ -59,6 +60,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         for resource, exact in paths.temp_names(use.path):
             status = use.at.state.statuses.get(resource)
             if not status or not status.removed or not _needs_it(use, resource, status, exact):
+                continue
+            if use.access in _VERBS and _is_only_a_name(use, resource, trace):
                 continue
             if is_ordinary(use.at, strict=program.settings.strict):
                 is_collected = status.removed_by == "collector"
@@ -73,6 +76,20 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                     cause=identity(resource),
                     about=[identity(resource)],
                 )
+
+
+def _is_only_a_name(use: Use, resource: Resource, trace: Trace) -> bool:
+    """Whether a file was made just to reserve a free name, and nothing was put in it."""
+    is_asked_for = not isinstance(resource.arguments.get(-1, "delete") or NONE, Const)
+    if resource.is_directory or not (use.access == "store" or is_asked_for):
+        return False
+    earlier = (other for other in trace.uses if other.access not in _VERBS)
+    was_used = any(
+        other.at.step < use.at.step and paths.mentions(other.path, resource.path)
+        for other in earlier
+    )
+    was_written = any(transfer.resource is resource for transfer in trace.transfers)
+    return not (was_used or was_written or resource in trace.disturbed)
 
 
 def _needs_it(use: Use, resource: Resource, status: Status, exact: bool) -> bool:

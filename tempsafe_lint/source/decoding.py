@@ -1,7 +1,7 @@
 """From a file's bytes to its text, and from edits of the text back to bytes."""
 
 import codecs
-import re
+import io
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
@@ -26,7 +26,8 @@ class EditError(Exception):
 
 def split_lines(text: str) -> list[str]:
     """Split at Python's line ends, and keep them. The last item is the unfinished line, or ""."""
-    return re.split(r"(?<=\n)|(?<=\r)(?!\n)", text)
+    lines = io.StringIO(text, newline="").readlines()
+    return lines if text[-1:] not in "\r\n" else [*lines, ""]
 
 
 def splice(original: AnyStr, replacements: Sequence[tuple[int, int, AnyStr]]) -> AnyStr:
