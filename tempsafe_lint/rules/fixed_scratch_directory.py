@@ -52,7 +52,7 @@ from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Removal, Trace, Use
 from tempsafe_lint.flow.paths import Pieces
 from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import TEMP_ROOT, Origin, Parent, Symbol, name_of
+from tempsafe_lint.flow.values import TEMP_ROOT, Origin, Parent, Symbol, Value, name_of
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.deletions import creations, deletions
 from tempsafe_lint.rules.reports import Report
@@ -74,7 +74,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 path, removal, program
             )
         if is_scratch and "*" not in str(path[-1]):
-            same = [r for r in trace.removals if r.recursive and r.path == removal.path]
+            same = _removals_of(trace, removal.path)
             yield Report(
                 deletion.site,
                 f"the scratch directory `{paths.render(path)}` has a fixed name",
@@ -89,6 +89,11 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         yield from _scratch_files(trace, program)
 
 
+def _removals_of(trace: Trace, path: Value) -> list[Removal]:
+    spelled = paths.normal(path)
+    return [r for r in trace.removals if r.recursive and paths.normal(r.path) == spelled]
+
+
 def _is_filled_first(trace: Trace, removal: Removal, path: Pieces) -> bool:
     """Whether a library is given the path before the removal, and so may well create it."""
     earlier = (use for use in trace.uses if use.at.step < removal.at.step and use.access != "read")
@@ -100,7 +105,7 @@ def _is_transient(trace: Trace, made: list[Use]) -> bool:
     creation = made[0]
     if any(function and words.TEST(function.dotted_name) for function in creation.at.functions):
         return False  # a test's runner may well give it a working directory of its own
-    same = [r.at for r in trace.removals if r.recursive and r.path == creation.path]
+    same = [removal.at for removal in _removals_of(trace, creation.path)]
     before = {at.site for at in same if at.step < creation.at.step}
     after = {at.site for at in same if at.step > creation.at.step and not at.context.handling}
     return bool(before) and bool(after - before) and len({use.at.site for use in made}) == 1
