@@ -17,7 +17,9 @@ _HARMLESS_AFTER_CLOSE = ("close", "name", "closed", "filename", "dispose")
 
 
 def _release_of(resource: Resource) -> str:
-    return resource.holder.release if resource.holder else "close"
+    release = resource.holder.release if resource.holder else "close"
+    require(release)
+    return release
 
 
 def release_holder(editor: Editor, trace: Trace, holder: Resource, removal: Removal) -> str:

@@ -36,16 +36,15 @@ def inline(m: Machine, function: Function, call: Arguments) -> Value | None:
     if not program.is_transparent(function) or not _matters(m, function, call):
         return None
     recursive = definition is not None and definition in m.frame.functions
-    for argument in call.given if recursive else ():
+    is_manager = definition is not None and program.role(definition) == "manager"
+    is_lazy = definition is not None and not is_manager and program.is_generator(definition)
+    for argument in call.given if recursive or is_lazy else ():
         disk.use(m, argument, "pass", call)
-    if recursive or len(m.frame.calls) >= DEEPEST_CALLS or m.exhausted:
+    if recursive or is_lazy or len(m.frame.calls) >= DEEPEST_CALLS or m.exhausted:
         lifetimes.entrust(m, Items("tuple", (function, *call.values)), call.site)
         return m.here(call.site.node, Symbol)
-    if definition and program.role(definition) == "manager":
+    if is_manager:
         return Deferred(function, call, "manager")
-    if definition and program.is_generator(definition):
-        lifetimes.entrust(m, Items("tuple", (function, *call.values)), call.site)
-        return m.here(call.site.node, Symbol)
     if function.receiver is m.instance:
         m.stored_at.clear()
     m.continue_with(lambda state: run(m, state, function, call))
@@ -70,7 +69,7 @@ def _matters(m: Machine, function: Function, call: Arguments) -> bool:
         if m.program.relevance.may_misuse_a_directory(definition):
             return True
     is_known = (getattr(value, "origin", None) is not Origin.UNKNOWN for value in call.values)
-    if m.program.relevance.reaches_tree_removal(definition) and any(is_known):
+    if m.program.relevance.reaches_tree_removal(definition) and (any(is_known) or not call.given):
         return True
     receiver = function.receiver
     held = [key[1] for key in m.state.tracked if key[0] is receiver] if receiver else []
@@ -162,7 +161,8 @@ def _bind_arguments(m: Machine, site: Site, function: Function, call: Arguments)
     if node.params.star_kwarg:
         others = tuple(given for given in call.given if given.keyword not in values)
         values[node.params.star_kwarg.name.value] = containers.keywords(call._replace(given=others))
-    m.frame.parameters = frozenset(values)
+    fresh = [given.value for given in call.given if type(given.site.node) is cst.List]
+    m.frame.parameters = frozenset(name for name in values if values[name] not in fresh)
     for name, value in values.items():
         m.state.set((m.frame, name), value)
 

@@ -47,6 +47,7 @@ class Frame:
     pinned: frozenset[Resource] = frozenset()
     """What the caller may still hold in an unfinished expression."""
     parameters: frozenset[str] = frozenset()
+    """The names whose values the caller may still have."""
     outer_names: dict[str, object] = field(default_factory=dict)
     """The owner of each name that is declared `global` or `nonlocal`."""
 

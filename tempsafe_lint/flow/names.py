@@ -136,7 +136,7 @@ def derived(m: Machine, owner: Value, name: str, key: object = None) -> Symbol:
                 origin = Origin.OPTIONS
         if origin is Origin.SETTING and name.lstrip("_").lower() in words.OPTIONS:
             origin = Origin.OPTIONS
-        elif name in TEMP_FIXTURES:
+        elif name in TEMP_FIXTURES and origin is not Origin.COMMAND_LINE:
             origin = Origin.PRIVATE
         default = m.program.option_default(name) if origin is Origin.COMMAND_LINE else None
         return Symbol(name or getattr(owner, "name", ""), origin, owner, default)

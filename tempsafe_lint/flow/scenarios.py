@@ -11,7 +11,15 @@ from tempsafe_lint.flow.events import Trace, Use
 from tempsafe_lint.flow.machine import Machine
 from tempsafe_lint.flow.program import Program
 from tempsafe_lint.flow.state import State, merge
-from tempsafe_lint.flow.values import Handle, Instance, Origin, Resource, Symbol, Value
+from tempsafe_lint.flow.values import (
+    WORKING_DIRECTORY,
+    Handle,
+    Instance,
+    Origin,
+    Resource,
+    Symbol,
+    Value,
+)
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import CLASS_TEAR_DOWN, SET_UP, TEAR_DOWN
 from tempsafe_lint.source.outline import Definition
@@ -235,10 +243,11 @@ def _sets_up_later(method: Definition, other: Definition) -> bool:
 
 
 def _is_argument(path: tuple[str | Value, ...]) -> bool:
-    """Whether a caller's value could make a removal of this path a finding."""
+    """Whether what a caller gives or creates could make a removal of this path a finding."""
     root = getattr(path[0], "child", path[0]) if path else None
     is_scratch = all(isinstance(piece, str) and words.SCRATCH(piece) for piece in path[1:])
-    return getattr(root, "origin", None) is Origin.PARAMETER and is_scratch
+    is_relative = root is WORKING_DIRECTORY and len(path) > 1
+    return (getattr(root, "origin", None) is Origin.PARAMETER or is_relative) and is_scratch
 
 
 def finaliser(program: Program, method: Definition) -> Trace:

@@ -61,19 +61,24 @@ def _argument(m: Machine, function: Definition, parameter: cst.Param) -> Value:
         name, program = parameter.name.value, m.program
         default = _default(m, parameter.default)
         annotation = dotted_name(parameter.annotation.annotation) if parameter.annotation else ""
-        if name in TEMP_FIXTURES or function.name.startswith("test") or m.frame.role == "fixture":
+        is_fixture = (
+            name in TEMP_FIXTURES and not parameter.default and not _is_command(m, function)
+        )
+        if is_fixture or function.name.startswith("test") or m.frame.role == "fixture":
             return Symbol(name, Origin.PRIVATE)
         if not parameter.star and (name in words.OPTIONS or annotation.endswith("Namespace")):
             return Symbol(name, Origin.OPTIONS)
-        decorated = program.decorators(function) & _COMMAND_DECORATORS
-        if name != "ctx" and (
-            decorated or _TYPER.search(program.code_of(function).partition(":\n")[0])
-        ):
+        if name != "ctx" and _is_command(m, function):
             origin = Origin.OPTIONS if parameter.star else Origin.COMMAND_LINE
             return Symbol(name, origin, default=default or program.option_default(name))
         return Symbol(name, Origin.PARAMETER, default=default)
 
     return m.here(parameter, make)
+
+
+def _is_command(m: Machine, function: Definition) -> bool:
+    header = m.program.code_of(function).partition(":\n")[0]
+    return bool(m.program.decorators(function) & _COMMAND_DECORATORS or _TYPER.search(header))
 
 
 def _default(m: Machine, node: cst.BaseExpression | None) -> Value | None:

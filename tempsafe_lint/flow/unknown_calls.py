@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
-from tempsafe_lint.flow import disk, files, lifetimes, managers, names, paths, processes
+from tempsafe_lint.flow import (
+    disk,
+    files,
+    lifetimes,
+    likely_holders,
+    managers,
+    names,
+    paths,
+    processes,
+)
 from tempsafe_lint.flow.arguments import Argument, Arguments
 from tempsafe_lint.flow.machine import Machine
 from tempsafe_lint.flow.state import Exit
@@ -27,6 +37,7 @@ from tempsafe_lint.flow.values import (
 )
 from tempsafe_lint.library import calls, words
 
+_MAY_CONCERN_LOGGING = re.compile(r"[lL]og(?!\w*\.(?:info|error|debug|warn))|andler")
 _PARSERS = frozenset({"parse_args", "parse_known_args", "parse_intermixed_args", "docopt"})
 _ENTERS = frozenset({"enter_context", "enter_async_context", "enterContext", "enterClassContext"})
 _STORES = frozenset(
@@ -36,6 +47,8 @@ _STORES = frozenset(
 
 
 def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Value:
+    if _MAY_CONCERN_LOGGING.search(call.callee):
+        likely_holders.note_logging(m, call)
     if not _says_something(name) and not _has_something(m, receiver, call):
         m.may_raise(call.site)
         return result(m, name, receiver, call)
@@ -46,6 +59,8 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
         if name == "exit_json":
             lifetimes.hand_on(m, everything)
         raise m.leave(Exit("raise", call.site, "end"))
+    if connection := likely_holders.database(m, name, call):
+        return connection
     if name in _PARSERS:
         options = m.here(call.site.node, lambda: Symbol("the command line", Origin.OPTIONS))
         return Items("tuple", (options, Symbol())) if "known" in name else options
@@ -151,6 +166,7 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
     releases = words.REMOVES(name) or words.CLOSES(name)
     if releases and receiver and not isinstance(receiver, Ref):
         lifetimes.entrust(m, receiver, site, name)
+        _release_through_a_part(m, receiver)
         if name in ("close", "removeHandler") and not receiver.tracked:
             files.close_log_handlers(m, site)
     registers = words.REGISTERS(name) or _keeps_track(call.callee) or name in calls.TEST_CLEANUPS
@@ -182,6 +198,14 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
         lifetimes.hand_on(m, Items("tuple", call.values))
     if words.RUNS_COMMANDS(name) and (command := call.find(0)):
         processes.run_shell_commands(m, command, call)
+
+
+def _release_through_a_part(m: Machine, part: Value | None) -> None:
+    """Take `store.engine.dispose()` to release `store`, where no table says how that is done."""
+    while isinstance(part, Symbol):
+        part = part.base
+    if isinstance(part, Handle) and part.resource.holder and not part.resource.holder.release:
+        m.change(part.resource, maybe_closed=True)
 
 
 def _keeps_track(callee: str) -> bool:

@@ -9,7 +9,8 @@ class Holder(NamedTuple):
     call: str
     """The dotted name, as it is imported."""
     release: str = "close"
-    """The method that lets go of the file, or `del` when only dropping the last reference does."""
+    """The method that lets go of the file, or `del` when only dropping the last reference does.
+    It is empty when that is not known."""
     argument: int = 0
     """The position of the path among the arguments, or -1 when only `keyword` can give it."""
     keyword: str = ""

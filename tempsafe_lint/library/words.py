@@ -66,6 +66,8 @@ NOT_A_FILE = vocabulary(
     "zmq audio channel response urlopen"
 )
 LOGS = vocabulary("log logger logging* console display ui warnings output")
+ABOUT_LOGGING = vocabulary("log logs logger* logging logfile handler handlers")
+STORES_DATA = vocabulary("sqlite sq sql* db rdb database store storage ledger history")
 ARCHIVE = vocabulary("tar tarfile tarball archive zip* repo index tf")
 REMOTE = vocabulary("remote host ssh sftp container device node")
 KEEPS_TRACK = vocabulary("tracker registry janitor cleaner")
@@ -103,6 +105,7 @@ ASKS_FOR_REMOVAL = vocabulary("rm rmtree unlink* remov* delet* clean* purge*")
 CLOSES = vocabulary(
     "close* aclose shutdown release* dispose stop finish* exit terminate quit disconnect"
 )
+UNDOES = vocabulary("close* shutdown remov* clear* clean* reset restore stop disable detach tear*")
 REGISTERS = vocabulary("regist* track* schedul* defer* finaliz* atexit own* manage* callback")
 DETACHES = vocabulary(
     "daemon* detach* spawn* launch* background startfile webbrowser browser submit thread "

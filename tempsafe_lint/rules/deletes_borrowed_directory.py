@@ -51,6 +51,7 @@ from tempsafe_lint.flow.program import Program
 from tempsafe_lint.flow.state import State
 from tempsafe_lint.flow.values import Instance, Origin, Symbol
 from tempsafe_lint.library import words
+from tempsafe_lint.library.calls import TEMP_FIXTURES
 from tempsafe_lint.rules.deletions import deletions
 from tempsafe_lint.rules.reports import Report, identity
 
@@ -72,7 +73,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             continue
         if at.functions[0] is not resource.created.functions[0] and _has_flag(at.state):
             continue  # whoever calls this method may test it
-        if isinstance(given, Symbol) and given.origin in _GIVEN and _is_given(given, trace):
+        if isinstance(given, Symbol) and _is_given(given, trace):
             creation = resource.created.site
             yield Report(
                 deletion.site,
@@ -88,7 +89,10 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
 
 def _is_given(symbol: Symbol, trace: Trace) -> bool:
     """An attribute that a method fills with `mkdtemp` when it is unset is that object's own."""
-    return symbol.origin is not Origin.SETTING or symbol.name not in trace.on_self.values()
+    if symbol.origin not in _GIVEN and symbol.name not in TEMP_FIXTURES:
+        return False
+    is_attribute = symbol.origin in (Origin.SETTING, Origin.PRIVATE) and symbol.base is not None
+    return not is_attribute or symbol.name not in trace.on_self.values()
 
 
 def _has_flag(state: State) -> bool:

@@ -110,16 +110,14 @@ def _owner(deletion: Deletion, trace: Trace, program: Program) -> str:
         is_known = at.state.cwd is None and not program.changes_directory(trace.entry)
         return str(getattr(root, "name", "")) if root is HOME or is_known else ""
     symbol = root.child if isinstance(root, Parent) else root
-    if (
-        not isinstance(symbol, Symbol)
-        or words.SCRATCH(symbol.name)
-        or words.TOOL_OWNED(symbol.name)
-    ):
+    if not isinstance(symbol, Symbol):
         return ""
     name, entry = symbol.name, at.functions[0]
     if symbol.origin is Origin.COMMAND_LINE:
         folder = "the folder of " if symbol is not root else ""
         return f"{folder}`{name}`, which comes from the command line"
+    if words.SCRATCH(name) or words.TOOL_OWNED(name):
+        return ""
     if symbol.origin is Origin.PARAMETER and entry and not program.is_private_helper(entry):
         if symbol is not root:
             is_checked = (symbol,) in (at.state.guards or ())

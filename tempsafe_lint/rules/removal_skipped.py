@@ -99,17 +99,18 @@ def _way_out(trace: Trace, resource: Resource, end: State, strict: bool) -> tupl
     if _skips_removal(trace, resource, leaving) and not _fails_while_leaving(end):
         return leaving.site, f"{_WAYS[leaving.cause]} skips the removal"
     attempt = end.recovered.parent if end.recovered else None
-    if end.recovered and attempt and attempt.piece is resource.created.site.piece:
+    if end.recovered and attempt and attempt.piece is resource.created.seen_from(0).piece:
         removals = [moment.site for moment in trace.removed[resource]]
+        places = (moment.seen_from(0) for moment in trace.removed[resource])
         is_all_in_it = all(
-            site.piece is attempt.piece and attempt.contains(site) for site in removals
+            site.piece is attempt.piece and attempt.contains(site) for site in places
         )
         is_moved = any(move.at.site in removals for move in trace.moves)
         in_handler = any(moment.context.handling for moment in trace.removed[resource])
         if (
             is_all_in_it
             and not in_handler
-            and (is_moved or attempt.contains(resource.created.site))
+            and (is_moved or attempt.contains(resource.created.seen_from(0)))
         ):
             return end.recovered, "this handler goes on without removing it"
     return None
