@@ -41,8 +41,10 @@ def _close_after_use(editor: Editor, target: Site) -> None:
     if "." in name:
         require(len(list(editor.module.mentions(name.rpartition(".")[2]))) == 1)
     offset = block.statements[block.index].range[1]
-    reads = usage.reads_after(editor, target, name, offset, offset)
-    if not reads and name.strip("_") in ("", "dummy", "unused"):
+    is_dummy = name.strip("_") in ("", "dummy", "unused")
+    is_never_read = is_dummy and all(map(usage.is_store, usage.mentions(target, name)))
+    reads = [] if is_never_read else usage.reads_after(editor, target, name, offset, offset)
+    if not reads and is_dummy:
         name = editor.free_name("fd")
         editor.replace(descriptor, name)
     indexes = [block.find(read) for read in reads]

@@ -98,6 +98,8 @@ def open_stack(editor: Editor, trace: Trace, resource: Resource, call: Site) -> 
     require(editor.text.endswith(f"\n{margin}", 0, statement_of(call).range[0]))
     while block.owner and not isinstance(block.owner.node, cst.FunctionDef):
         block = Block(editor, block.owner)
+        if usage.ends_its_function(block):
+            break
     existing = _STACK_HEADER.match(block.statements[block.index].text)
     if existing and block.index == block.last:
         return f"{existing[1]}.enter_context", margin

@@ -15,8 +15,9 @@ from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.lifetimes import holders_of
 from tempsafe_lint.flow.values import Items, Parent, Resource, Text, name_of
+from tempsafe_lint.library import words
 from tempsafe_lint.source.piece import Site
-from tempsafe_lint.source.syntax import dotted_name, names_in
+from tempsafe_lint.source.syntax import dotted_name, names_in, variables
 
 _LONGEST_LINE = 88
 _OTHER_USERS = {"chmod", "chown", "fchmod", "fchown", "setfacl"}
@@ -86,15 +87,28 @@ def _place_or_time_matters(editor: Editor, trace: Trace, resource: Resource) -> 
     is_closed_early = any(not usage.with_item(m.site) for m in trace.closed.get(resource, ()))
     looks_in_its_directory = resource in trace.abbreviated or said & _LISTINGS
     return bool(
-        said & _OTHER_USERS
+        (said & _OTHER_USERS and _is_given_to_others(resource.site))
         or (resource.directory and looks_in_its_directory)
         or _is_meant_to_lie_beside(trace, resource)
         or (is_closed_early and _is_tested_after_close(trace, resource))
     )
 
 
+def _is_given_to_others(call: Site) -> bool:
+    """Whether a call that changes an owner or a mode is given the file, or what comes of it."""
+    scope, item = usage.scope_of(call), usage.with_item(call)
+    header = item or statement_of(call)
+    stored = [name.value for name in variables(header) if usage.is_store(header.at(name))]
+    derived = {"self"}.union(*(usage.dependents(scope, name, lazy_only=False) for name in stored))
+    calls = (statement.at(node) for statement in scope for node in statement.find(cst.Call))
+    return any(
+        derived & names_in(other) and any(word in other.text for word in _OTHER_USERS)
+        for other in calls
+    )
+
+
 def _is_meant_to_lie_beside(trace: Trace, resource: Resource) -> bool:
-    """Whether it is made beside another file, and given to a call together with that file."""
+    """Whether it is made beside another file, and is run or given to a call with that file."""
     spelled = paths.pieces(resource.directory) if resource.directory else ()
     neighbours = [piece.child for piece in spelled if isinstance(piece, Parent)]
     for use in trace.uses if neighbours else ():
@@ -102,7 +116,8 @@ def _is_meant_to_lie_beside(trace: Trace, resource: Resource) -> bool:
             aliases = (
                 str(key[1]) for key, held in use.at.state.names.items() if held in neighbours
             )
-            if {*aliases, *map(name_of, neighbours)} & names_in(use.at.site):
+            is_run = use.access == "run" or words.RUNS_CODE(use.callee)
+            if is_run or {*aliases, *map(name_of, neighbours)} & names_in(use.at.site):
                 return True
     return False
 

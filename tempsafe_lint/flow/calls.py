@@ -51,6 +51,9 @@ def evaluate(m: Machine, node: cst.Call) -> Value:
     if type(callee.value) is cst.Call and dotted_name(callee.value.func) == "super":
         return _call_base(m, callee.attr.value, _arguments(m, node))
     receiver = expressions.evaluate(m, callee.value)
+    if callee.attr.value == "assertFalse":
+        with m.inside(denying=True):
+            return call_method(m, receiver, callee.attr.value, _arguments(m, node))
     return call_method(m, receiver, callee.attr.value, _arguments(m, node))
 
 

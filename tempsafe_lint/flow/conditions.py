@@ -175,7 +175,9 @@ def _shows_consent(value: Value, outcome: bool) -> bool:
         return False  # an entry of the module's own table is not the user's choice
     if default in (TRUE, FALSE):
         return outcome != (default == TRUE) and (outcome or words.NEGATION(name))
-    return outcome and words.OPT_IN(name) and not (words.NEGATION(name) or words.DIRECTORY(name))
+    is_given = getattr(value, "origin", Origin.UNKNOWN) is not Origin.UNKNOWN
+    is_a_path = words.DIRECTORY(name) and not (is_given and words.ASKS_TO_WIPE(name))
+    return outcome and words.OPT_IN(name) and not (words.NEGATION(name) or is_a_path)
 
 
 def _symbols(value: Value | None, depth: int = 4) -> Iterator[Symbol]:

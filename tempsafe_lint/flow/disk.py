@@ -51,6 +51,14 @@ def located(m: Machine, path: Value) -> Value:
     return path
 
 
+def anchored(m: Machine, path: Value) -> Value:
+    """Make a relative literal absolute, so that a later `chdir` does not change its meaning."""
+    spelled = paths.pieces(path)
+    if len(spelled) != 1 or not isinstance(spelled[0], str) or spelled[0].startswith("~"):
+        return path
+    return paths.text(paths.normal(located(m, path)), paths.form_of(path))
+
+
 def use(m: Machine, argument: Argument, access: Access, call: Arguments) -> None:
     path = argument.value
     if access not in ("pass", "run"):
@@ -67,6 +75,9 @@ def use(m: Machine, argument: Argument, access: Access, call: Arguments) -> None
 
 def exists(m: Machine, argument: Argument, site: Site, test: str) -> Value:
     path = as_path(m, argument)
+    if m.context.denying and (gone := paths.named(path)):  # its author knows better than the model
+        lifetimes.hand_on(m, path)
+        m.change(gone, removed_by="choice")
     if any(m.status(resource).removed for resource, _ in paths.temp_names(path)):
         return FALSE
     resource = paths.named(path)

@@ -30,6 +30,8 @@ class Context(NamedTuple):
     """Whether calls are taken not to fail, as those that build an exception are."""
     handling: bool = False
     """Whether the code runs in an `except` clause."""
+    denying: bool = False
+    """Whether the code asserts that what is being evaluated is false."""
     turn: tuple[object, ...] = ()
     """The calls and loop turns that led here. Each has resources and symbols of its own."""
 

@@ -319,7 +319,7 @@ def attribute(m: Machine, handle: Handle, name: str) -> Value | None:
         if resource.kind == "TemporaryFile":
             return Handle(resource, "name")
         return None if resource.wraps else resource.path
-    if name in ("file", "_file", "_mmap"):
+    if name in ("file", "_file", "_mmap", "base"):
         return handle
     if name in ("buffer", "raw"):
         return Wrapper("file", handle)

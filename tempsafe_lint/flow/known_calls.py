@@ -78,7 +78,7 @@ def call(m: Machine, call: Arguments) -> Value | None:
     if (model := _MODELS.get(name)) and (result := model(m, call)):
         return result
     is_an_opener = name.endswith(".open") and not name.startswith(calls.OPEN_NO_FILE)
-    if is_an_opener and not row and (call.get(0) or NONE).tracked:
+    if is_an_opener and m.program.settings.strict and not row and (call.get(0) or NONE).tracked:
         return files.hold(m, Holder(name), call)
     if name.startswith(calls.UNIQUE_SOURCES):
         return m.here(call.site.node, lambda: Symbol(name, Origin.UNIQUE))
@@ -228,6 +228,8 @@ def _same_path(m: Machine, call: Arguments) -> Value | None:
         if isinstance(value, Handle):
             m.trace.stringified[value.resource] = call.site
         return replace(value, form="str") if isinstance(value, Text) else paths.text([value])
+    if call.callee.endswith(("abspath", "realpath")):
+        path = path._replace(value=disk.anchored(m, path.value))
     return texts.same_path(disk.as_path(m, path), "unknown" if "encode" in call.callee else "str")
 
 
@@ -438,12 +440,13 @@ def _configure_logging(m: Machine, call: Arguments) -> Value | None:
 
 @_models("isinstance")
 def _is_instance(m: Machine, call: Arguments) -> Value | None:
-    value, kind = call.get(0) or NONE, name_of(call.get(1))
-    if isinstance(value, Text) and value.form != "unknown" and kind in ("str", "Path"):
-        return TRUE if value.form == kind else FALSE
+    value, listed = call.get(0) or NONE, call.get(1) or NONE
+    kinds = set(map(name_of, listed.values if isinstance(listed, Items) else [listed]))
+    if isinstance(value, Text) and value.form != "unknown" and kinds <= {"str", "Path"}:
+        return TRUE if value.form in kinds else FALSE
     if isinstance(value, Handle):
         m.trace.examined.add(value.resource)
-        if value.form == "object" and kind in ("str", "Path", "PathLike", "bytes"):
+        if value.form == "object" and kinds <= {"str", "Path", "PathLike", "bytes"}:
             return FALSE
     return Test("isinstance", call.values)
 

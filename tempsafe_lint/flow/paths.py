@@ -30,7 +30,7 @@ from tempsafe_lint.library.calls import TEMP_ROOTS
 Pieces = tuple[str | Value, ...]
 
 LONGEST_TEXT = 60
-_ENDS_A_PATH = re.compile(r"""[\s'";:|&<>),?]""")
+_ENDS_A_PATH = re.compile(r"""[\s'";:|&<>),?]|\.\s""")
 _STARTS_AT_TEMP_ROOT = re.compile(rf"(?:{'|'.join(TEMP_ROOTS)})(?=/|$)")
 _MAY_BE_ABSOLUTE = (Origin.COMMAND_LINE, Origin.PARAMETER)
 _OPTION = re.compile(r"(?:^|\s)--?[a-zA-Z]")
@@ -166,7 +166,7 @@ def temp_names(value: Value) -> Iterator[tuple[Resource, bool]]:
             if isinstance(piece, Items):
                 yield from temp_names(piece)
             elif isinstance(piece, Resource) and isinstance(following, str):
-                if _ENDS_A_PATH.match(following):
+                if _ENDS_A_PATH.match(following + " " * (following is value.pieces[-1])):
                     yield piece, True
                 elif following[0] in "/\\":
                     yield piece, following == "/" and following is value.pieces[-1]

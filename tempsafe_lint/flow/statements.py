@@ -94,7 +94,8 @@ def _raise(m: Machine, node: cst.Raise) -> None:
 
 def _assert(m: Machine, node: cst.Assert) -> None:
     """Take the test as true. One that looks false does not end the path: the model may be wrong."""
-    value = expressions.evaluate(m, node.test)
+    with m.inside(denying=type(node.test) is cst.UnaryOperation):
+        value = expressions.evaluate(m, node.test)
     m.may_raise(m.site(node))
     if not isinstance(value, Const) and not conditions.decide(m, value):
         m.choose(tuple)

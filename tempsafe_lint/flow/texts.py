@@ -196,6 +196,7 @@ def _platform_method(name: Value, method: str, argument: Value) -> Value | None:
 def _path_method(m: Machine, path: Argument, name: str, call: Arguments) -> Value | None:
     value, first = path.value, call.find(0)
     if name in calls.SAME_PATH_METHODS:
+        value = value if name == "expanduser" else disk.anchored(m, value)
         return None if call.positional else same_path(value, "Path")
     if name == "joinpath":
         return paths.join([value, *call.values], "Path")

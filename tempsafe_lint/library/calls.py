@@ -66,7 +66,7 @@ OPENERS = _under("", "open io.open io.FileIO codecs.open aiofiles.open")
 """Calls that take a path or a descriptor, then a mode, and give a file object."""
 
 OPEN_NO_FILE = ("webbrowser.", "os.", "click.", "zarr.", "fsspec.")
-"""Any other module's `open` is taken to hold the temp file that it is given until it is closed."""
+"""With `--strict`, any other module's `open` is taken to hold its temp file until it is closed."""
 
 DELETERS = (
     Deleter("shutil.rmtree", recursive=True, keyword="path"),

@@ -81,6 +81,7 @@ OPT_IN = vocabulary(
     "temporary tmp downloaded extracted managed"
 )
 KEEPS = vocabulary("keep* preserve retain")
+ASKS_TO_WIPE = re.compile(r"(?:remove|delete|clear|wipe|purge|overwrite|force)_").match
 NEGATION = vocabulary("no not dont skip keep* preserve")
 WINDOWS = _exactly("windows win win32 mswindows iswindows iswin nt mswin")
 NOT_WINDOWS = _exactly("linux posix unix darwin mac macos osx islinux freebsd bsd")
@@ -140,6 +141,7 @@ MAKES_DIRECTORY = vocabulary("mkdir* makedirs makedir mkpath")
 CHANGES_DIRECTORY = vocabulary("chdir cd pushd cwd isolated")
 RESTORES_DIRECTORY = vocabulary("chdir popd undo fchdir")
 RUNS_COMMANDS = vocabulary("system shell cmd command subprocess sh bash")
+RUNS_CODE = vocabulary("run runpy exec* import* compile")
 SHOWS = _exactly("info error exception critical fatal notice success notify exit_json fail_json")
 PRINTS = _ending_in("(?<!finger)(?<!blue)(?<!foot)print_?|echo|^log|termlog|warn|warning")
 DESCRIBES = vocabulary(

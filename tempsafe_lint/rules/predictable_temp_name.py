@@ -36,7 +36,7 @@ None: other code may look for the file by its name.
 
 from collections.abc import Iterator
 
-from tempsafe_lint.flow import paths
+from tempsafe_lint.flow import paths, platforms
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.paths import Pieces
 from tempsafe_lint.flow.program import Program
@@ -58,6 +58,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             or use.path.tracked
             or program.moves_temp_root(trace.entry)
             or use.at.context.expects_error
+            or use.at.state.facts.get(platforms.WINDOWS)  # where each user has a temp directory
         ):
             continue
         for path in paths.alternatives(use.path):

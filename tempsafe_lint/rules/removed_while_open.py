@@ -56,6 +56,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         for holder in holders if program.settings.strict or not at.context.forgiving else ():
             if verb == "removed" and holder.deletes_on_close:
                 continue  # it was opened so that others may delete it
+            if at.state.statuses[holder].removed:
+                continue  # an earlier removal is the one that fails
             call, depth = trace.home(holder, "handle")
             name = called(call, "its descriptor" if holder.kind == "mkstemp" else "a handle", 0)
             yield Report(

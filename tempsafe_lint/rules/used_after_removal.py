@@ -92,6 +92,11 @@ def _is_only_a_name(use: Use, resource: Resource, trace: Trace) -> bool:
     return not (was_used or was_written or resource in trace.disturbed)
 
 
+def _is_a_later_argument(use: Use) -> bool:
+    later = getattr(use.at.site.node, "args", ())[1:]
+    return any(given.value is use.argument.node and not given.keyword for given in later)
+
+
 def _needs_it(use: Use, resource: Resource, status: Status, exact: bool) -> bool:
     """Tell a use of what was there from a use of the name, to make something new."""
     if resource.kind == "mktemp" or use.access in ("mkdir", "chmod") or not status.removed:
@@ -109,5 +114,7 @@ def _needs_it(use: Use, resource: Resource, status: Status, exact: bool) -> bool
         name = use.callee.rpartition(".")[2]
         is_a_link = paths.pieces(use.path)[:1] == ("file://",)
         reads = words.READS(name) and not words.WRITES(name)
+        if exact and resource.is_directory and _is_a_later_argument(use):
+            return False  # it may be just the base of other paths
         return not is_a_link and (reads or not (is_explicit or exact))
     return True
