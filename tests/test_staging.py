@@ -84,3 +84,8 @@ def test_plain_syntax_errors_are_seen_anywhere_in_a_large_file(fault):
 def test_a_backslash_may_join_a_comment(rest):
     text = "import tempfile\ndef f():\n    blob = tempfile.mktemp() \\\n        # why\n" + rest
     assert [finding.code for finding in analyse(text, Settings())] == ["TMP501"]
+
+
+def test_a_script_may_unpack_its_arguments():
+    text = "import shutil, sys\nsource, target = sys.argv[1:]\nprint(1)\nshutil.rmtree(target)\n"
+    assert [finding.code for finding in analyse(text, Settings())] == ["TMP101"]

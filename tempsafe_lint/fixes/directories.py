@@ -13,6 +13,7 @@ from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Removal, Use
 from tempsafe_lint.flow.values import TEMP_ROOT, WORKING_DIRECTORY
 from tempsafe_lint.library import words
+from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in
 
@@ -131,7 +132,9 @@ def _assign_unique(editor: Editor, block: Block, value: Site, made: Use) -> None
     leaf = str(tail[0])
     # Other code may know the directory by its name.
     require(leaf in value.text)
-    editor.safe = _times_spelled(editor, leaf) == 1
+    spellers = _spellers(editor, leaf)
+    require(not editor.scope or spellers.count(editor.scope) <= 1)
+    editor.safe = len(spellers) == 1
     is_path = paths.form_of(made.path) == "Path"
     arguments = [f"prefix={editor.quoted(f'{leaf}-')}"]
     if head == (WORKING_DIRECTORY,):
@@ -157,14 +160,14 @@ def _assign_unique(editor: Editor, block: Block, value: Site, made: Use) -> None
     )
 
 
-def _times_spelled(editor: Editor, leaf: str) -> int:
-    """Count a file name in the function that is being fixed, and in those that it calls."""
+def _spellers(editor: Editor, leaf: str) -> list[Definition | None]:
+    """Find each spelling of a file name in the function being fixed, and in those that it calls."""
     outline, scope = editor.module.outline, editor.scope
     called = editor.program.words_in(scope) if scope else frozenset()
-    pattern = re.compile(rf"(?<=[\"'/]){re.escape(leaf)}(?=[\"'/ ])")
+    pattern = re.compile(rf"(?<=[\"'/ =>]){re.escape(leaf)}(?=[\"'/\\ ])")
     offsets = (found.start() for found in pattern.finditer(editor.text))
     around = (outline.definition_at(at) for at in offsets if editor.module.code[at] == '"')
-    return sum(not scope or not found or found.name in called for found in around)
+    return [found for found in around if not scope or not found or found.name in called]
 
 
 def _keywords(call: Site) -> set[str]:

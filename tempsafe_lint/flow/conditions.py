@@ -49,7 +49,7 @@ def is_none(value: Value) -> Value:
 def equal(left: Value, right: Value) -> Value:
     if NONE in (left, right):
         return is_none(right if left == NONE else left)
-    if isinstance(left, Const) and isinstance(right, Const):
+    if left == right or (isinstance(left, Const) and isinstance(right, Const)):
         return Const(left == right)
     if isinstance(right, Const) and isinstance(right.value, bool):
         return left if right.value else negation(left)
@@ -128,6 +128,8 @@ def _learn(m: Machine, value: Value, outcome: bool) -> None:
         path = paths.normal(value.operands[0])
         for directory in _marked_by(path) if outcome else ():
             state.guard(directory)
+        if outcome and isinstance(value.operands[0], Symbol):
+            assume(m, value.operands[0], True)  # an empty string names nothing
         if not outcome and value.operator == "exists":  # there is nothing to lose
             state.guard(path)
     elif _shows_consent(value, outcome):
@@ -162,7 +164,9 @@ def _shows_consent(value: Value, outcome: bool) -> bool:
         flag = any(option in (TRUE, FALSE) for option in value.options)
         return (outcome and flag) or any(_shows_consent(o, outcome) for o in value.options)
     if isinstance(value, Test) and value.operator == "==" and outcome:
-        return any(words.OPT_IN(str(getattr(side, "value", ""))) for side in value.operands)
+        variables = (s for s in value.operands if getattr(s, "origin", None) is Origin.ENVIRONMENT)
+        said = [*map(name_of, variables), *(str(getattr(s, "value", "")) for s in value.operands)]
+        return any(map(words.OPT_IN, said))
     if not isinstance(value, Symbol | Ref):
         return False
     default, name = getattr(value, "default", None), name_of(value)

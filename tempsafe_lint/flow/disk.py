@@ -167,5 +167,7 @@ def move(
 
 def change_directory(m: Machine, argument: Argument, site: Site) -> Value:
     path = located(m, as_path(m, argument))
+    while paths.split(paths.normal(path))[1] == ("..",) and path.tracked:
+        path = paths.parent(paths.parent(path, "str"), "str")
     m.state.cwd = None if paths.normal(path) == (WORKING_DIRECTORY,) else (path, site)
     return NONE

@@ -85,7 +85,8 @@ def _relevant_statements(program: Program, offsets: list[int]) -> list[Range]:
         is_triggered = False
         while starts and starts[0] < end:
             is_triggered |= starts.pop(0) >= start
-        is_guard = module.code.startswith(("if ", "assert "), start) and starts
+        reads_arguments = module.code.find("argv", start, end) >= 0
+        is_guard = (reads_arguments or module.code.startswith(("if ", "assert "), start)) and starts
         is_triggered |= bool(is_guard) and not removed.isdisjoint(
             _WORD.findall(module.code, start, end)
         )

@@ -170,6 +170,8 @@ class Trace:
     """Where its path is printed."""
     handed_on: set[Resource] = field(default_factory=set)
     lent: set[Resource] = field(default_factory=set)
+    from_fixtures: set[Resource] = field(default_factory=set)
+    """What a test was given. Its end is judged where the fixture is run by itself."""
     on_self: dict[Resource, str] = field(default_factory=dict)
     """The attribute in which the entry's object keeps it."""
     owned_by_self: set[Resource] = field(default_factory=set)

@@ -160,6 +160,8 @@ def hold(m: Machine, row: Holder, call: Arguments) -> Value | None:
         return None
     if any(call.get(-1, keyword) not in (None, FALSE) for keyword in HOLD_NOTHING):
         return None
+    if name_of(call.get(-1, "poolclass")) == "NullPool":
+        return None
     path = target.value
     if isinstance(path, Handle) and path.form in ("descriptor", "fileno"):
         path = path.resource.path

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 import libcst as cst
 
 from tempsafe_lint.flow import containers, disk, expressions, lifetimes, paths, statements
-from tempsafe_lint.flow.arguments import Argument, Arguments
+from tempsafe_lint.flow.arguments import STARRED, Argument, Arguments
 from tempsafe_lint.flow.machine import Frame, Leave, Machine
 from tempsafe_lint.flow.state import Exit, State, merge
 from tempsafe_lint.flow.values import (
@@ -24,6 +25,7 @@ from tempsafe_lint.flow.values import (
     Text,
     Value,
 )
+from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import parameters
 
@@ -68,6 +70,8 @@ def _matters(m: Machine, function: Function, call: Arguments) -> bool:
             return True
         if m.program.relevance.may_misuse_a_directory(definition):
             return True
+    if _bears_on_a_tree_removal(m, definition, call):
+        return True
     is_known = (getattr(value, "origin", None) is not Origin.UNKNOWN for value in call.values)
     if m.program.relevance.reaches_tree_removal(definition) and (any(is_known) or not call.given):
         return True
@@ -76,6 +80,22 @@ def _matters(m: Machine, function: Function, call: Arguments) -> bool:
     if receiver is m.instance and m.state.cwd:
         held.append("chdir")
     return bool(held) and m.program.classes.may_touch(definition, held)
+
+
+def _bears_on_a_tree_removal(m: Machine, function: Definition, call: Arguments) -> bool:
+    """Whether a helper may check the user's path, or store it for a method that removes it."""
+    relevance, running = m.program.relevance, m.frame.definition
+    origins = {getattr(value, "origin", None) for value in call.values}
+    if function.name == "__init__" and function.owner:
+        is_users = Origin.COMMAND_LINE in origins
+        return is_users and relevance.removes_trees(function.owner)
+    is_given = not origins.isdisjoint((Origin.COMMAND_LINE, Origin.PARAMETER))
+    return bool(
+        is_given
+        and running
+        and relevance.removes_trees(running)
+        and relevance.may_be_a_guard(function)
+    )
 
 
 def _lies_in_a_live_directory(m: Machine, value: Value) -> bool:
@@ -95,7 +115,8 @@ def _is_of_interest(m: Machine, value: Value) -> bool:
 def instantiate(m: Machine, kind: Class, call: Arguments) -> Value | None:
     classes = m.program.classes
     initialiser = classes.method(kind.definition, "__init__")
-    if not initialiser or not classes.is_plain(kind.definition):
+    is_a_manager = not call.given and classes.method(kind.definition, "__enter__")
+    if not (initialiser or is_a_manager) or not classes.is_plain(kind.definition):
         return None
     instance = m.here(call.site.node, lambda: Instance(kind.definition))
     if not m.program.relevance.is_triggered(kind.definition) and not any(
@@ -104,7 +125,7 @@ def instantiate(m: Machine, kind: Class, call: Arguments) -> Value | None:
         return None
     unfinished = (m.frame, call.site.node)
     m.state.set(unfinished, instance)
-    if inline(m, Function(initialiser, receiver=instance), call) is None:
+    if initialiser and inline(m, Function(initialiser, receiver=instance), call) is None:
         lifetimes.entrust(m, Items("tuple", call.values), call.site)
     m.state.unset([unfinished])
     return instance
@@ -153,7 +174,7 @@ def _bind_arguments(m: Machine, site: Site, function: Function, call: Arguments)
         value = call.get(position if position < len(by_position) else -1, name)
         if value is None and parameter.default and not call.open_ended:
             value = expressions.evaluate(m, parameter.default)
-        values[name] = value or m.here(parameter, Symbol)
+        values[name] = value or m.here(parameter, partial(_unpacked, m, name, call))
     if isinstance(node.params.star_arg, cst.Param):
         rest = [argument.value for argument in call.positional[len(by_position) :]]
         listed = containers.listing(rest, complete=not call.open_ended, is_tuple=True)
@@ -165,6 +186,14 @@ def _bind_arguments(m: Machine, site: Site, function: Function, call: Arguments)
     m.frame.parameters = frozenset(name for name in values if values[name] not in fresh)
     for name, value in values.items():
         m.state.set((m.frame, name), value)
+
+
+def _unpacked(m: Machine, name: str, call: Arguments) -> Symbol:
+    """Give a parameter's value where it may come from `*sys.argv[1:]` or `**vars(options)`."""
+    origins = {getattr(a.value, "origin", None) for a in call.given if a.keyword == STARRED}
+    if origins.isdisjoint((Origin.OPTIONS, Origin.COMMAND_LINE)):
+        return Symbol()
+    return Symbol(name, Origin.COMMAND_LINE, default=m.program.option_default(name))
 
 
 def run_body(

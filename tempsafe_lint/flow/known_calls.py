@@ -422,6 +422,21 @@ def _call_in_a_thread(m: Machine, call: Arguments) -> Value:
     return invoking.invoke(m, call.get(0) or NONE, call.after(1))
 
 
+@_models(*(f"{module}.FileResponse" for module in calls.READ_THE_PATH_LATER))
+def _file_response(m: Machine, call: Arguments) -> Value:
+    lifetimes.entrust(m, call.get(-1, "background") or NONE, call.site)
+    return Items("tuple", (call.get(0, "path") or NONE,), complete=False)
+
+
+@_models("shutil.make_archive")
+def _make_archive(m: Machine, call: Arguments) -> Value | None:
+    base = call.get(0, "base_name") or NONE
+    if not isinstance(base, Text) or not base.tracked or paths.named(base):
+        return None
+    result = unknown_calls.call(m, "make_archive", None, call)
+    return paths.text([base, ".", result])
+
+
 @_models("glob.glob", "glob.iglob")
 def _glob(m: Machine, call: Arguments) -> Value | None:
     pattern = call.get(0) or NONE

@@ -86,6 +86,14 @@ def by_name(value: Value) -> Value | None:
     return None
 
 
+def names_another(name: str) -> bool:
+    """Whether a definition's name says that it is for another system, as `open_on_linux` does."""
+    said = set(words.words(name))
+    return bool(said & words.NOT_WINDOWS - {"mac", "posix"}) and not said & (
+        words.WINDOWS | {"non", "not"}
+    )
+
+
 def is_posix_only(dotted: str) -> bool:
     return dotted in POSIX_ONLY_CALLS or dotted.partition(".")[0] in POSIX_ONLY_MODULES
 

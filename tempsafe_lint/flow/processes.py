@@ -20,12 +20,15 @@ def run(m: Machine, call: Arguments) -> Value:
         command = command._replace(value=containers.listing([a.value for a in call.positional]))
     for word in paths.shell_words(command.value) if command and command.value.tracked else ():
         first = next(iter(paths.pieces(word)), None)
-        if command and isinstance(first, Handle) and first.form == "object":
+        if command and isinstance(first, Handle) and first.form in ("object", "name"):
             disk.as_path(m, command._replace(value=word))
     if command and not run_shell_commands(m, command, call):
         disk.use(m, command, "run", call)
     if (directory := call.find(-1, "cwd")) and directory.value.tracked:
-        disk.use(m, directory, "pass", call)
+        disk.use(m, directory._replace(value=disk.as_path(m, directory)), "pass", call)
+    if (variables := call.find(-1, "env")) and variables.value.tracked:
+        disk.use(m, variables, "pass", call)
+    files.transfer(m, call.get(-1, "stdin"), "read", call.site)
     files.disturb(m, Items("tuple", call.values))
     lifetimes.hand_on(m, call.get(-1, "pass_fds") or TRUE)
     is_checked = call.callee in CHECKED_PROCESSES or call.get(-1, "check") == TRUE

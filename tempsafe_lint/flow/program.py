@@ -38,6 +38,8 @@ _TRANSPARENT = frozenset(
     {"staticmethod", "classmethod", "property", "contextmanager", "asynccontextmanager"}
     | {"wraps", "override", "final"}
 )
+_COMMAND_DECORATORS = frozenset({"command", "option", "argument", "callback", "group"})
+_TYPER = re.compile(r"\b(?:Option|Argument)\(")
 _CHANGES_DIRECTORY = re.compile(
     r"chdir|pushd|isolated_filesystem|(?<!Path\.)\b(?:cd|cwd|pytester|testdir)\b[(.]"
 )
@@ -151,6 +153,16 @@ class Program:
         if decorators & {"contextmanager", "asynccontextmanager"}:
             return "manager"
         return "fixture" if decorators & {"fixture", "yield_fixture"} else "function"
+
+    @remembered
+    def is_command(self, function: Definition) -> bool:
+        """Whether click, typer or fire gives a function its arguments from the command line."""
+        if self.decorators(function) & _COMMAND_DECORATORS:
+            return True
+        if "typer" not in self.module.code and "Fire" not in self.module.code:
+            return False
+        is_run = any(f"{runner}({function.name})" in self.module.code for runner in ("run", "Fire"))
+        return is_run or bool(_TYPER.search(self.code_of(function).partition(":\n")[0]))
 
     def is_transparent(self, function: Function) -> bool:
         """Whether calling it just runs its body."""

@@ -9,6 +9,7 @@ from tempsafe_lint.flow import conditions, expressions, platforms, statements
 from tempsafe_lint.flow.machine import Frame, Machine
 from tempsafe_lint.flow.state import State
 from tempsafe_lint.flow.values import Items, Test, Value, name_of, options_of
+from tempsafe_lint.library.calls import SET_UP
 from tempsafe_lint.source.limits import CannotAnalyse
 from tempsafe_lint.source.outline import Definition, Range
 
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 
 _ABOUT_PLATFORMS = re.compile(r"(?i)win|posix|linux|unix|platform|os\.name|mac|hasattr\(os")
 _SKIPS = re.compile(r"(?i)skip|xfail|only|require|win|posix|unix|linux")
-_STOPS = re.compile(r"\b(?:raise|exit|skip)\b")
+_STOPS = re.compile(r"\b(?:raise|exit|skip|skipTest)\b")
+_FIRST_IF = re.compile(r'[\s"]*(?:super\(.*\s*)?if\b')
 _IMPORT_OR_SKIP = re.compile(r"""^\S.*(?:importorskip|import_module)\(["'](\w+)""", re.MULTILINE)
 _LONGEST_GUARD = 1000
 
@@ -45,8 +47,9 @@ def module_runs_on_windows(program: Program) -> bool:
 def _stops_windows(program: Program, where: Range) -> bool:
     start, end = where
     code = program.module.code
-    is_guard = code.startswith("assert ", start) or (
-        code.startswith("if ", start) and _STOPS.search(code, start, end)
+    first = start + program.module.outline.indent(start)
+    is_guard = code.startswith("assert ", first) or (
+        code.startswith("if ", first) and _STOPS.search(code, start, end)
     )
     test = program.module.text[start : code.find("\n", start)]
     if not is_guard or end - start > _LONGEST_GUARD or not _ABOUT_PLATFORMS.search(test):
@@ -64,14 +67,48 @@ def runs_on_windows(program: Program, definition: Definition) -> bool:
         and module.text.find("os.fork(", definition.start, definition.end) >= 0
     ):
         return False
-    for where, outcome in module.outline.enclosing_tests(definition):
-        if _ABOUT_PLATFORMS.search(module.text, *where) and _never(program, where, outcome):
-            return False
+    if _is_on_another_branch(program, definition) or platforms.names_another(definition.name):
+        return False
+    if definition.is_class and _set_up_skips(program, definition):
+        return False
     for where in module.outline.decorators(definition):
         name = module.code[where[0] : where[1]].partition("(")[0].strip()
         if _SKIPS.search(name) and _decorator_skips(program, where, name):
             return False
-    return True
+    return not _is_only_called_elsewhere(program, definition)
+
+
+def _is_on_another_branch(program: Program, definition: Definition) -> bool:
+    return any(
+        _ABOUT_PLATFORMS.search(program.module.text, *where) and _never(program, where, outcome)
+        for where, outcome in program.module.outline.enclosing_tests(definition)
+    )
+
+
+def _set_up_skips(program: Program, owner: Definition) -> bool:
+    """Whether a test case's `setUp` starts by skipping on Windows."""
+    module = program.module
+    for method in filter(None, (program.classes.method(owner, name) for name in SET_UP)):
+        start = module.outline.line_end(method.start)
+        if guard := _FIRST_IF.match(module.code, start):
+            line = module.code.rfind("\n", 0, guard.end()) + 1
+            if _stops_windows(program, (line, module.outline.block_end(line))):
+                return True
+    return False
+
+
+def _is_only_called_elsewhere(program: Program, function: Definition) -> bool:
+    """Whether each call of a private helper is under a test that Windows fails."""
+    module = program.module
+    is_private = function.name.startswith("_") and not function.name.endswith("__")
+    if not is_private or not ("platform" in module.code or "os.name" in module.code):
+        return False
+    lines = {module.code.rfind("\n", 0, offset) + 1 for offset in module.mentions(function.name)}
+    calls = [
+        Definition("", False, line, line, module.outline.definition_at(line))
+        for line in lines - {function.start}
+    ]
+    return bool(calls) and all(_is_on_another_branch(program, call) for call in calls)
 
 
 def _decorator_skips(program: Program, where: Range, name: str) -> bool:

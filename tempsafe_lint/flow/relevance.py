@@ -25,6 +25,8 @@ _MOVES_OR_GIVES_A_PATH = re.compile(
 _CALL = re.compile(r"\b(\w+)\(")
 _LEAVES_SOMETHING = re.compile(r"return +[^ \n]|yield|chdir|(?:self|cls)\.\w+[^=\n(]*=")
 _ASKS_THE_PLATFORM = re.compile(r"platform|os\.name|chdir")
+_LOOKS_OR_ASKS = re.compile(r"exists\(|is_?dir\(|listdir\(|iterdir\(|input\(|confirm\(")
+_STOPS = re.compile(r"raise |exit\(|error\(")
 _BUILDS_A_PATH = re.compile(r"path|Path|environ|getenv|cwd|parse_args| / ")
 
 
@@ -132,6 +134,13 @@ class Relevance:
             return True
         may_hold = not self._opener_names.isdisjoint(_CALL.findall(_CLOSED_AT_ONCE.sub("", code)))
         return may_hold or bool(_MOVES_OR_GIVES_A_PATH.search(code))
+
+    @remembered
+    def may_be_a_guard(self, function: Definition) -> bool:
+        """Whether it is a short function that looks at a path, or asks, and may then stop."""
+        code = self._program.code_of(function)
+        is_short = len(code) < 4 * SHORT_FUNCTION
+        return is_short and bool(_LOOKS_OR_ASKS.search(code) and _STOPS.search(code))
 
     def _is_short_with_a_result(self, function: Definition) -> bool:
         code = self._program.code_of(function)

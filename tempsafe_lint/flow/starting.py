@@ -7,17 +7,17 @@ import re
 import libcst as cst
 
 from tempsafe_lint.flow import expressions, functions, lifetimes, paths
+from tempsafe_lint.flow.arguments import Arguments
 from tempsafe_lint.flow.events import Use
 from tempsafe_lint.flow.machine import Frame, Machine
 from tempsafe_lint.flow.state import State
-from tempsafe_lint.flow.values import FALSE, Const, Origin, Symbol, Value
+from tempsafe_lint.flow.values import FALSE, Const, Function, Origin, Symbol, Value, either, literal
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import TEMP_FIXTURES
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import dotted_name, parameters
 
-_COMMAND_DECORATORS = frozenset({"command", "option", "argument", "callback", "group"})
-_TYPER = re.compile(r"\b(?:Option|Argument)\(")
+_COMMAND_NAME = re.compile(r"""command\(\s*(?:name=)?["']([\w-]+)""")
 
 
 def start(m: Machine, states: list[State], function: Definition) -> list[State]:
@@ -33,6 +33,8 @@ def start(m: Machine, states: list[State], function: Definition) -> list[State]:
     def bind() -> None:
         m.state.exit = None
         m.state.windows &= program.runs_on_windows(function)
+        if _asks_or_cleans(m, function):
+            m.state.guards = None
         assert isinstance(site.node, cst.FunctionDef)
         spec = site.node.params
         stars = [star for star in (spec.star_arg, spec.star_kwarg) if isinstance(star, cst.Param)]
@@ -41,6 +43,8 @@ def start(m: Machine, states: list[State], function: Definition) -> list[State]:
         for position, parameter in enumerate(listed):
             value = receiver if receiver and position == 0 else _argument(m, function, parameter)
             m.state.set((m.frame, parameter.name.value), value)
+        for parameter in listed if function.name.startswith("test") else ():
+            _use_fixture(m, function, parameter)
 
     def give_back(value: Value) -> None:
         m.trace.exports |= value.tracked or paths.in_temp_root(value)
@@ -56,29 +60,75 @@ def start(m: Machine, states: list[State], function: Definition) -> list[State]:
     return ends
 
 
+def _use_fixture(m: Machine, test: Definition, parameter: cst.Param) -> None:
+    """Give a test what a pytest fixture of this module makes. The fixture answers for its end."""
+    program, name, frame = m.program, parameter.name.value, m.frame
+    own = program.classes.method(test.owner, name) if test.owner else None
+    fixture = own or program.module.outline.top_level.get(name)
+    if (
+        not fixture
+        or program.role(fixture) != "fixture"
+        or not program.relevance.is_triggered(fixture)
+    ):
+        return
+
+    def set_up(state: State) -> list[State]:
+        ready: list[State] = []
+
+        def give(reached: State, value: Value) -> list[State]:
+            reached.exit = None
+            if value.tracked:
+                reached.set((frame, name), value)
+            ready.append(reached)
+            return []
+
+        function = Function(fixture, receiver=m.instance if own else None)
+        for end in functions.run(m, state, function, Arguments(m.site(parameter)), give):
+            if end.exit and end.exit.kind == "return":
+                give(end, end.exit.value)
+        m.trace.from_fixtures.update(m.trace.resources[first:])
+        return ready or [state]
+
+    first = len(m.trace.resources)
+    m.continue_with(set_up)
+
+
+def _asks_or_cleans(m: Machine, function: Definition) -> bool:
+    """Whether a command's decorators make it prompt, or name it for a removal."""
+    if not m.program.relevance.tree_removals or not m.program.is_command(function):
+        return False
+    module = m.program.module
+    text = "".join(module.text[start:end] for start, end in module.outline.decorators(function))
+    return "confirmation_option" in text or any(map(words.REMOVAL_JOB, _COMMAND_NAME.findall(text)))
+
+
 def _argument(m: Machine, function: Definition, parameter: cst.Param) -> Value:
-    def make() -> Symbol:
+    def make() -> Value:
         name, program = parameter.name.value, m.program
         default = _default(m, parameter.default)
         annotation = dotted_name(parameter.annotation.annotation) if parameter.annotation else ""
         is_fixture = (
-            name in TEMP_FIXTURES and not parameter.default and not _is_command(m, function)
+            name in TEMP_FIXTURES and not parameter.default and not m.program.is_command(function)
         )
         if is_fixture or function.name.startswith("test") or m.frame.role == "fixture":
             return Symbol(name, Origin.PRIVATE)
         if not parameter.star and (name in words.OPTIONS or annotation.endswith("Namespace")):
             return Symbol(name, Origin.OPTIONS)
-        if name != "ctx" and _is_command(m, function):
+        if name != "ctx" and m.program.is_command(function):
             origin = Origin.OPTIONS if parameter.star else Origin.COMMAND_LINE
             return Symbol(name, origin, default=default or program.option_default(name))
-        return Symbol(name, Origin.PARAMETER, default=default)
+        if name == "argv":
+            return Symbol(name, Origin.COMMAND_LINE)
+        given = Symbol(name, Origin.PARAMETER, default=default)
+        is_a_place = default and (paths.in_temp_root(default) or _is_scratch_name(name, default))
+        return either((given, default)) if default and is_a_place else given
 
     return m.here(parameter, make)
 
 
-def _is_command(m: Machine, function: Definition) -> bool:
-    header = m.program.code_of(function).partition(":\n")[0]
-    return bool(m.program.decorators(function) & _COMMAND_DECORATORS or _TYPER.search(header))
+def _is_scratch_name(parameter: str, default: Value) -> bool:
+    spelled = literal(default) or ""
+    return words.PATH_OR_PLACE(parameter) and " " not in spelled and words.SCRATCH(spelled)
 
 
 def _default(m: Machine, node: cst.BaseExpression | None) -> Value | None:

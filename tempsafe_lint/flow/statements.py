@@ -83,10 +83,14 @@ def _return(m: Machine, node: cst.Return) -> None:
 
 
 def _raise(m: Machine, node: cst.Raise) -> None:
-    if node.exc and m.state.statuses:  # all that matters is whether it shows a temp path
+    spelled = dotted_name(getattr(node.exc, "func", node.exc))
+    aliases = m.program.module.imports.get(spelled)
+    name = (aliases[0].target if aliases else spelled).rpartition(".")[2]
+    if node.exc and m.state.statuses and name != "CalledProcessError":
+        # All that matters is whether it shows a temp path.
         with m.inside(catching=False, quiet=True):
-            lifetimes.show(m, expressions.evaluate(m, node.exc), m.site(node))
-    name = dotted_name(getattr(node.exc, "func", node.exc)).rpartition(".")[2]
+            for part in [given.value for given in getattr(node.exc, "args", ())] or [node.exc]:
+                lifetimes.show(m, expressions.evaluate(m, part), m.site(node))
     if name in _NOT_MEANT_TO_HAPPEN:
         raise m.leave(Exit("raise", m.site(node), "end"))
     raise m.leave(Exit("raise", m.site(node), "raise", name if name[:1].isupper() else ""))

@@ -223,6 +223,8 @@ def _path_method(m: Machine, path: Argument, name: str, call: Arguments) -> Valu
     if name == "mkdir" and call.get(-1, "exist_ok") != TRUE:
         disk.made_afresh(m, value)
     m.may_raise(call.site)
+    if name == "iterdir" and value.tracked:
+        return call_method(m, value, "glob", call)
     return m.here(call.site.node, lambda: Symbol(name, base=value, arguments=()))
 
 

@@ -95,7 +95,7 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
     elif name == "removeHandler" and isinstance(handler := call.get(0), Handle):
         m.change(handler.resource, attached=False)
     elif _shows(name, receiver):
-        if name not in ("debug", "trace", "CalledProcessError"):
+        if name not in ("debug", "trace"):
             lifetimes.show(m, everything, call.site)
     elif words.DESCRIBES(name) and not _compares_files(name):
         files.disturb(m, everything)
@@ -233,6 +233,9 @@ def _is_callback(value: Value) -> bool:
 
 def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
     value = argument.value
+    first, *rest = paths.pieces(value) or [None]
+    if isinstance(first, Handle) and rest and str(rest[0]).startswith("/"):
+        value = disk.as_path(m, argument)
     if name in calls.BINDS_A_SOCKET:
         disk.use(m, argument, "create", call)
     elif words.MAKES_DIRECTORY(name):
@@ -258,6 +261,8 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
     for part in value.walk():
         if not isinstance(part, Handle):
             continue
+        if part.resource.holder and part.resource.holder.call.startswith("PIL."):
+            m.change(part.resource, maybe_closed=True)  # whatever reads the pixels closes it
         if part.form == "descriptor" or part.resource.site == argument.site:
             lifetimes.entrust(m, part, call.site)
         elif name[:1].isupper():  # the new object has it, until that is closed

@@ -94,6 +94,8 @@ PATH_USERS: dict[str, tuple[tuple[str, Access | None], ...]] = {
     "shutil.copystat": (("src", None), ("dst", "chmod")),
     "shutil.unpack_archive": (("filename", "read"), ("extract_dir", "mkdir")),
     "urllib.request.urlretrieve": (("url", None), ("filename", "write")),
+    "soundfile.info": (("file", "read"),),
+    "torchaudio.info": (("uri", "read"),),
     "numpy.save": (("file", "write"),),
     "torch.save": (("obj", None), ("f", "write")),
     "onnx.save": (("proto", None), ("f", "write")),
@@ -110,6 +112,8 @@ PATH_METHODS: dict[str, Access] = {
     "stat": "size",
     "chmod": "chmod",
 }
+READ_THE_PATH_LATER = _under("", "starlette.responses fastapi.responses aiohttp.web")
+"""Modules whose `FileResponse` opens its file only after the handler has returned."""
 WRITING_METHODS = _under("", "to_csv to_json to_parquet to_pickle to_excel savefig")
 """Methods of data frames and figures that write to the path that they are given."""
 

@@ -143,7 +143,7 @@ RESTORES_DIRECTORY = vocabulary("chdir popd undo fchdir")
 RUNS_COMMANDS = vocabulary("system shell cmd command subprocess sh bash")
 RUNS_CODE = vocabulary("run runpy exec* import* compile")
 SHOWS = _exactly("info error exception critical fatal notice success notify exit_json fail_json")
-PRINTS = _ending_in("(?<!finger)(?<!blue)(?<!foot)print_?|echo|^log|termlog|warn|warning")
+PRINTS = _ending_in("(?<!finger)(?<!blue)(?<!foot)print_?|echo|^_?log|termlog|warn|warning")
 DESCRIBES = vocabulary(
     "debug trace assert* mock* patch setenv setattr exists isfile isdir basename dirname "
     "startswith endswith chmod chown stat error exception warning vv*"

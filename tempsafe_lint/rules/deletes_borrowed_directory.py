@@ -41,18 +41,21 @@ Unsafe: a flag records whether the directory was made here, and guards the delet
 counted on the removal must now do it.
 """
 
+import re
 from collections.abc import Iterator
 from functools import partial
+
+import libcst as cst
 
 from tempsafe_lint.fixes.directories import add_ownership_flag
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.program import Program
 from tempsafe_lint.flow.state import State
-from tempsafe_lint.flow.values import Instance, Origin, Symbol
+from tempsafe_lint.flow.values import Instance, Origin, Resource, Symbol
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import TEMP_FIXTURES
-from tempsafe_lint.rules.deletions import deletions
+from tempsafe_lint.rules.deletions import Deletion, deletions
 from tempsafe_lint.rules.reports import Report, identity
 
 _GIVEN = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.SETTING, Origin.ENVIRONMENT)
@@ -69,7 +72,9 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         at, path = deletion.removal.at, deletion.path
         resource = made.get((deletion.site, at.context.turn))
         given = path[0] if len(path) == 1 else None
-        if not resource or resource in at.state.statuses or deletion.is_guarded:
+        if not resource or resource in at.state.statuses:
+            continue
+        if deletion.is_guarded and not _was_only_sorted(deletion, resource):
             continue
         if at.functions[0] is not resource.created.functions[0] and _has_flag(at.state):
             continue  # whoever calls this method may test it
@@ -85,6 +90,21 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 cause=identity(resource),
                 about=[deletion.site.range],
             )
+
+
+def _was_only_sorted(deletion: Deletion, resource: Resource) -> bool:
+    """Whether the path was examined to choose, as by `is_zipfile`, and never again after that."""
+    creation, site = resource.created, deletion.site
+    if deletion.removal.at.state.guards is None or deletion.path not in (
+        creation.state.guards or ()
+    ):
+        return False
+    if creation.site.piece is not site.piece or site.enclosing(cst.If):
+        return False
+    between = site.piece.text[creation.site.range[1] : site.range[0]]
+    return not re.search(r"\b(?:return|continue|break)\b", between) or bool(
+        site.enclosing(cst.Finally)
+    )
 
 
 def _is_given(symbol: Symbol, trace: Trace) -> bool:

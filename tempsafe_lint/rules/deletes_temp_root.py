@@ -39,7 +39,7 @@ from collections.abc import Iterator
 
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import TEMP_ROOT, Choice
+from tempsafe_lint.flow.values import TEMP_ROOT, Choice, Test
 from tempsafe_lint.rules.deletions import deletions
 from tempsafe_lint.rules.reports import Report
 
@@ -47,7 +47,12 @@ from tempsafe_lint.rules.reports import Report
 def check(trace: Trace, program: Program) -> Iterator[Report]:
     for deletion in deletions(trace):
         # Where several values meet, a guard may well keep this one away from the delete.
-        may_be_excluded = isinstance(deletion.removal.path, Choice) and deletion.is_guarded
+        path, facts = deletion.removal.path, deletion.removal.at.state.facts
+        is_compared = any(
+            isinstance(fact, Test) and path in fact.operands and fact.operator == "=="
+            for fact in facts
+        )
+        may_be_excluded = isinstance(path, Choice) and (deletion.is_guarded or is_compared)
         if (
             deletion.path in ((TEMP_ROOT,), (TEMP_ROOT, "/*"))
             and not may_be_excluded

@@ -4,8 +4,9 @@ Someone who passes `--out .`, or a folder that they also use for other things, l
 
 It is reported for `shutil.rmtree` and `rm -r` of a command-line value, of a parameter named as an
 input or source directory, of the parent of a path parameter, of the working or home directory, and
-of an output directory that is wiped before writing or in an `except` handler. With `--strict`, it
-is reported for any parameter, setting or environment variable.
+of an output directory that is wiped before writing or in an `except` handler. Deleting each of its
+entries counts too. With `--strict`, it is reported for any parameter, setting or environment
+variable.
 
 It is silent when every route to the delete needs an opt-in flag, a prompt or a marker file, or
 shows that the directory is empty or new; when the function's name says that it removes things;
@@ -62,7 +63,8 @@ _GIVEN = (Origin.PARAMETER, Origin.SETTING, Origin.ENVIRONMENT)
 
 
 def check(trace: Trace, program: Program) -> Iterator[Report]:
-    for deletion in deletions(trace):
+    for found in deletions(trace):
+        deletion = found._replace(path=found.emptied)
         if len(deletion.path) != 1 or deletion.is_guarded:
             continue
         at = deletion.removal.at
@@ -74,7 +76,9 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 "Everything else that the user keeps there is lost.",
                 "ask for an opt-in flag first, or remove only what this code has created",
                 [(made.at.site, "created again here")] if made else [],
-                partial(keep_contents, wipe=deletion.site, made=made) if made else None,
+                partial(keep_contents, wipe=deletion.site, made=made)
+                if made and deletion == found
+                else None,
                 cause=(at.functions[deletion.depth], whose),
                 about=[deletion.site.range],
             )

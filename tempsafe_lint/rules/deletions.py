@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Removal, Trace, Use
 from tempsafe_lint.flow.paths import Pieces
+from tempsafe_lint.flow.values import Symbol
 from tempsafe_lint.library import words
 from tempsafe_lint.source.piece import Site
 
@@ -25,6 +26,21 @@ class Deletion(NamedTuple):
     def is_guarded(self) -> bool:
         guards = self.removal.at.state.guards
         return guards is None or self.path in guards or paths.normal(self.removal.path) in guards
+
+    @property
+    def emptied(self) -> Pieces:
+        """The directory that is lost: the path, or that of which it stands for every entry."""
+        head, tail = paths.split(self.path)
+        if tail == ("*",):
+            return head
+        entry = tail[0] if len(tail) == 1 and isinstance(tail[0], Symbol) else None
+        listing = entry.base if entry else None
+        if not isinstance(listing, Symbol) or (entry,) in (self.removal.at.state.guards or ()):
+            return self.path
+        if listing.name == "iterdir" and listing.base and not head:
+            return paths.normal(listing.base)
+        listed = [paths.normal(value) for value in listing.arguments or ()]
+        return head if listing.name == "listdir" and listed == [head] else self.path
 
     @property
     def is_the_job(self) -> bool:

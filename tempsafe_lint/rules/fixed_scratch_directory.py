@@ -41,9 +41,11 @@ def convert(model, write_parts):
 
 Safe when the path stays in the function, which already removes it after use: the directory comes
 from `mkdtemp` in the same place, and the removal, with any option that guards it, moves into a
-`finally` block. Unsafe when the module spells the name anywhere else.
+`finally` block. Unsafe when a helper or a constant spells the name too, and none when the function
+itself does.
 """
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -70,8 +72,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         elif made:
             is_scratch = _is_scratch(path, removal, program, _is_transient(trace, made))
         else:
-            is_scratch = _is_filled_first(trace, removal, path) and _is_scratch(
-                path, removal, program
+            is_scratch = _is_scratch(path, removal, program) and (
+                _is_filled_first(trace, removal, path) or _is_made_elsewhere(removal, program)
             )
         if is_scratch and "*" not in str(path[-1]):
             same = _removals_of(trace, removal.path)
@@ -98,6 +100,18 @@ def _is_filled_first(trace: Trace, removal: Removal, path: Pieces) -> bool:
     """Whether a library is given the path before the removal, and so may well create it."""
     earlier = (use for use in trace.uses if use.at.step < removal.at.step and use.access != "read")
     return any(paths.within(used, path) for use in earlier for used in paths.alternatives(use.path))
+
+
+def _is_made_elsewhere(removal: Removal, program: Program) -> bool:
+    """Whether another function creates the directory, by the same constant."""
+    given = removal.arguments.find(0) if removal.arguments else None
+    spelled = given.site.text if given else ""
+    if not spelled.isupper() and not spelled.startswith(("'", '"')):
+        return False
+    calls = (f"makedirs({spelled}", f"mkdir({spelled}", f"{spelled}.mkdir(", f"{spelled}).mkdir(")
+    return any(
+        re.search(rf"{re.escape(call)}(?:(?<=\()|[,)])", program.module.text) for call in calls
+    )
 
 
 def _is_transient(trace: Trace, made: list[Use]) -> bool:

@@ -26,6 +26,7 @@ def must_be_removed(trace: Trace) -> Iterator[tuple[Resource, Site]]:
     for resource in trace.resources:
         call, depth = trace.home(resource, "path")
         stays = resource.kind in ("mkdtemp", "mkstemp", "NamedTemporaryFile", "TemporaryDirectory")
+        stays &= resource not in trace.from_fixtures
         if stays and not resource.self_deleting and not resource.foreign and depth == 0:
             is_a_fallback = any(
                 not other.tracked and isinstance(other, Text | Symbol | Choice)

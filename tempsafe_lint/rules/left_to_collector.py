@@ -49,7 +49,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
     }
     for resource in trace.resources:
         call, depth = trace.home(resource, "handle")
-        if resource.kind not in _OBJECTS or depth or resource in trace.lent:
+        if resource.kind not in _OBJECTS or depth or resource in trace.lent | trace.from_fixtures:
             continue
         if (
             resource.is_directory and not resource.self_deleting

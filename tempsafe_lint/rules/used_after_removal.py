@@ -59,7 +59,11 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
     for use in trace.uses:
         for resource, exact in paths.temp_names(use.path):
             status = use.at.state.statuses.get(resource)
-            if not status or not status.removed or not _needs_it(use, resource, status, exact):
+            if (
+                not status
+                or not status.removed
+                or not _needs_it(use, resource, status, exact, trace)
+            ):
                 continue
             if use.access in _VERBS and _is_only_a_name(use, resource, trace):
                 continue
@@ -92,12 +96,19 @@ def _is_only_a_name(use: Use, resource: Resource, trace: Trace) -> bool:
     return not (was_used or was_written or resource in trace.disturbed)
 
 
+def _has_lost_data(use: Use, resource: Resource, status: Status, trace: Trace) -> bool:
+    """Whether the callee can hardly be meant to make something new under the name."""
+    if resource.is_directory:
+        return use.access == "run" or status.removed_by == "collector"
+    return any(t.resource is resource and t.action != "read" for t in trace.transfers)
+
+
 def _is_a_later_argument(use: Use) -> bool:
     later = getattr(use.at.site.node, "args", ())[1:]
     return any(given.value is use.argument.node and not given.keyword for given in later)
 
 
-def _needs_it(use: Use, resource: Resource, status: Status, exact: bool) -> bool:
+def _needs_it(use: Use, resource: Resource, status: Status, exact: bool, trace: Trace) -> bool:
     """Tell a use of what was there from a use of the name, to make something new."""
     if resource.kind == "mktemp" or use.access in ("mkdir", "chmod") or not status.removed:
         return False
@@ -107,7 +118,8 @@ def _needs_it(use: Use, resource: Resource, status: Status, exact: bool) -> bool
         return not exact
     is_explicit = status.removed_by == "call"
     if use.access in _VERBS:  # what is removed before it is returned was only made for its name
-        return not is_explicit
+        is_a_message = any(" " in p for p in paths.pieces(use.path) if isinstance(p, str))
+        return not is_explicit and not is_a_message
     if exact and status.handed_on and not resource.is_directory:
         return False  # whoever has the name may have made a new file
     if use.access in ("pass", "run"):
@@ -116,5 +128,7 @@ def _needs_it(use: Use, resource: Resource, status: Status, exact: bool) -> bool
         reads = words.READS(name) and not words.WRITES(name)
         if exact and resource.is_directory and _is_a_later_argument(use):
             return False  # it may be just the base of other paths
+        if exact and not is_explicit and not words.WRITES(name):
+            reads |= _has_lost_data(use, resource, status, trace)
         return not is_a_link and (reads or not (is_explicit or exact))
     return True
