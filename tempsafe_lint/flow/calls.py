@@ -95,7 +95,7 @@ def invoke(m: Machine, function: Value, call: Arguments) -> Value:
         isinstance(function, Symbol)
         and function.base
         and function.arguments is None
-        and not isinstance(function.base, Instance | Class)
+        and not isinstance(function.base, (Instance, Class))
     ):
         return call_method(m, function.base, function.name, call)
     receiver = function.base if isinstance(function, Symbol) else None
@@ -109,9 +109,9 @@ def call_method(m: Machine, receiver: Value, name: str, call: Arguments) -> Valu
         is_cleanup = name in TEST_CLEANUPS or name in ("enterContext", "doCleanups")
         if receiver.definition is None or (is_cleanup and receiver is m.instance):
             return managers.stack_method(m, receiver, name, call)
-    if isinstance(receiver, Ref | Instance | Class) or m.state.get((receiver, name)):
+    if isinstance(receiver, (Ref, Instance, Class)) or m.state.get((receiver, name)):
         return invoke(m, names.attribute(m, receiver, name, call.site), call)
-    if isinstance(receiver, Handle | Wrapper):
+    if isinstance(receiver, (Handle, Wrapper)):
         result = files.call_method(m, receiver, name, call)
     elif isinstance(receiver, Items) or _is_merged_container(receiver):
         result = containers.call_method(m, containers.as_items(receiver), name, call)

@@ -39,7 +39,7 @@ def negation(value: Value) -> Value:
 
 def is_none(value: Value) -> Value:
     options = options_of(value)
-    if any(isinstance(option, Symbol | Ref) for option in options):
+    if any(isinstance(option, (Symbol, Ref)) for option in options):
         return Test("is None", (value,))
     if NONE not in options:
         return FALSE
@@ -101,7 +101,7 @@ def _known(m: Machine, value: Value) -> bool | None:
             if is_bare and value.parts and value.pieces[0] not in (WORKING_DIRECTORY, TEMP_ROOT)
             else True
         )
-    if isinstance(value, Handle) or not isinstance(value, Symbol | Choice | Test | Ref):
+    if isinstance(value, Handle) or not isinstance(value, (Symbol, Choice, Test, Ref)):
         return True
     if value in facts:
         return facts[value]
@@ -167,7 +167,7 @@ def _shows_consent(value: Value, outcome: bool) -> bool:
         variables = (s for s in value.operands if getattr(s, "origin", None) is Origin.ENVIRONMENT)
         said = [*map(name_of, variables), *(str(getattr(s, "value", "")) for s in value.operands)]
         return any(map(words.OPT_IN, said))
-    if not isinstance(value, Symbol | Ref):
+    if not isinstance(value, (Symbol, Ref)):
         return False
     default, name = getattr(value, "default", None), name_of(value)
     if words.NEGATION(name) and words.TEMPORARY(name):

@@ -40,7 +40,7 @@ def _shallow(value: Value) -> Value:
     """Bound the nesting of containers, and keep the tracked values in those that are too deep."""
     if _depth(value) < _DEEPEST:
         return value
-    leaves = [part for part in value.walk() if isinstance(part, Text | Handle)]
+    leaves = [part for part in value.walk() if isinstance(part, (Text, Handle))]
     return Items("list", tuple(leaves[:MOST_ITEMS]), complete=False)
 
 

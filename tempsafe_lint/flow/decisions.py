@@ -18,7 +18,7 @@ def note(
     if isinstance(test, cst.UnaryOperation) and isinstance(test.operator, cst.Not):
         note(m, node, test.expression, if_false, if_true)
     elif isinstance(test, cst.Comparison) and dotted_name(test.comparisons[0].comparator) == "None":
-        is_set = isinstance(test.comparisons[0].operator, cst.IsNot | cst.NotEqual)
+        is_set = isinstance(test.comparisons[0].operator, (cst.IsNot, cst.NotEqual))
         note(m, node, test.left, *((if_true, if_false) if is_set else (if_false, if_true)))
     elif isinstance(test, cst.Attribute) and _TEMP_OPTION.search(test.attr.value):
         sites = map(m.site, (test, if_true, if_false))

@@ -27,7 +27,7 @@ from tempsafe_lint.source.piece import Site
 def as_path(m: Machine, argument: Argument) -> Value:
     """Take an argument that must be a path. After a misuse, go on with the path that was meant."""
     value = argument.value
-    if isinstance(value, Text) and value.pieces and isinstance(value.pieces[0], Handle | Items):
+    if isinstance(value, Text) and value.pieces and isinstance(value.pieces[0], (Handle, Items)):
         first = value.pieces[0]
         spelled = m.trace.stringified.get(first.resource) if isinstance(first, Handle) else None
         meant = as_path(m, Argument(first, spelled or argument.site))

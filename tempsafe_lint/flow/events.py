@@ -140,7 +140,7 @@ class Release(NamedTuple):
     def attribute(self, instance: Value | None) -> str:
         """Name the attribute of `instance` that is, or leads to, what is released."""
         value: object = self.value
-        while isinstance(value, Symbol | Text):
+        while isinstance(value, (Symbol, Text)):
             if isinstance(value, Symbol) and value.base is instance:
                 return value.name
             value = value.base if isinstance(value, Symbol) else value.pieces and value.pieces[0]

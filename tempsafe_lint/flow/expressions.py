@@ -55,7 +55,7 @@ def branch(m: Machine, node: cst.CSTNode) -> bool:
     if type(node) is not cst.BooleanOperation:
         value = evaluate(m, node)
         outcome = conditions.decide(m, value)
-        if type(node) is cst.Name and isinstance(value, Choice | Test):
+        if type(node) is cst.Name and isinstance(value, (Choice, Test)):
             conditions.learn_from_name(m, node.value, outcome)
         return outcome
     # Paths that fail `a and b` for different reasons are merged, and forget `a` and `b`. They
@@ -203,7 +203,7 @@ def _comprehension(m: Machine, node: cst.ListComp | cst.GeneratorExp | cst.DictC
     for key, value in before.items():
         if value and key[1] in bound:
             m.state.set(key, value)
-    if type(node) is cst.GeneratorExp and isinstance(source, Handle | Wrapper):
+    if type(node) is cst.GeneratorExp and isinstance(source, (Handle, Wrapper)):
         return m.here((node, source), lambda: Symbol("generator", arguments=(source,)))
     if isinstance(node, cst.DictComp):
         return Items("dict", tuple(row[1] for row in rows), tuple(row[0] for row in rows), False)
@@ -278,21 +278,21 @@ def _comparison(m: Machine, node: cst.Comparison) -> Value:
     operator = node.comparisons[0].operator
     if further:
         return _unknown(m, node)
-    if isinstance(operator, cst.Equal | cst.Is | cst.NotEqual | cst.IsNot):
+    if isinstance(operator, (cst.Equal, cst.Is, cst.NotEqual, cst.IsNot)):
         value = conditions.equal(left, right)
-    elif isinstance(operator, cst.In | cst.NotIn):
+    elif isinstance(operator, (cst.In, cst.NotIn)):
         value = conditions.contains(right, left)
     elif isinstance(left, Handle) and _is_number(right):  # a descriptor is never negative
-        value = Const(isinstance(operator, cst.GreaterThan | cst.GreaterThanEqual))
+        value = Const(isinstance(operator, (cst.GreaterThan, cst.GreaterThanEqual)))
     else:
         value = Test(type(operator).__name__, (left, right))
-    negated = isinstance(operator, cst.NotEqual | cst.IsNot | cst.NotIn)
+    negated = isinstance(operator, (cst.NotEqual, cst.IsNot, cst.NotIn))
     return conditions.negation(value) if negated else value
 
 
 def _boolean(m: Machine, node: cst.BooleanOperation) -> Value:
     left, is_or = evaluate(m, node.left), isinstance(node.operator, cst.Or)
-    if isinstance(left, Symbol | Choice) and isinstance(node.right, _PLAIN):
+    if isinstance(left, (Symbol, Choice)) and isinstance(node.right, _PLAIN):
         right = evaluate(m, node.right)
         if not right.tracked and not platforms.by_name(left) and not isinstance(right, Test):
             return either([_set_value(m, left) if is_or else left, right])  # no need to fork

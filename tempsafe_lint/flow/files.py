@@ -165,7 +165,7 @@ def hold(m: Machine, row: Holder, call: Arguments) -> Value | None:
     path = target.value
     if isinstance(path, Handle) and path.form in ("descriptor", "fileno"):
         path = path.resource.path
-    elif isinstance(path, Handle | Wrapper | Items):
+    elif isinstance(path, (Handle, Wrapper, Items)):
         return None
     else:
         path = disk.located(m, _without_scheme(path))

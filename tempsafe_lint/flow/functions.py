@@ -161,7 +161,7 @@ def run(
 
 def _bind_arguments(m: Machine, site: Site, function: Function, call: Arguments) -> None:
     node = site.node
-    assert isinstance(node, cst.FunctionDef | cst.Lambda)
+    assert isinstance(node, (cst.FunctionDef, cst.Lambda))
     definition = function.definition
     if function.receiver and not (
         definition and "staticmethod" in m.program.decorators(definition)
@@ -201,7 +201,7 @@ def run_body(
 ) -> list[State]:
     """Run the function of the current frame, and drop its variables."""
     node = site.node
-    assert isinstance(node, cst.FunctionDef | cst.Lambda)
+    assert isinstance(node, (cst.FunctionDef, cst.Lambda))
 
     def evaluate_lambda() -> None:
         raise m.leave(Exit("return", site, value=expressions.evaluate(m, node.body)))
@@ -227,7 +227,7 @@ def _receive(m: Machine, value: Value) -> None:
         return
     depth = len(m.frame.calls)
     for part in (value, *value.parts):
-        if isinstance(part, Symbol | Function | Instance) and part is not m.instance:
+        if isinstance(part, (Symbol, Function, Instance)) and part is not m.instance:
             lifetimes.hand_on(m, part, for_now=isinstance(part, Instance))
     given = [(resource, "path") for resource, _ in paths.temp_names(value)]
     for part in value.walk():

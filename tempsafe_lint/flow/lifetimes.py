@@ -11,10 +11,12 @@ from tempsafe_lint.flow.machine import Machine
 from tempsafe_lint.flow.state import State
 from tempsafe_lint.flow.values import (
     Choice,
+    Const,
     Function,
     Handle,
     Instance,
     Items,
+    Ref,
     Resource,
     Symbol,
     Text,
@@ -77,6 +79,8 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
     pending, seen = [(value, True)], set()
     while pending:
         value, keeps_paths = pending.pop()
+        if type(value) in (Const, Ref):
+            continue
         if (id(value), keeps_paths) in seen:
             continue
         seen.add((id(value), keeps_paths))
@@ -109,7 +113,8 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
             elif value.name == "basename" and isinstance(value.base, Text):
                 resource = paths.named(value.base)  # it can be joined to its `dir=` again
                 inner, keeps_paths = (value.base,), bool(resource and resource.directory)
-        pending.extend((part, keeps_paths) for part in inner)
+        for part in inner:
+            pending.append((part, keeps_paths))
 
 
 def hand_on(m: Machine, value: Value, *, paths_too: bool = False, for_now: bool = False) -> None:

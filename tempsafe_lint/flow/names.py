@@ -89,12 +89,12 @@ def attribute(m: Machine, owner: Value, name: str, site: Site) -> Value:
         return stored
     if name == "__class__" and owner is m.instance:
         return owner
-    if isinstance(owner, Instance | Class):
+    if isinstance(owner, (Instance, Class)):
         return _member(m, owner, name, site)
     if isinstance(owner, Handle):
         method = Method(owner, name) if name in files.METHODS else None
         return files.attribute(m, owner, name) or method or derived(m, owner, name)
-    if isinstance(owner, Wrapper | Items):
+    if isinstance(owner, (Wrapper, Items)):
         return Method(owner, name)
     return texts.attribute(m, owner, name, site) or derived(m, owner, name)
 
@@ -152,7 +152,7 @@ def item(m: Machine, owner: Value, index: Value, site: Site) -> Value:
     row = owner.resource.holder if isinstance(owner, Handle) else None
     if row and row.call.startswith("numpy.") and isinstance(getattr(index, "value", None), slice):
         return Wrapper("cursor", owner)  # a view of the same map
-    if isinstance(owner, Handle | Wrapper | Text | Method):
+    if isinstance(owner, (Handle, Wrapper, Text, Method)):
         return m.here(site.node, Symbol)
     return m.state.get((owner, index)) or derived(m, owner, literal(index) or "", index)
 
@@ -169,7 +169,7 @@ def environment(m: Machine, variable: Value, default: Value | None) -> Value:
 def assign(m: Machine, target: cst.CSTNode, value: Value) -> None:
     if isinstance(target, cst.Name):
         bind(m, target.value, value)
-    elif isinstance(target, cst.Tuple | cst.List):
+    elif isinstance(target, (cst.Tuple, cst.List)):
         for element, part in zip(target.elements, containers.unpack(m, value, target), strict=True):
             assign(m, element.value, part)
     elif isinstance(target, cst.Attribute):
@@ -177,7 +177,7 @@ def assign(m: Machine, target: cst.CSTNode, value: Value) -> None:
         _store_attribute(m, _same_object(m, owner), target.attr.value, value, m.site(target))
     elif isinstance(target, cst.Subscript):
         owner, index = expressions.evaluate(m, target.value), expressions.index(m, target)
-        if isinstance(owner, Items | Choice):
+        if isinstance(owner, (Items, Choice)):
             containers.update(m, target.value, containers.with_item(owner, index, value), value)
         elif not isinstance(owner, Handle):
             lifetimes.hand_on(m, Items("tuple", (index, value)), paths_too=True)
@@ -198,7 +198,7 @@ def _store_attribute(m: Machine, owner: Value, name: str, value: Value, site: Si
 
 
 def delete(m: Machine, target: cst.CSTNode) -> None:
-    if isinstance(target, cst.Tuple | cst.List):
+    if isinstance(target, (cst.Tuple, cst.List)):
         for element in target.elements:
             delete(m, element.value)
     elif isinstance(target, cst.Subscript):

@@ -40,7 +40,7 @@ _ABSOLUTE = re.compile(r"[/~]|\w:[/\\]")
 def pieces(value: Value) -> Pieces:
     if isinstance(value, Text):
         return value.pieces
-    if isinstance(value, Const) and isinstance(value.value, str | int):
+    if isinstance(value, Const) and isinstance(value.value, (str, int)):
         return (str(value.value),) if value.value != "" else ()
     return (value,)
 
@@ -189,7 +189,7 @@ def named(path: Value) -> Resource | None:
 
 def in_temp_root(value: Value) -> bool:
     """Whether a value may be the shared temp directory, or a path in it that is not random."""
-    if value.tracked or not isinstance(value, Text | Const | Choice):
+    if value.tracked or not isinstance(value, (Text, Const, Choice)):
         return False
     return any(path[:1] == (TEMP_ROOT,) for path in alternatives(value))
 

@@ -76,7 +76,7 @@ def compare(left: Value, right: Value, *, membership: bool) -> Value | None:
 
 def by_name(value: Value) -> Value | None:
     """Read a flag or a predicate from elsewhere, such as `IS_WINDOWS` or `is_posix()`."""
-    if not isinstance(value, Ref | Symbol):
+    if not isinstance(value, (Ref, Symbol)):
         return None
     said = set(words.words(name_of(value))) - words.PLATFORM_FILLER
     if said and said <= words.WINDOWS:

@@ -40,6 +40,10 @@ _TRANSPARENT = frozenset(
 )
 _COMMAND_DECORATORS = frozenset({"command", "option", "argument", "callback", "group"})
 _TYPER = re.compile(r"\b(?:Option|Argument)\(")
+_OPTIONS = [
+    re.compile(rf"""{start}([\w-]+)["'/]""")
+    for start in (r"""--(?<=["']--)""", r"""dest=["']""", r"""DEFINE_bool\w*\(\s*["']""")
+]
 _CHANGES_DIRECTORY = re.compile(
     r"chdir|pushd|isolated_filesystem|(?<!Path\.)\b(?:cd|cwd|pytester|testdir)\b[(.]"
 )
@@ -159,10 +163,15 @@ class Program:
         """Whether click, typer or fire gives a function its arguments from the command line."""
         if self.decorators(function) & _COMMAND_DECORATORS:
             return True
-        if "typer" not in self.module.code and "Fire" not in self.module.code:
+        if not self._uses_typer_or_fire:
             return False
         is_run = any(f"{runner}({function.name})" in self.module.code for runner in ("run", "Fire"))
         return is_run or bool(_TYPER.search(self.code_of(function).partition(":\n")[0]))
+
+    @cached_property
+    def _uses_typer_or_fire(self) -> bool:
+        targets = (entry.target for entries in self.module.imports.values() for entry in entries)
+        return any(target.startswith(("typer", "fire")) for target in targets)
 
     def is_transparent(self, function: Function) -> bool:
         """Whether calling it just runs its body."""
@@ -233,18 +242,17 @@ class Program:
         is_private = function.name.startswith("_") and not function.name.endswith("__")
         return (is_private or is_nested) and bool(self.callers(function))
 
+    @cached_property
+    def _options(self) -> dict[str, re.Match[str]]:
+        """Map the names of command-line options to where they are first spelled."""
+        found = [hit for pattern in _OPTIONS for hit in pattern.finditer(self.module.text)]
+        last_first = sorted(found, key=lambda hit: -hit.start())
+        return {hit[1].replace("-", "_"): hit for hit in last_first}
+
     @remembered
     def option_default(self, name: str) -> Value | None:
         """Tell whether a command-line flag is on or off by default, if this module defines it."""
-        if (
-            not name
-            or not self.relevance.tree_removals
-            or not (words.OPT_IN(name) or words.NEGATION(name) or "--" in self.module.text)
-        ):
-            return None
-        flag = re.escape(name).replace("_", "[-_]")
-        pattern = rf"""(?:["']--|dest=["']|DEFINE_bool\w*\(\s*["']){flag}["'/]"""
-        found = re.search(pattern, self.module.text)
+        found = self._options.get(name.replace("-", "_")) if self.relevance.tree_removals else None
         if not found:
             return None
         code, depth, end = self.module.code, 1, found.end()

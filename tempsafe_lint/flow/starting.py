@@ -134,7 +134,7 @@ def _is_scratch_name(parameter: str, default: Value) -> bool:
 def _default(m: Machine, node: cst.BaseExpression | None) -> Value | None:
     if isinstance(node, cst.Call) and dotted_name(node.func).endswith(("Option", "Argument")):
         return _default(m, node.args[0].value) if node.args and not node.args[0].keyword else FALSE
-    if isinstance(node, cst.Name | cst.SimpleString):
+    if isinstance(node, (cst.Name, cst.SimpleString)):
         value = expressions.evaluate(m, node)
         return value if isinstance(value, Const) else None
     return None

@@ -209,7 +209,7 @@ def _differ_in_a_flag(one: State, other: State) -> bool:
     get = other.names.get
     return any(
         get(key, value) != value
-        and any(isinstance(v, Const | Ref | Function) for v in (value, get(key)))
+        and any(isinstance(v, (Const, Ref, Function)) for v in (value, get(key)))
         for key, value in one.names.items()
     )
 

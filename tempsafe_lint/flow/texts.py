@@ -115,7 +115,7 @@ def attribute(m: Machine, owner: Value, name: str, site: Site) -> Value | None:
         return owner if name == "name" else m.here(site.node, Symbol)
     if name == "name" and isinstance(owner, Text) and getattr(paths.named(owner), "foreign", False):
         return owner if owner.form == "unknown" else base_name(m, owner, site)
-    if isinstance(owner, Text | Choice):
+    if isinstance(owner, (Text, Choice)):
         if name == "parent":
             return parent(m, owner, "Path")
         if name in ("name", "stem", "suffix"):
@@ -240,7 +240,7 @@ def sliced(m: Machine, owner: Value, index: Value) -> Value | None:
 def add(left: Value, right: Value) -> Value | None:
     """Model `+` where a side is text."""
     sides = (left, right)
-    if any(isinstance(side, Test | Handle) for side in sides):
+    if any(isinstance(side, (Test, Handle)) for side in sides):
         return None
     if any(isinstance(side, Text) or literal(side) is not None for side in sides):
         is_str = any(paths.form_of(side) == "str" for side in sides)

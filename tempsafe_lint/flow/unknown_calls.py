@@ -228,7 +228,7 @@ def _is_callback(value: Value) -> bool:
         return any(map(_is_callback, value.values))
     if isinstance(value, Method):
         return value.name in files.METHODS or hasattr(value.receiver, "pieces")
-    return isinstance(value, Function | Deferred)
+    return isinstance(value, (Function, Deferred))
 
 
 def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:

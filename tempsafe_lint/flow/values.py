@@ -56,8 +56,10 @@ class Value:
 
 class Composite(Value):
     def __post_init__(self) -> None:
-        if any(part.tracked for part in self.parts):
-            object.__setattr__(self, "tracked", True)
+        for part in self.parts:
+            if part.tracked:
+                object.__setattr__(self, "tracked", True)
+                return
 
 
 @dataclass(frozen=True)
@@ -188,7 +190,7 @@ class Text(Composite):
 
     @property
     def parts(self) -> tuple[Value, ...]:
-        return tuple(piece for piece in self.pieces if not isinstance(piece, str))
+        return tuple([piece for piece in self.pieces if isinstance(piece, Value)])
 
 
 @dataclass(frozen=True)
@@ -278,19 +280,19 @@ def options_of(value: Value) -> tuple[Value, ...]:
 
 
 def either(values: Iterable[Value]) -> Value:
-    options = tuple(dict.fromkeys(option for value in values for option in options_of(value)))
+    options = tuple({option: None for value in values for option in options_of(value)})
     return options[0] if len(options) == 1 else Choice(options[:MOST_OPTIONS])
 
 
 def name_of(value: Value | None) -> str:
     """Give the last part of the name by which a value is known, if it has one."""
-    if isinstance(value, Symbol | Method):
+    if isinstance(value, (Symbol, Method)):
         return value.name
     if isinstance(value, Parent):
         return f"folder of {name_of(value.child) or '...'}"
     if isinstance(value, Ref):
         return value.name.rpartition(".")[2]
-    if isinstance(value, Function | Class) and value.definition:
+    if isinstance(value, (Function, Class)) and value.definition:
         return value.definition.name
     return ""
 
