@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import libcst as cst
 
 from tempsafe_lint.flow import (
+    branching,
     calls,
     conditions,
     containers,
@@ -38,63 +39,14 @@ from tempsafe_lint.flow.values import (
     either,
     options_of,
 )
-from tempsafe_lint.source.syntax import dotted_name, string_value
+from tempsafe_lint.source.syntax import string_value
 
 _CONSTANTS = {"None": NONE, "True": TRUE, "False": FALSE}
-_PLAIN = (cst.Name, cst.SimpleString, cst.Integer)
+PLAIN = (cst.Name, cst.SimpleString, cst.Integer)
 
 
 def evaluate(m: Machine, node: cst.CSTNode) -> Value:
     return _EVALUATORS.get(type(node), _unknown)(m, node)
-
-
-def branch(m: Machine, node: cst.CSTNode) -> bool:
-    """Evaluate a condition, and take one of its outcomes."""
-    if type(node) is cst.UnaryOperation and type(node.operator) is cst.Not:
-        return not branch(m, node.expression)
-    if type(node) is not cst.BooleanOperation:
-        value = evaluate(m, node)
-        outcome = conditions.decide(m, value)
-        if type(node) is cst.Name and isinstance(value, (Choice, Test)):
-            conditions.learn_from_name(m, node.value, outcome)
-        return outcome
-    # Paths that fail `a and b` for different reasons are merged, and forget `a` and `b`. They
-    # remember the whole, for a later test of the same thing.
-    whole = _shape(m, node)
-    outcome = _branch_on_parts(m, node)
-    if whole:
-        if m.state.facts.get(whole, outcome) != outcome:
-            m.choose(tuple)
-        conditions.assume(m, whole, outcome)
-    return outcome
-
-
-def _branch_on_parts(m: Machine, node: cst.CSTNode) -> bool:
-    if not isinstance(node, cst.BooleanOperation):
-        return branch(m, node)
-    if isinstance(node.operator, cst.And):
-        return _branch_on_parts(m, node.left) and _branch_on_parts(m, node.right)
-    return _branch_on_parts(m, node.left) or _branch_on_parts(m, node.right)
-
-
-def _shape(m: Machine, node: cst.CSTNode) -> Hashable | None:
-    """Identify a condition that is made of variables and constants."""
-    operator: type
-    if isinstance(node, cst.BooleanOperation):
-        parts, operator = [node.left, node.right], type(node.operator)
-    elif isinstance(node, cst.UnaryOperation):
-        parts, operator = [node.expression], type(node.operator)
-    elif isinstance(node, cst.Comparison) and len(node.comparisons) == 1:
-        parts = [node.left, node.comparisons[0].comparator]
-        operator = type(node.comparisons[0].operator)
-    elif isinstance(node, _PLAIN):
-        return evaluate(m, node)
-    else:
-        root, _, rest = dotted_name(node).partition(".")
-        owner = names.load(m, root) if root else None
-        return (owner, rest, m.state.get((owner, rest))) if owner else None
-    shapes = [_shape(m, part) for part in parts]
-    return (operator, *shapes) if all(shapes) else None
 
 
 def _unknown(m: Machine, node: cst.CSTNode) -> Value:
@@ -292,7 +244,7 @@ def _comparison(m: Machine, node: cst.Comparison) -> Value:
 
 def _boolean(m: Machine, node: cst.BooleanOperation) -> Value:
     left, is_or = evaluate(m, node.left), isinstance(node.operator, cst.Or)
-    if isinstance(left, (Symbol, Choice)) and isinstance(node.right, _PLAIN):
+    if isinstance(left, (Symbol, Choice)) and isinstance(node.right, PLAIN):
         right = evaluate(m, node.right)
         if not right.tracked and not platforms.by_name(left) and not isinstance(right, Test):
             return either([_set_value(m, left) if is_or else left, right])  # no need to fork
@@ -310,7 +262,7 @@ def _set_value(m: Machine, value: Value) -> Value:
 
 def _conditional(m: Machine, node: cst.IfExp) -> Value:
     decisions.note(m, node, node.test, node.body, node.orelse)
-    return evaluate(m, node.body if branch(m, node.test) else node.orelse)
+    return evaluate(m, node.body if branching.branch(m, node.test) else node.orelse)
 
 
 def _named(m: Machine, node: cst.NamedExpr) -> Value:

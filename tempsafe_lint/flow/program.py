@@ -16,7 +16,6 @@ from tempsafe_lint.flow.globals import Globals
 from tempsafe_lint.flow.relevance import Relevance
 from tempsafe_lint.flow.remembering import remembered
 from tempsafe_lint.flow.values import FALSE, TRUE, Function, Value
-from tempsafe_lint.library import words
 from tempsafe_lint.library.tables import tables
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.module import Module

@@ -9,6 +9,7 @@ from typing import Any
 import libcst as cst
 
 from tempsafe_lint.flow import (
+    branching,
     conditions,
     containers,
     decisions,
@@ -143,17 +144,6 @@ def _jump(m: Machine, node: cst.Break | cst.Continue) -> None:
     raise m.leave(Exit("break" if isinstance(node, cst.Break) else "continue", m.site(node)))
 
 
-def split(
-    m: Machine, states: list[State], test: cst.CSTNode
-) -> tuple[list[State], list[State], list[State]]:
-    """Sort paths into those where a test holds, those where it fails, and those that raise."""
-    found: dict[bool | None, list[State]] = {True: [], False: [], None: []}
-    for state in states:
-        for after, outcome in m.explore(state, lambda: expressions.branch(m, test)):
-            found[outcome].append(after)
-    return merge(found[True]), merge(found[False]), found[None]
-
-
 def _if(m: Machine, states: list[State], first: cst.If) -> list[State]:
     if isinstance(first.orelse, cst.Else):
         note = partial(decisions.note, m, first, first.test, first.body, first.orelse.body)
@@ -162,7 +152,7 @@ def _if(m: Machine, states: list[State], first: cst.If) -> list[State]:
     after: list[State] = []
     node: cst.If | cst.Else | None = first
     while isinstance(node, cst.If) and states:
-        holds, states, raised = split(m, states, node.test)
+        holds, states, raised = branching.split(m, states, node.test)
         after = merge(after + raised + run(m, holds, node.body.body))
         node = node.orelse
     after += run(m, states, node.body.body) if node else states
@@ -212,7 +202,7 @@ def _for(m: Machine, states: list[State], node: cst.For) -> list[State]:
 
 
 def _while(m: Machine, states: list[State], node: cst.While) -> list[State]:
-    holds, fails, raised = split(m, states, node.test)
+    holds, fails, raised = branching.split(m, states, node.test)
     after = _turn(m, holds, node, 0)
     if dotted_name(node.test) == "True" or isinstance(node.test, cst.Integer):
         # A second turn shows what the first has left behind when the loop is broken.
