@@ -72,6 +72,28 @@ def test_unittest_counts_a_failure_for_a_block_and_for_a_decorated_test():
     assert (result.testsRun, result.errors) == (3, [])
 
 
+def test_a_class_and_its_coroutine_functions_can_be_decorated():
+    @watch()
+    class Cases(unittest.IsolatedAsyncioTestCase):
+        async def test_awaited(self):
+            execute(REOPEN)
+
+        async def test_clean(self):
+            self.assertTrue(tempfile.gettempdir())
+
+        def test_plain(self):
+            execute(REOPEN)
+
+    result = unittest.defaultTestLoader.loadTestsFromTestCase(Cases).run(unittest.TestResult())
+    failed = [case.id().rpartition(".")[2] for case, _ in result.failures]
+    assert (failed, result.testsRun, result.errors) == (["test_awaited", "test_plain"], 3, [])
+
+
+def test_a_generator_cannot_be_decorated():
+    with pytest.raises(TypeError, match="generator"):
+        watch()(lambda: (yield))
+
+
 def test_the_block_s_own_exception_goes_first_and_ends_the_watch():
     with pytest.raises(KeyError), watch():
         execute(REOPEN + "    raise KeyError")

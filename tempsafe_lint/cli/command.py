@@ -78,7 +78,7 @@ class _Run:
         file = self.arguments.write_baseline
         if self.failed:
             raise UsageError(f"{file}: not written, because some files were not checked")
-        count = write_baseline(file, self.outcomes, self.plan.paths)
+        count = write_baseline(file, self.outcomes, self.plan.paths, self.plan.chosen_codes())
         self.note(f"Wrote {plural(count, 'finding')} to {file}.")
         return True
 

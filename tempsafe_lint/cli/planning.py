@@ -9,6 +9,7 @@ from tempsafe_lint import baseline
 from tempsafe_lint.cli.arguments import STDIN
 from tempsafe_lint.cli.jobs import Job
 from tempsafe_lint.config.lookup import Configuration, Lookup
+from tempsafe_lint.config.selection import ALL_CODES, choose
 from tempsafe_lint.discovery.exclusions import is_within_excluded
 from tempsafe_lint.discovery.walk import discover
 
@@ -38,6 +39,11 @@ class Plan:
                 yield self._job(path, configuration)
         elif not (force_exclude and is_within_excluded(self.paths[0], self._lookup)):
             yield self._job(self.paths[0], self._lookup.for_file(self.paths[0]))
+
+    def chosen_codes(self) -> frozenset[str]:
+        """The codes that the command line has not switched off."""
+        command = self._lookup.command
+        return choose(ALL_CODES, command.select, command.extend_select, command.ignore)
 
     def _job(self, path: str, configuration: Configuration) -> Job:
         return Job(

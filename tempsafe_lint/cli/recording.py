@@ -21,16 +21,19 @@ def write_output(file: str, content: str | bytes) -> None:
         raise UsageError(f"{file}: cannot write: {reason(error)}") from None
 
 
-def write_baseline(file: str, outcomes: list[Outcome], checked: list[str]) -> int:
-    """Record the outcomes and count the entries. Those of files outside `checked` stay."""
+def write_baseline(
+    file: str, outcomes: list[Outcome], checked: list[str], codes: frozenset[str]
+) -> int:
+    """Record the outcomes and count the entries. Those of other files and other codes stay."""
     absolute = os.path.abspath(file)
     entries = [(outcome.report.path, entry) for outcome in outcomes for entry in outcome.entries]
     if not os.path.isfile(file) or not os.path.getsize(file):
         write_output(file, baseline.dump(absolute, entries))
         return len(entries)
     for path, old in baseline.load(absolute).items():
-        if os.path.exists(path) and not any(is_within(path, top) for top in checked):
-            entries += [(path, entry) for entry in old]
+        was_checked = any(is_within(path, top) for top in checked)
+        if os.path.exists(path):
+            entries += [(path, e) for e in old if not (was_checked and e.code in codes)]
     try:
         with open(file, "rb") as stream:
             present = stream.read()

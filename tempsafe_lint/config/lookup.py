@@ -71,7 +71,7 @@ class Lookup:
     """Finds each folder's configuration: the nearest table of ours, and the nearest metadata."""
 
     def __init__(self, command: Options, file: str | None = None, isolated: bool = False) -> None:
-        self._command = command
+        self.command = command
         self._isolated = isolated
         self._table, self._metadata = None, None
         if file is not None:
@@ -108,5 +108,5 @@ class Lookup:
         if not table and not metadata:
             return outer
         return Configuration(
-            self._command, table or outer.table, self._metadata or metadata or outer.metadata
+            self.command, table or outer.table, self._metadata or metadata or outer.metadata
         )

@@ -15,6 +15,8 @@ _TARGETS = {f"py3{minor}": (3, minor) for minor in range(OLDEST_TARGET[1], 16)}
 
 _T = TypeVar("_T")
 
+_ONLY_FLAGS = ("fix", "diff", "output-format", "force-exclude", "jobs")
+
 
 class Options(NamedTuple):
     """What one source, a settings file or the command line, has chosen. None means no choice."""
@@ -41,6 +43,8 @@ def read_options(table: Mapping[str, object], root: str, file: str | None = None
     """Check a table of settings. Without a file, they are the command line's."""
     values: dict[str, Any] = {}
     for key, value in table.items():
+        if key in _ONLY_FLAGS:
+            raise UsageError(f"{file}: `{key}` is no setting; pass `--{key}` to the command")
         if key not in READERS:
             raise UsageError(f"{file}: {unknown('key', key, READERS)}")
         try:
@@ -94,7 +98,8 @@ def _platforms(value: object) -> tuple[str, ...]:
     platforms = _list_of(partial(expect, str), value)
     for platform in platforms:
         if platform not in PLATFORMS:
-            raise unknown("platform", platform, PLATFORMS)
+            meant = ["macos"] if platform.lower() in ("darwin", "osx") else PLATFORMS
+            raise unknown("platform", platform, meant)
     if not platforms:
         raise UsageError(f"expected at least one of {', '.join(PLATFORMS)}")
     return platforms

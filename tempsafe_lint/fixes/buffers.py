@@ -42,7 +42,11 @@ def flush(editor: Editor, trace: Trace, resource: Resource, use: Moment) -> str:
     while (owner := Block(editor, statement).owner) and not isinstance(owner.node, cst.FunctionDef):
         outer = statement_of(owner)
         is_guarded = isinstance(outer.node, cst.If) and name in outer.at(outer.node.test).text
-        if is_guarded or any(map(outer.contains, fences)):
+        if (
+            is_guarded
+            or any(map(outer.contains, fences))
+            or not usage.is_always_bound(editor, outer, name)
+        ):
             break
         statement = outer
     require(not isinstance(statement.node, cst.Return))
@@ -65,13 +69,42 @@ def rewind(editor: Editor, trace: Trace, read: Transfer) -> str:
     write = _last_write(trace, resource, read.at)
     writes = [place for place in (write.site, *write.calls) if place.piece is site.piece]
     statement = statement_of(site)
+    require(_comes_first(site, statement, name))
     for loop in _loops_around(statement):
         require(not any(map(loop.contains, writes)) or loop.contains(resource.created.site))
         if not loop.contains(resource.created.site):
+            require(usage.is_always_bound(editor, loop, name))
             statement = loop
     block = Block(editor, statement)
     block.insert_before(block.index, f"{name}.seek(0)")
     return "rewind it first"
+
+
+def _comes_first(read: Site, statement: Site, name: str) -> bool:
+    """Whether a statement does nothing with the file before it reads, or instead of that."""
+    mentions = list(usage.mentions(read, name))
+    earlier = (m for m in mentions if statement.range[0] <= m.range[0] < read.range[0])
+    is_last = mentions[-1].range[0] < read.range[1]
+    return all(usage.method_of(m) in ("name", "") for m in earlier) and _surely_runs(
+        read, statement, or_skipped=is_last
+    )
+
+
+def _surely_runs(read: Site, statement: Site, *, or_skipped: bool) -> bool:
+    for around in read.ancestors():
+        node = around.node
+        if around == statement:
+            break
+        first = getattr(node, "left" if isinstance(node, cst.BooleanOperation) else "test", None)
+        if isinstance(node, cst.If | cst.Lambda):  # an `elif`
+            return False
+        if (
+            isinstance(node, cst.IfExp | cst.BooleanOperation)
+            and first
+            and not (or_skipped or around.at(first).contains(read))
+        ):
+            return False
+    return True
 
 
 def _loops_around(site: Site) -> list[Site]:

@@ -10,14 +10,29 @@ from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name
 
-_PLAIN = ("write", "read", "fsync", "lseek", "fchmod", "ftruncate", "open", "fdopen")
+_PLAIN = (
+    "write",
+    "read",
+    "fsync",
+    "lseek",
+    "fchmod",
+    "ftruncate",
+    "open",
+    "fdopen",
+    "fstat",
+    "run",
+    "call",
+    "check_call",
+)
 
 
 def close_descriptor(editor: Editor, call: Site) -> str:
     parent, statement = call.parent, statement_of(call).node
     if parent and isinstance(parent.node, cst.Subscript):
         require(parent.text.endswith(("[1]", "[-1]")))
-        unpack_and_close(editor, parent, editor.source(call))
+        start, end = editor.extent(call)
+        require(not editor.has_comment(end, parent.range[1]))
+        unpack_and_close(editor, parent, editor.text[start:end])
     else:
         require(isinstance(statement, cst.Assign) and statement.value is call.node)
         targets = cst.ensure_type(statement, cst.Assign).targets
@@ -50,7 +65,9 @@ def _close_after_use(editor: Editor, target: Site) -> None:
     indexes = [block.find(read) for read in reads]
     require(all(index is not None and index > block.index for index in indexes))
     last = max((index or 0 for index in indexes), default=block.index)
-    if not all(map(_is_plain_transfer, reads)):  # a lock or a child may need it for longer
+    if not all(
+        _is_plain_transfer(read) and not usage.is_deferred(read, target) for read in reads
+    ):  # a lock or a child may need it for longer
         last = block.last
         editor.safe = usage.ends_its_function(block)
     start, end = block.extent(block.index, last)
@@ -62,16 +79,30 @@ def _close_after_use(editor: Editor, target: Site) -> None:
 def _is_plain_transfer(read: Site) -> bool:
     call = read.enclosing(cst.Call)
     name = dotted_name(getattr(call.node, "func", None)) if call else ""
-    return name.rpartition(".")[2] in _PLAIN
+    return name.rpartition(".")[2] in _PLAIN and not (call and "closefd" in call.text)
 
 
 def unpack_and_close(editor: Editor, path: Site, call: str) -> None:
     """Replace an expression that gives a path with `fd, path = call` and a close, before it."""
     block, descriptor = Block(editor, path), editor.free_name("fd")
     statement = block.statements[block.index]
-    require(is_evaluated_once(path) and not (editor.scope and editor.scope.is_class))
+    require(not (editor.scope and editor.scope.is_class))
     closing = f"{editor.spell('os.close')}({descriptor})"
     node = statement.node
+    if fallback := _fallback_for(statement, path):
+        target, given = fallback
+        require(
+            "\n" not in statement.text
+            and statement.parent
+            and statement.parent.text == statement.text
+        )
+        first = [] if target == given else [f"{target} = {given}"]
+        inner = f"\n{block.indent}{block.step}"
+        choice = f"if not {target}:{inner}{descriptor}, {target} = {call}{inner}{closing}"
+        require(editor.text.endswith(f"\n{block.indent}", 0, statement.range[0]))
+        editor.replace(statement, f"\n{block.indent}".join([*first, choice]))
+        return
+    require(is_evaluated_once(path))
     if isinstance(node, cst.Assign) and node.value is path.node and len(node.targets) == 1:
         require(dotted_name(node.targets[0].target))
         editor.insert(statement.range[0], f"{descriptor}, ")
@@ -83,3 +114,18 @@ def unpack_and_close(editor: Editor, path: Site, call: str) -> None:
     name = editor.free_name("temp_path")
     editor.replace(path, name)
     block.insert_before(block.index, f"{descriptor}, {name} = {call}", closing)
+
+
+def _fallback_for(statement: Site, path: Site) -> tuple[str, str] | None:
+    """Spell the target and the given value of a statement `target = given or path`."""
+    node, choice = statement.node, getattr(statement.node, "value", None)
+    if not isinstance(node, cst.Assign) or not isinstance(choice, cst.BooleanOperation):
+        return None
+    target, given = dotted_name(node.targets[0].target), dotted_name(choice.left)
+    is_a_fallback = isinstance(choice.operator, cst.Or) and choice.right is path.node
+    is_own = target == given or target not in path.text
+    return (
+        (target, given)
+        if is_a_fallback and target and given and is_own and len(node.targets) == 1
+        else None
+    )

@@ -17,6 +17,7 @@ from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in
 
+_ARCHIVES = re.compile(r"\b(?:tarfile|zipfile)\b")
 _TESTS = ("exists", "isdir", "is_dir")
 
 
@@ -90,6 +91,8 @@ def make_unique(editor: Editor, made: Use, removals: list[Removal]) -> str:
     ]
     require(all(_called(found) in _TESTS for test in tests for found in test.find(cst.Call)))
     _assign_unique(editor, block, value, made)
+    _judge_uses(editor, block.statements[created + 1 : last], name, is_wiped=bool(wipes))
+    editor.safe &= not _keywords(call) & {"mode"} and "0o" not in call.text
     for index in range(block.index + 1, created + 1):
         block.remove(index)
     following = block.statements[created + 1].node
@@ -97,6 +100,28 @@ def make_unique(editor: Editor, made: Use, removals: list[Removal]) -> str:
     if not (closing and call.at(closing).contains(final)) and last != created + 1:
         lifetime.move_into_finally(block, created, final, header_after=block.index)
     return "use a unique directory in the same place"
+
+
+def _judge_uses(editor: Editor, statements: list[Site], name: str, *, is_wiped: bool) -> None:
+    """See whether the directory's name, its mode, or what earlier runs left in it, is noticed."""
+    derived = usage.dependents(statements, name, lazy_only=False)
+    for statement in statements:
+        for node in statement.find(cst.Call):
+            call, callee = statement.at(node), _called(node)
+            first = call.at(node.args[0].value).text if node.args else ""
+            is_itself = first in (name, f"str({name})") or call.text.startswith(f"{name}.")
+            require(not (is_itself and callee in ("rename", "replace", "move")))
+            if derived & names_in(call):
+                is_a_member = (
+                    callee in ("add", "write")
+                    and len(node.args) == 1
+                    and _ARCHIVES.search(editor.text)
+                )
+                is_copied = is_itself and callee in ("copytree", "make_archive")
+                is_resumed = not is_wiped and callee in (*_TESTS, "isfile", "is_file")
+                editor.safe &= not (
+                    is_a_member or is_copied or is_resumed or "base_dir" in _keywords(call)
+                )
 
 
 def _is_shown_on_a_way_out(statements: list[Site], name: str) -> bool:
@@ -127,11 +152,12 @@ def _leaves_function(block: Block, name: str, last: int) -> bool:
 
 
 def _assign_unique(editor: Editor, block: Block, value: Site, made: Use) -> None:
-    head, tail = paths.split(paths.normal(made.path))
-    require(len(tail) == 1 and isinstance(tail[0], str))
+    heads, tails = map(set, zip(*map(paths.split, paths.alternatives(made.path)), strict=True))
+    head, tail = heads.pop() if len(heads) == 1 else (), tails.pop()
+    require(not tails and len(tail) == 1 and isinstance(tail[0], str))
     leaf = str(tail[0])
     # Other code may know the directory by its name.
-    require(leaf in value.text)
+    require(leaf in value.text and not re.search(rf"{re.escape(leaf)}[/\\\\]", value.text))
     spellers = _spellers(editor, leaf)
     require(not editor.scope or spellers.count(editor.scope) <= 1)
     editor.safe = len(spellers) == 1

@@ -122,7 +122,7 @@ class Editor:
             is_direct = outline.indent(entry.offset) == outline.body_indent(entry.scope)
             return entry.scope in self._scopes() and is_direct and entry.offset < self.offset
         rebound = (e for e in self.module.imports[entry.name] if e.scope in self._scopes())
-        is_in_time = bool(self._scopes()) or entry.offset < self.offset
+        is_in_time = entry.offset < self.offset
         is_there = entry.unconditional or self._anchor.text.startswith(f"{entry.name}.")
         return is_there and is_in_time and not any(rebound)
 
@@ -177,13 +177,18 @@ class Editor:
             start = code.rfind("\n", 0, self._visible(after_prologue)) + 1
             if start < after_prologue:
                 return after_prologue
-        key = (statement.startswith("from"), statement.split()[1])
+        imports = (entry for found in self.module.imports.values() for entry in found)
+        lines = [e.offset for e in imports if e.unconditional and start <= e.offset < self.offset]
+        start, group = min(lines, default=start), []
         while (line := _IMPORT_LINE.match(code, start)) and start < self.offset:
-            if (line[0].startswith("from"), line[1]) > key:
-                break
+            group.append((line[0].startswith("from"), line[1], start))
             start = outline.line_end(start)
-        if not line and not code.endswith("\n", 0, start):
-            raise NoFix
+        is_from, name = statement.startswith("from"), statement.split()[1]
+        forms = [form for form, _, _ in group]
+        is_mixed = forms != sorted(forms)  # then the lines are sorted by module alone
+        for form, other, offset in group:
+            if other > name if is_mixed else (form, other) > (is_from, name):
+                return offset
         return start
 
     def add_arguments(self, call: Site, *arguments: str) -> None:

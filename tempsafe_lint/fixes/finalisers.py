@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import libcst as cst
 
 from tempsafe_lint.fixes.blocks import Block
@@ -10,6 +12,7 @@ from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name, parameters
 
+_CLOSE_FIELD = re.compile(r"\n[ \t]+close *[:=]")
 _REPEATABLE = frozenset({"close", "cleanup", "getattr", "hasattr", "suppress", "isinstance"})
 
 
@@ -20,9 +23,12 @@ def add_close(editor: Editor, method: Definition, site: Site) -> str:
     require(not {"close", "__enter__", "__exit__"} & classes.methods(owner).keys())
     require(not classes.storers(owner, "close") and not node.decorators and parameters(node))
     require("__del__" not in site.at(node.body).text and not node.asynchronous)
+    require(not _CLOSE_FIELD.search(editor.program.code_of(owner)))
     definitions = editor.module.outline.definitions
     is_inherited = any(d.is_class and owner in classes.lineage(d)[1:] for d in definitions)
     editor.safe = not classes.bases(owner) and not is_inherited and _can_be_repeated(site)
+    is_forwarded = "__getattr__" in classes.methods(owner)  # so `close()` works already
+    editor.safe &= not is_forwarded or all(".close" in site.at(c).text for c in site.find(cst.Expr))
     this, block = parameters(node)[0].name.value, Block(editor, site.at(node.body.body[0]))
     if not _can_be_repeated(site):
         _run_only_once(editor, block, this, owner)

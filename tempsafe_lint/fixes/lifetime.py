@@ -10,6 +10,7 @@ import libcst as cst
 from tempsafe_lint.fixes import usage
 from tempsafe_lint.fixes.blocks import Block, is_evaluated_once, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
+from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.values import Handle, Resource
 from tempsafe_lint.library import words
@@ -46,7 +47,17 @@ def object_lifetime(block: Block, trace: Trace, resource: Resource, name: str) -
     )
     require(all(usage.method_of(mention) in ("close", "name") for mention in late))
     require(not late or closes)
+    block.editor.safe &= bool(closes) or not _may_live_on(block, name, last)
     return last
+
+
+def _may_live_on(block: Block, name: str, last: int) -> bool:
+    """Whether something else may keep an object after a stretch, as a returned generator does."""
+    stretch = block.statements[block.index : last + 1]
+    lazy = usage.dependents(stretch, name, lazy_only=True)
+    return usage.escapes(stretch, lazy - {"self"}) or usage.outlives(
+        block, lazy - {name, "self"}, last
+    )
 
 
 def _always_runs(block: Block, index: int, name: str) -> bool:
@@ -92,7 +103,10 @@ def open_stack(editor: Editor, trace: Trace, resource: Resource, call: Site) -> 
     Give the stack's `enter_context`, and the indentation that the call's statement will have.
     """
     require(resource not in trace.lent and resource not in trace.on_self)
-    usage.assigned_name(call)
+    name, scope = usage.assigned_name(call), usage.scope_of(call)
+    editor.safe &= not usage.escapes(
+        scope, usage.dependents(scope, name, lazy_only=True) - {"self"}
+    )
     block = Block(editor, call)
     margin = block.indent
     require(editor.text.endswith(f"\n{margin}", 0, statement_of(call).range[0]))
@@ -182,6 +196,9 @@ def keep_owner(editor: Editor, trace: Trace, resource: Resource) -> str:
     require(resource.is_directory and resource not in trace.handed_on and is_evaluated_once(call))
     require(resource not in trace.on_self and usage.ends_its_function(block) and attribute)
     assert attribute is not None
+    require(
+        not any(use.access == "mkdir" and paths.named(use.path) is resource for use in trace.uses)
+    )
     editor.safe = False
     if (
         getattr(statement_of(call).node, "value", None) is attribute.node
@@ -276,10 +293,12 @@ def move_into_finally(
         block.close_gap_after(first)
     block.rewrite(after=lines, deeper=range(first + 1, index + 1))
     if keeps := [test for found in between for test in _ways_to_keep(found)]:
-        option = dotted_name(keeps[0].node)
-        require(len(keeps) == 1 and option and isinstance(statement.node, cst.Expr))
-        require(not bound_later & names_in(keeps[0]) and "\n" not in statement.text)
-        block.editor.insert(statement.range[0], f"if not {option}:\n{block.indent}{block.step * 2}")
+        option = keeps[0].text.removeprefix("not ")
+        require(len(keeps) == 1 and isinstance(statement.node, cst.Expr))
+        require(re.fullmatch(r"[\w.]+", option) and "\n" not in statement.text)
+        require(not bound_later & names_in(keeps[0]))
+        test = f"not {option}" if option == keeps[0].text else option
+        block.editor.insert(statement.range[0], f"if {test}:\n{block.indent}{block.step * 2}")
 
 
 def _ways_to_keep(statement: Site) -> list[Site]:
@@ -288,7 +307,9 @@ def _ways_to_keep(statement: Site) -> list[Site]:
     return [
         test
         for branch in branches
-        if words.KEEPS((test := branch.at(cst.ensure_type(branch.node, cst.If).test)).text)
+        if words.DECIDES_CLEANUP(
+            (test := branch.at(cst.ensure_type(branch.node, cst.If).test)).text
+        )
         and branch.find(cst.Return, cst.Raise)
     ]
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import libcst as cst
 
 from tempsafe_lint.fixes import lifetime, usage
@@ -13,6 +15,7 @@ from tempsafe_lint.library import words
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in
 
+_VIEWS = re.compile(r"frombuffer|memoryview|buffer=")
 _HARMLESS_AFTER_CLOSE = ("close", "name", "closed", "filename", "dispose")
 
 
@@ -35,7 +38,7 @@ def release_holder(editor: Editor, trace: Trace, holder: Resource, removal: Remo
         and holder.holder
         and not holder.holder.context_manager
     ):
-        _close_with_item(editor, item, removal.at.seen_from(depth))
+        close_with_item(editor, item, removal.at.seen_from(depth))
     elif in_same_function and not item and holder not in trace.on_self:
         explicit = removal.at if removal.arguments else None
         release_after_use(editor, trace, holder, removal.at.seen_from(depth), explicit)
@@ -45,32 +48,29 @@ def release_holder(editor: Editor, trace: Trace, holder: Resource, removal: Remo
     return "release it before the directory is removed"
 
 
-def _close_with_item(editor: Editor, item: Site, place: Site) -> None:
+def close_with_item(editor: Editor, item: Site, place: Site) -> None:
     """`with connect() as db` only ends a transaction. Keep that, and close it too."""
     node, statement = cst.ensure_type(item.node, cst.WithItem), statement_of(item)
     name = dotted_name(node.asname.name) if node.asname else editor.free_name("connection")
     block = Block(editor, statement)
     lazy = usage.dependents([statement], name, lazy_only=True)
     require(name.isidentifier())
-    if usage.outlives(block, [name], block.index):
-        last = _limit(block, place)
+    last = _limit(block, place)
+    ends_in_time = not statement.contains(place) and not usage.outlives(block, lazy, last)
+    if usage.outlives(block, lazy if ends_in_time else [name], block.index):
         stretch = block.statements[block.index : last + 1]
         lazy = usage.dependents(stretch, name, lazy_only=True)
         require(not statement.contains(place) and not usage.outlives(block, lazy, last))
-        editor.safe &= not _escapes(stretch, lazy)
+        editor.safe &= not usage.escapes(stretch, lazy)
         _release_if_bound(block, last, name, "close")
         return
-    editor.safe &= not usage.outlives(block, lazy, block.index) and not _escapes([statement], lazy)
+    editor.safe &= not usage.outlives(block, lazy, block.index) and not usage.escapes(
+        [statement], lazy
+    )
     start, end = editor.extent(item.at(node.item))
     editor.insert(start, f"{editor.spell('contextlib.closing')}(")
     editor.insert(end, ")" if node.asname else f") as {name}")
     editor.insert(item.at(node.asname.name).range[1] if node.asname else end, f", {name}")
-
-
-def _escapes(statements: list[Site], names: set[str]) -> bool:
-    """Whether something that may still need the open file is returned."""
-    returned = [s.at(node.value) for s in statements for node in s.find(cst.Return) if node.value]
-    return "self" in names or any(usage.depends(value, names, lazy_only=True) for value in returned)
 
 
 def _limit(block: Block, removal: Site) -> int:
@@ -94,7 +94,10 @@ def release_after_use(
         stretch = block.statements[block.index : limit + 1]
         lazy = {name} if release == "del" else usage.dependents(stretch, name, lazy_only=True)
         last = usage.last_use(block, lazy, limit)
-        if release != "del" and (last == block.index or usage.is_passed(stretch, name)):
+        is_captured = any(usage.is_deferred(found, call) for found in usage.mentions(call, name))
+        if is_captured or (
+            release != "del" and (last == block.index or usage.is_passed(stretch, name))
+        ):
             last = limit  # it may be there just to be open, or be in use elsewhere
         late = usage.reads_after(editor, call, name, *block.extent(block.index, last))
         if all(release != "del" and usage.method_of(m) in _HARMLESS_AFTER_CLOSE for m in late):
@@ -107,22 +110,30 @@ def release_after_use(
             return
         block = Block(editor, owner)
     stretch = block.statements[block.index : last + 1]
-    if release != "del":
-        editor.safe &= not usage.outlives(block, lazy - {name}, last) and not _escapes(
+    is_kept = re.compile(rf"\.append\({name}\)|= {name}$", re.MULTILINE).search
+    is_listed = any(is_kept(statement.text) for statement in stretch)
+    require(not (is_listed and usage.outlives(block, lazy - {name}, last)))
+    require(holder.label != "mmap" or not any(_VIEWS.search(s.text) for s in stretch))
+    if is_captured:
+        lazy = usage.dependents(stretch, name, lazy_only=True)
+    if release != "del" or is_captured:
+        editor.safe &= not (holder.label == "mmap" and lazy - {name})  # a view forbids `close`
+        editor.safe &= not usage.outlives(block, lazy - {name}, last) and not usage.escapes(
             stretch, lazy
         )
     start, end = block.extent(block.index, last)
     stores = [
         m for m in usage.mentions(call, name) if usage.is_store(m) and start <= m.range[0] < end
     ]
+    require(release == "del" or all(_binds_the_like(store, call) for store in stores))
     if block.statements[block.index] != statement_of(call):
         _release_if_bound(block, last, name, release)
     elif release == "del":
         require(not any(name in names_in(s.at(d)) for s in stretch for d in s.find(cst.Del)))
         if name == "_" and last == block.index:
-            name = editor.free_name(words.words(holder.label)[-1])
+            name = editor.free_name(words.words(holder.label)[-1].replace("session", "sess"))
             editor.replace(stores[0], name)
-        block.protect(block.index, last, [f"del {name}"])
+        block.protect(block.index, last, [f"{name} = None" if is_captured else f"del {name}"])
     elif release != "close" or last == block.index or len(stores) > 1:
         block.protect(block.index, last, [f"{name}.{release}()"])
     elif holder.holder is None or holder.holder.context_manager:
@@ -130,6 +141,13 @@ def release_after_use(
     else:
         closing = editor.spell("contextlib.closing")
         lifetime.make_with(block, call, last, before=f"{closing}(", after=")")
+
+
+def _binds_the_like(store: Site, call: Site) -> bool:
+    """Whether an assignment makes the same kind of object as a call, and borrows none."""
+    value = getattr(statement_of(store).node, "value", None)
+    callees = {dotted_name(getattr(node, "func", None)) for node in (value, call.node)}
+    return value is call.node or (len(callees) == 1 and "" not in callees)
 
 
 def _release_if_bound(block: Block, last: int, name: str, release: str) -> None:
@@ -151,6 +169,10 @@ def close_first(editor: Editor, holder: Resource, moment: Moment) -> str:
     statement = block.statements[block.index]
     require(not isinstance(statement.node, cst.BaseCompoundStatement))
     require(_is_surely_bound(editor, statement, name))
+    require(not _is_needed_by_a_block(statement, name, holder))
+    if "." in name and not _is_the_last_method(editor, name):
+        require(editor.scope and editor.scope.name not in ("__init__", "__enter__", "setUp"))
+        editor.safe = False
     start = statement.range[0]
     late = usage.reads_after(editor, site, name, start, start)
     late = [m for m in late if m.range[0] >= start or not _is_bound_in_its_loop(m, name)]
@@ -178,6 +200,29 @@ def close_first(editor: Editor, holder: Resource, moment: Moment) -> str:
     return "close it first"
 
 
+def _is_needed_by_a_block(statement: Site, name: str, holder: Resource) -> bool:
+    """Whether a `with` around a statement wraps the handle, or commits on it, when it ends."""
+    closes_it = not holder.holder or holder.holder.context_manager
+    for mention in usage.mentions(statement, name):
+        item = mention.enclosing(cst.WithItem)
+        if not item or not statement_of(item).contains(statement):
+            continue
+        is_bare = usage.is_store(mention) or mention.parent == item
+        if not (closes_it if is_bare else usage.method_of(mention) == "name"):
+            return True
+    return False
+
+
+def _is_the_last_method(editor: Editor, name: str) -> bool:
+    """Whether no other method can need an attribute's handle after this one."""
+    scope = editor.scope
+    if not scope or not scope.owner or words.REMOVAL_JOB(scope.name) or words.CLOSES(scope.name):
+        return True
+    uses = re.compile(rf"{re.escape(name)}\b(?!\.(?:name|close)\b| *=)")
+    others = (m for m in editor.program.classes.methods(scope.owner).values() if m is not scope)
+    return not any(uses.search(editor.program.code_of(method)) for method in others)
+
+
 def _is_bound_in_its_loop(mention: Site, name: str) -> bool:
     loop = mention.enclosing(cst.For, cst.While)
     stores = filter(usage.is_store, usage.mentions(mention, name))
@@ -187,6 +232,10 @@ def _is_bound_in_its_loop(mention: Site, name: str) -> bool:
 def _is_surely_bound(editor: Editor, statement: Site, name: str) -> bool:
     """Whether a variable holds the handle, and nothing else, wherever a statement is reached."""
     if name.partition(".")[0] in names_in(statement) and f"{name}." in statement.text:
+        return True
+    branch = Block(editor, statement).owner
+    test = branch.at(branch.node.test).text if branch and isinstance(branch.node, cst.If) else ""
+    if test in (name, f"{name} is not None"):
         return True
     scope = editor.scope
     stores = [found for found in usage.mentions(statement, name) if usage.is_store(found)]
@@ -212,8 +261,13 @@ def restore_directory(editor: Editor, change: Site, removal: Removal) -> str:
         if owner is None or isinstance(owner.node, cst.FunctionDef):
             raise NoFix
         if statement_of(owner).contains(place):
-            clauses = getattr(statement_of(owner).node, "finalbody", None)
-            require(not clauses or _only_tests(editor, place))
+            around = statement_of(owner)
+            if isinstance(around.node, cst.Try) and (
+                around.node.handlers or not _only_tests(editor, place)
+            ):
+                # The other clauses still run in the temp directory.
+                return _restore_in_finally(editor, Block(editor, around), place)
+            editor.safe &= _is_the_last_to_matter(around, place)
             break
         block = Block(editor, owner)
     last = _limit(block, place)
@@ -229,6 +283,12 @@ def restore_directory(editor: Editor, change: Site, removal: Removal) -> str:
         opening, closing = [saving, "try:"], ["finally:", f"\t{restore}"]
         block.rewrite({block.index: opening}, {last: closing}, range(block.index, last + 1))
     return "restore the working directory first"
+
+
+def _is_the_last_to_matter(statement: Site, manager: Site) -> bool:
+    """Whether the later items of a `with`, which end first, do not mind where they end."""
+    items = (statement.at(item.item) for item in getattr(statement.node, "items", ()))
+    return all(item.text.startswith("open(") for item in items if item.range > manager.range)
 
 
 def _only_tests(editor: Editor, place: Site) -> bool:

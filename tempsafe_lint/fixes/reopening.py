@@ -10,11 +10,11 @@ import libcst as cst
 from tempsafe_lint.fixes import lifetime, usage
 from tempsafe_lint.fixes.blocks import Block, statement_of
 from tempsafe_lint.fixes.editor import Editor, require
-from tempsafe_lint.fixes.releasing import release_after_use
+from tempsafe_lint.fixes.releasing import close_with_item, release_after_use
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.lifetimes import holders_of
-from tempsafe_lint.flow.values import Items, Parent, Resource, Text, name_of
+from tempsafe_lint.flow.values import Items, Parent, Resource, Text, literal, name_of
 from tempsafe_lint.library import words
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in, variables
@@ -23,6 +23,19 @@ _LONGEST_LINE = 88
 _OTHER_USERS = {"chmod", "chown", "fchmod", "fchown", "setfacl"}
 _LISTINGS = {"listdir", "scandir", "iterdir", "glob"}
 _EXISTENCE_TESTS = {"exists", "isfile", "is_file"}
+_SOURCE_SUFFIXES = (
+    ".py",
+    ".pyx",
+    ".js",
+    ".ts",
+    ".sh",
+    ".c",
+    ".cpp",
+    ".h",
+    ".tex",
+    ".html",
+    ".ipynb",
+)
 _ENTERS = ("enter_context", "enterContext")
 
 
@@ -90,6 +103,7 @@ def _place_or_time_matters(editor: Editor, trace: Trace, resource: Resource) -> 
         (said & _OTHER_USERS and _is_given_to_others(resource.site))
         or (resource.directory and looks_in_its_directory)
         or _is_meant_to_lie_beside(trace, resource)
+        or _is_source_in_a_chosen_place(resource)
         or (is_closed_early and _is_tested_after_close(trace, resource))
     )
 
@@ -122,10 +136,20 @@ def _is_meant_to_lie_beside(trace: Trace, resource: Resource) -> bool:
     return False
 
 
+def _is_source_in_a_chosen_place(resource: Resource) -> bool:
+    """Code that is put in a certain directory imports or includes its neighbours there."""
+    suffix = literal(resource.arguments.get(-1, "suffix")) or ""
+    place = resource.directory
+    return bool(place and not place.tracked and suffix.endswith(_SOURCE_SUFFIXES))
+
+
 def _is_tested_after_close(trace: Trace, resource: Resource) -> bool:
     close = trace.closed[resource][0].site
     later = close.piece.text[close.range[1] : close.piece.end]
-    return any(test in later for test in _EXISTENCE_TESTS)
+    is_made_again = any(
+        u.access == "create" and paths.named(u.path) is resource for u in trace.uses
+    )
+    return is_made_again or any(test in later for test in _EXISTENCE_TESTS)
 
 
 def _has_relatives(trace: Trace, resource: Resource) -> bool:
@@ -155,7 +179,11 @@ def _release_holders(editor: Editor, trace: Trace, resource: Resource) -> None:
     require(not holders or (len(holders) == 1 and usage.with_item(resource.site)))
     for holder in holders.values():
         require(trace.home(holder, "handle")[0].piece is resource.site.piece)
-        release_after_use(editor, trace, holder, resource.site)
+        item = usage.with_item(holder.site)
+        if item and holder.label == "connect":
+            close_with_item(editor, item, resource.site)
+        else:
+            release_after_use(editor, trace, holder, resource.site)
 
 
 def _set_arguments(editor: Editor, resource: Resource, folder: str) -> None:

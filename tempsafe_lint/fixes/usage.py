@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 
 import libcst as cst
@@ -11,10 +12,11 @@ from tempsafe_lint.fixes.editor import Editor, NoFix, require
 from tempsafe_lint.flow.events import Moment
 from tempsafe_lint.flow.machine import Frame
 from tempsafe_lint.flow.values import Handle, Instance, Resource, Value
-from tempsafe_lint.library.calls import EAGER_CALLS
+from tempsafe_lint.library.calls import EAGER_ATTRIBUTES, EAGER_CALLS
 from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in, variables
 
+_NPZ = re.compile(r"savez|\.npz")
 _LOOPS = (cst.For, cst.While)
 _SUITES = (cst.IndentedBlock, cst.SimpleStatementSuite)
 
@@ -164,9 +166,16 @@ def dependents(statements: Collection[Site], name: str, *, lazy_only: bool) -> s
         cst.For,
         cst.WithItem,
         cst.Expr,
+        cst.FunctionDef,
     )
     for statement in statements:
         for node in statement.find(*kinds):
+            if isinstance(node, cst.FunctionDef):
+                captures = statement.at(node).enclosing(cst.FunctionDef) and found & names_in(
+                    statement.at(node)
+                )
+                found.update([node.name.value] if captures else [])
+                continue
             targets, value = _binding(node)
             if value is not None and depends(statement.at(value), found, lazy_only=lazy_only):
                 found.update(n for target in targets for n in names_in(statement.at(target)))
@@ -179,6 +188,7 @@ def _modules(statements: Collection[Site]) -> set[str]:
     used: set[str] = set()
     for scope in scope_of(next(iter(statements))) if statements else ():
         bound.update(parameter.name.value for parameter in scope.find(cst.Param))
+        bound.update(function.name.value for function in scope.find(cst.FunctionDef))
         for name in variables(scope):
             (bound if is_store(scope.at(name)) else used).add(name.value)
     return used - bound
@@ -220,10 +230,14 @@ def _is_consumed(mention: Site, value: Site) -> bool:
             is_consumed = False
         elif isinstance(node, cst.Comparison | cst.FormattedString | cst.UnaryOperation):
             is_consumed = True
-        elif isinstance(node, cst.Attribute | cst.Call):
-            spelled = node.func if isinstance(node, cst.Call) else node
-            last = spelled.attr if isinstance(spelled, cst.Attribute) else spelled
-            is_consumed |= dotted_name(last) in EAGER_CALLS
+        elif isinstance(node, cst.IfExp):
+            is_consumed |= ancestor.at(node.test).contains(mention)
+        elif isinstance(node, cst.Attribute):
+            is_consumed |= node.attr.value in EAGER_ATTRIBUTES
+        elif isinstance(node, cst.Call):
+            last = node.func.attr if isinstance(node.func, cst.Attribute) else node.func
+            is_an_archive = dotted_name(last) == "load" and _NPZ.search(value.piece.text)
+            is_consumed |= dotted_name(last) in EAGER_CALLS and not is_an_archive
     return is_consumed
 
 
@@ -242,7 +256,44 @@ def outlives(block: Block, names: Collection[str], last: int) -> bool:
     """Whether any of these variables is read after a stretch of the block."""
     start, end = block.extent(block.index, last)
     site = block.statements[block.index]
-    return any(reads_after(block.editor, site, name, start, end) for name in names)
+    return any(
+        reads_after(block.editor, site, name, start, end)
+        or _is_carried_over(site, name, start, end)
+        for name in names
+    )
+
+
+def _is_carried_over(site: Site, name: str, start: int, end: int) -> bool:
+    """Whether the next turn of a loop reads a variable, such as `previous`, before it sets it."""
+    inside = [found for found in mentions(site, name) if start <= found.range[0] < end]
+    is_read_first = inside and not is_store(inside[0]) and any(map(is_store, inside))
+    return bool(is_read_first and site.enclosing(*_LOOPS))
+
+
+def escapes(statements: Collection[Site], names: set[str]) -> bool:
+    """Whether something that may need the open file is returned. If it surely does, no fix."""
+    returned = [s.at(node.value) for s in statements for node in s.find(cst.Return) if node.value]
+    needy = [value for value in returned if depends(value, names, lazy_only=True)]
+    require(not any(isinstance(value.node, cst.GeneratorExp | cst.Lambda) for value in needy))
+    return "self" in names or bool(needy)
+
+
+def is_deferred(mention: Site, home: Site) -> bool:
+    """Whether a name is read only when a function or a generator, made after `home`, is run."""
+    kinds = (cst.FunctionDef, cst.Lambda, cst.GeneratorExp)
+    return mention.enclosing(*kinds) != home.enclosing(*kinds)
+
+
+def is_always_bound(editor: Editor, statement: Site, name: str) -> bool:
+    """Whether a variable has its one value, and never None, wherever a statement is reached."""
+    stores = [found for found in mentions(statement, name) if is_store(found)]
+    if len(stores) != 1:
+        return not stores
+    binding = statement_of(stores[0])
+    if isinstance(binding.node, cst.With):
+        return binding.contains(statement)
+    is_plain = isinstance(getattr(binding.node, "value", None), cst.Call)
+    return is_plain and Block(editor, binding).find(statement) is not None
 
 
 def ends_its_function(block: Block) -> bool:

@@ -46,6 +46,7 @@ def run_try(m: Machine, states: list[State], node: cst.Try | cst.TryStar) -> lis
         forgiving=forgives or (m.context.forgiving and len(node.body.body) == 1),
         expects_error=m.context.expects_error or probes,
     ):
+        idle = [state.copy() for state in states if not state.statuses] if handlers else []
         tried = statements.run(m, states, node.body.body)
     raised = [state for state in tried if state.exit and state.exit.kind == "raise"]
     after = [state for state in tried if not state.exit or state.exit.kind != "raise"]
@@ -54,7 +55,8 @@ def run_try(m: Machine, states: list[State], node: cst.Try | cst.TryStar) -> lis
     for handler, listed in zip(handlers, caught, strict=True):
         entered = [state.copy() for state in raised if _may_catch(listed, state.exit)]
         raised = [state for state in raised if not _surely_catches(listed, state.exit)]
-        after += _handle(m, entered, handler)
+        # A lookup or a conversion may fail too. With nothing open, it does not matter where.
+        after += _handle(m, entered or [state.copy() for state in idle], handler)
     if not m.context.catching and not m.program.settings.strict:
         raised = [state for state in raised if state.exit and state.exit.cause != "call"]
     after = merge(after + raised)

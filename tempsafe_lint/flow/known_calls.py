@@ -446,6 +446,7 @@ def _glob(m: Machine, call: Arguments) -> Value | None:
 
 @_models("logging.basicConfig")
 def _configure_logging(m: Machine, call: Arguments) -> Value | None:
+    lifetimes.hand_on(m, call.get(-1, "stream") or NONE)
     row = m.program.library.holders["logging.FileHandler"]._replace(argument=-1)
     handler = files.hold(m, row, call)
     if isinstance(handler, Handle):

@@ -190,10 +190,11 @@ SET_UP = ("setUpClass", "setup_class", "setUp", "asyncSetUp", "setup", "setup_me
 TEAR_DOWN = ("asyncTearDown", "tearDown", "teardown_method", "teardown")
 CLASS_TEAR_DOWN = ("tearDownClass", "teardown_class")
 
-EAGER_CALLS = _under(
+EAGER_ATTRIBUTES = _under("", "size shape width height mode format name")
+EAGER_CALLS = EAGER_ATTRIBUTES | _under(
     "",
     "read readline readlines write writelines writestr fetchall fetchone fetchmany namelist "
-    "getnames run tell tolist item copy size shape width height mode format name loads load decode "
+    "getnames run tell tolist item copy loads load decode "
     "len int float str bool bytes sum min max sorted list tuple set dict all any getsize "
     "read_text read_bytes write_text write_bytes exists listdir stat",
 )

@@ -81,6 +81,7 @@ OPT_IN = vocabulary(
     "temporary tmp downloaded extracted managed"
 )
 KEEPS = vocabulary("keep* preserve retain")
+DECIDES_CLEANUP = vocabulary("keep* preserve retain leave debug* clean cleanup remove delete")
 ASKS_TO_WIPE = re.compile(r"(?:remove|delete|clear|wipe|purge|overwrite|force)_").match
 NEGATION = vocabulary("no not dont skip keep* preserve")
 WINDOWS = _exactly("windows win win32 mswindows iswindows iswin nt mswin")

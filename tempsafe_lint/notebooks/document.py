@@ -11,6 +11,8 @@ from tempsafe_lint.notebooks.magics import as_python
 from tempsafe_lint.notebooks.rewriting import with_sources
 from tempsafe_lint.source.decoding import Document, EditError, UnreadableError, splice, split_lines
 
+_IMPORTS = ("import ", "from ")
+
 
 class _Cell(NamedTuple):
     number: int
@@ -57,15 +59,21 @@ class Notebook(Document):
                 return False
             if lines and self._cell_index(lines[0]) != self._cell_index(lines[-1]):
                 return False
+            opens_a_cell = start == (self.cells[self._owner(edit)][0], 1)
+            if opens_a_cell and start.line in self._stand_ins:  # a cell magic must stay first
+                return False
         return True
 
     def _cell_index(self, line: int) -> int:
         return bisect_right(self.cells, line, key=lambda cell: cell[0]) - 1
 
     def _owner(self, edit: Edit) -> int:
-        """The cell of an edit. Indented lines put between two cells continue the earlier one."""
+        """The cell of an edit. Between two cells, a block or a group of imports is continued."""
         start, end = edit.span
-        continues = start == end and start.column == 1 and edit.content.startswith((" ", "\t"))
+        above = self.lines[start.line - 2] if start.line > 1 else ""
+        adds_an_import = all(line.startswith(_IMPORTS) for line in (above, edit.content))
+        goes_on = adds_an_import or edit.content.startswith((" ", "\t"))
+        continues = start == end and start.column == 1 and goes_on
         return self._cell_index(max(1, start.line - continues))
 
     def edited(self, edits: Sequence[Edit]) -> "Notebook":

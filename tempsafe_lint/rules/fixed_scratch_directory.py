@@ -42,7 +42,8 @@ def convert(model, write_parts):
 Safe when the path stays in the function, which already removes it after use: the directory comes
 from `mkdtemp` in the same place, and the removal, with any option that guards it, moves into a
 `finally` block. Unsafe when a helper or a constant spells the name too, and none when the function
-itself does.
+itself does. Unsafe too where its name or mode reaches the output, as through `copytree` or an
+archive, and where the code looks for what an earlier run has left in it.
 """
 
 import re

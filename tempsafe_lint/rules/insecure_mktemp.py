@@ -31,6 +31,7 @@ def spill(data):
 ## Fix
 
 Unsafe: `mkstemp`, with its descriptor closed. The file then exists, and only its owner can read it.
+So there is a fix only where the function itself opens the name for writing, and does not test it.
 """
 
 from collections.abc import Iterator
@@ -47,6 +48,8 @@ from tempsafe_lint.flow.values import Resource
 from tempsafe_lint.rules.leaks import lies_in_a_temp_directory
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.source.piece import Site
+
+_TESTS = ("exists", "lexists", "isfile", "is_file")
 
 
 def check(trace: Trace, program: Program) -> Iterator[Report]:
@@ -88,6 +91,7 @@ def _use_mkstemp(editor: Editor, call: Site, uses: list[Use]) -> str:
     require(all(use.access not in ("create", "mkdir") for use in uses))
     require(all(exact for use in uses for _, exact in paths.temp_names(use.path)))
     require(any(use.access == "write" for use in uses))
+    require(not editor.scope or editor.program.words_in(editor.scope).isdisjoint(_TESTS))
     name = call.at(cst.ensure_type(call.node, cst.Call).func)
     arguments = editor.source(call)[name.range[1] - call.range[0] :]
     unpack_and_close(editor, call, editor.spell("tempfile.mkstemp") + arguments)

@@ -41,8 +41,8 @@ def parse_text(text, parse_file):
 
 Safe: the form above or, where the target is Python 3.12 or later, `delete_on_close=False`. The form
 above is unsafe when another path is derived from the name, when the file is made beside another one
-and is then run or given to a call with it, or when its mode is changed, because the file moves into
-a private directory.
+and is then run or given to a call with it, when it is source code with a `dir=`, or when its mode
+is changed, because the file moves into a private directory.
 
 A variable that holds the file, such as a connection, is released too. There is no fix
 when the code renames the file, or another onto it. A library that renames onto the name still fails

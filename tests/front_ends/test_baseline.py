@@ -163,3 +163,9 @@ def test_a_missing_baseline_says_how_to_make_one(project):
     done = project.write({"a.py": CLEAN}).run(*WITH_BASELINE)
     assert done.status == 2
     assert "--write-baseline" in done.err
+
+
+def test_writing_one_code_again_keeps_the_others(project):
+    project.write({"a.py": joined(MKTEMP, LEAK)}).run(*WRITE)
+    project.write({"a.py": LEAK}).run(*WRITE, "--select", "TMP501")
+    assert entries(project) == [("a.py", "TMP401")]

@@ -104,3 +104,20 @@ def test_a_fix_may_reach_into_an_earlier_cell(project):
     cells = ["".join(cell["source"]) for cell in json.loads(project.text("a.ipynb"))["cells"]]
     assert "import os" in cells[0]
     assert "os.close(" in cells[1]
+
+
+def cells_after_fixing(project, *cells):
+    project.write({"a.ipynb": notebook(*cells)}).run("--fix")
+    return ["".join(cell["source"]) for cell in json.loads(project.text("a.ipynb"))["cells"]]
+
+
+@pytest.mark.parametrize("first", ["%%capture\n!echo hi", "cd .", "%%bash\nls"])
+def test_no_import_is_put_above_a_magic_that_must_be_first(project, first):
+    leak = "def name():\n    _, path = tempfile.mkstemp()\n    return path"
+    before, imports, timed = cells_after_fixing(
+        project, first, "import json, tempfile", f"%%time\n{leak}"
+    )
+    assert (before, imports) == (first, "import json, tempfile\nimport os")
+    assert timed.startswith("%%time\ndef")
+    local = leak.replace("\n", "\n    import tempfile\n", 1)
+    assert cells_after_fixing(project, first, local) == [first, local]

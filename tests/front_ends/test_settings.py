@@ -199,3 +199,12 @@ def test_a_wrong_setting_exits_2_before_anything_is_fixed(project, content, word
     assert (done.status, done.out) == (2, "")
     assert [word for word in ["pyproject.toml", *words] if word not in done.err] == []
     assert project.text("a.py") == LEAK
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"), [("fix = true", "pass `--fix`"), ('platforms = ["darwin"]', "mean `macos`")]
+)
+def test_habits_from_other_tools_get_a_fitting_hint(project, line, hint):
+    done = project.write({"pyproject.toml": TABLE + line}).run()
+    assert done.status == 2
+    assert hint in done.err
