@@ -6,9 +6,10 @@ import re
 
 import libcst as cst
 
-from tempsafe_lint.fixes import lifetime, usage
+from tempsafe_lint.fixes import usage
 from tempsafe_lint.fixes.blocks import Block, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
+from tempsafe_lint.fixes.removing import move_into_finally
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Removal, Use
 from tempsafe_lint.flow.values import TEMP_ROOT, WORKING_DIRECTORY
@@ -98,7 +99,7 @@ def make_unique(editor: Editor, made: Use, removals: list[Removal]) -> str:
     following = block.statements[created + 1].node
     closing = getattr(following, "finalbody", None)
     if not (closing and call.at(closing).contains(final)) and last != created + 1:
-        lifetime.move_into_finally(block, created, final, header_after=block.index)
+        move_into_finally(block, created, final, header_after=block.index)
     return "use a unique directory in the same place"
 
 

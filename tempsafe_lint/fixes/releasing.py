@@ -1,4 +1,4 @@
-"""Fixes that let go of a file, or of the working directory, before a removal."""
+"""Fixes that let go of a file before a removal."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ def close_with_item(editor: Editor, item: Site, place: Site) -> None:
     block = Block(editor, statement)
     lazy = usage.dependents([statement], name, lazy_only=True)
     require(name.isidentifier())
-    last = _limit(block, place)
+    last = last_before(block, place)
     ends_in_time = not statement.contains(place) and not usage.outlives(block, lazy, last)
     if usage.outlives(block, lazy if ends_in_time else [name], block.index):
         stretch = block.statements[block.index : last + 1]
@@ -73,7 +73,7 @@ def close_with_item(editor: Editor, item: Site, place: Site) -> None:
     editor.insert(item.at(node.asname.name).range[1] if node.asname else end, f", {name}")
 
 
-def _limit(block: Block, removal: Site) -> int:
+def last_before(block: Block, removal: Site) -> int:
     """Give the last statement of a block that runs before a removal."""
     index = block.find(removal)
     if index is None or index <= block.index:
@@ -90,7 +90,7 @@ def release_after_use(
     require(holder not in trace.lent and lifetime.always_gives_a_handle(trace, call))
     block = Block(editor, call)
     while True:  # widen the block until it holds every use
-        limit = _limit(block, place)
+        limit = last_before(block, place)
         stretch = block.statements[block.index : limit + 1]
         lazy = {name} if release == "del" else usage.dependents(stretch, name, lazy_only=True)
         last = usage.last_use(block, lazy, limit)
@@ -244,75 +244,3 @@ def _is_surely_bound(editor: Editor, statement: Site, name: str) -> bool:
         return len(storers) == 1 and storers <= {*editor.program.classes.initialisers(scope.owner)}
     earlier = [store for store in stores if store.range[0] < statement.range[0]]
     return bool(earlier) and Block(editor, earlier[-1]).find(statement) is not None
-
-
-def restore_directory(editor: Editor, change: Site, removal: Removal) -> str:
-    """Go back to the former working directory before the temporary one is removed."""
-    places = (*removal.at.calls, removal.at.site)
-    place = next((site for site in reversed(places) if site.piece is change.piece), None)
-    if place is None:
-        return _restore_earlier(editor, removal.at.site)
-    block = Block(editor, change)
-    statement = block.statements[block.index]
-    require(isinstance(statement.node, cst.Expr) and statement.node.value is change.node)
-    require("Cleanup" not in place.text and "callback" not in place.text)
-    while block.find(place) is None:  # go out to the block in which the directory lives
-        owner = block.owner
-        if owner is None or isinstance(owner.node, cst.FunctionDef):
-            raise NoFix
-        if statement_of(owner).contains(place):
-            around = statement_of(owner)
-            if isinstance(around.node, cst.Try) and (
-                around.node.handlers or not _only_tests(editor, place)
-            ):
-                # The other clauses still run in the temp directory.
-                return _restore_in_finally(editor, Block(editor, around), place)
-            editor.safe &= _is_the_last_to_matter(around, place)
-            break
-        block = Block(editor, owner)
-    last = _limit(block, place)
-    following = block.statements[last + 1] if last < block.last else None
-    if following and not isinstance(following.node, cst.Expr):  # it has work before the removal
-        return _restore_in_finally(editor, block, place)
-    previous = editor.free_name("previous_cwd")
-    restore = f"{editor.spell('os.chdir')}({previous})"
-    saving = f"{previous} = {editor.spell('os.getcwd')}()"
-    if block.statements[block.index] == statement:
-        block.protect(block.index, last, [restore], saving)
-    else:
-        opening, closing = [saving, "try:"], ["finally:", f"\t{restore}"]
-        block.rewrite({block.index: opening}, {last: closing}, range(block.index, last + 1))
-    return "restore the working directory first"
-
-
-def _is_the_last_to_matter(statement: Site, manager: Site) -> bool:
-    """Whether the later items of a `with`, which end first, do not mind where they end."""
-    items = (statement.at(item.item) for item in getattr(statement.node, "items", ()))
-    return all(item.text.startswith("open(") for item in items if item.range > manager.range)
-
-
-def _only_tests(editor: Editor, place: Site) -> bool:
-    block = Block(editor, place)
-    return not any(earlier.find(cst.Call) for earlier in block.statements[: block.index])
-
-
-def _restore_in_finally(editor: Editor, block: Block, place: Site) -> str:
-    previous = editor.free_name("previous_cwd")
-    inner = Block(editor, place)
-    require(not isinstance(inner.statements[inner.index].node, cst.BaseCompoundStatement))
-    block.insert_before(block.index, f"{previous} = {editor.spell('os.getcwd')}()")
-    inner.insert_before(inner.index, f"{editor.spell('os.chdir')}({previous})")
-    return "restore the working directory first"
-
-
-def _restore_earlier(editor: Editor, removal: Site) -> str:
-    """Swap a removal with the `chdir` that follows it."""
-    block = Block(editor, removal)
-    require(block.index < block.last)
-    restore = block.statements[block.index + 1]
-    call = getattr(restore.node, "value", None)
-    require(isinstance(call, cst.Call) and dotted_name(call.func).endswith("chdir"))
-    require("\n" not in restore.text)
-    block.remove(block.index + 1)
-    block.insert_before(block.index, restore.text)
-    return "restore the working directory first"

@@ -13,12 +13,14 @@ from tempsafe_lint.flow.values import (
     NONE,
     TRUE,
     WORKING_DIRECTORY,
+    Const,
     Handle,
     Items,
     Resource,
     Test,
     Text,
     Value,
+    literal,
 )
 from tempsafe_lint.library.calls import Access
 from tempsafe_lint.source.piece import Site
@@ -71,6 +73,14 @@ def use(m: Machine, argument: Argument, access: Access, call: Arguments) -> None
         may_create = access in ("write", "create", "pass", "run") and exact
         if status.removed and (may_create or access == "mkdir"):
             m.change(resource, removed=None, removed_by="", handed_on=True)
+
+
+def unpack(m: Machine, directory: Argument | None, call: Arguments) -> None:
+    """Note that an archive's members, which have fixed names, go to the shared temp directory."""
+    if directory and paths.in_temp_root(directory.value):
+        member = literal(call.get(0)) if call.callee.endswith(".extract") else None
+        target = paths.join((directory.value, Const(member or "*")), "str")
+        use(m, directory._replace(value=target), "write", call)
 
 
 def exists(m: Machine, argument: Argument, site: Site, test: str) -> Value:

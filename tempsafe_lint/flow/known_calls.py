@@ -191,6 +191,8 @@ def _use_paths(m: Machine, call: Arguments) -> Value:
                 disk.made_afresh(m, argument.value)
         elif argument and call.callee == "os.symlink":
             lifetimes.hand_on(m, argument.value)
+    if call.callee == "shutil.unpack_archive":
+        disk.unpack(m, call.find(1, "extract_dir"), call)
     m.may_raise(call.site)
     if call.callee.startswith("shutil.copy") and (target := call.get(1, "dst")):
         resource = paths.named(target)

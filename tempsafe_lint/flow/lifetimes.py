@@ -105,7 +105,9 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
             said = m.program.names_in(value.definition or value.site)
             captured = (m.state.get((value.closure, name)) for name in said)
             inner = [held for held in captured if held]
-        elif isinstance(value, Symbol) and value.name not in EAGER_CALLS:
+        elif isinstance(value, Symbol) and (
+            value.name not in EAGER_CALLS or value.name == "decode"
+        ):
             keeps_paths = keeps_paths and (paths_too or value.keeps_paths)
             inner = [given for given in value.arguments or () if given is not m.instance]
             if isinstance(value.base, Symbol) and paths_too:

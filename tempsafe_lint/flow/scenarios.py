@@ -97,7 +97,8 @@ class Scenario:
         if depth and not method.name.startswith("test"):
             self._hand_on_replacements(ends, known, trace.resources[first_resource:])
         is_initialiser = method in self.initialisers
-        if method.name.startswith("test") or method.name in SET_UP:
+        helps_a_test = depth and "addCleanup" in self.program.words_in(method)
+        if method.name.startswith("test") or method.name in SET_UP or helps_a_test:
             self._tear_down(self._later(ends, method, None), method)
         if method.name == "__init__" and stored:
             self.exporters.append(method)

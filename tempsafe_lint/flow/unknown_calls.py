@@ -88,6 +88,8 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
         return disk.remove(m, first, call, recursive=False)
     if name == "chdir" and first and owner == "monkeypatch":
         return disk.change_directory(m, first, call.site)
+    if name in ("extract", "extractall"):
+        disk.unpack(m, call.find(name == "extract", "path"), call)
     if words.RESTORES_DIRECTORY(name):
         m.state.cwd = None
     if name == "addHandler" and isinstance(handler := call.get(0), Handle):

@@ -90,6 +90,8 @@ PLATFORM_FILLER = _exactly("is on os platform running system host like")
 
 # What a function of the module is for
 TEST = vocabulary("test*")
+LOADS = vocabulary("load read")
+SAVES_FOR_ITS_CALLER = vocabulary("save saver dump")
 COPIES = vocabulary("copy* link* symlink* sync* replace* rename* install*")
 REMOVAL_JOB = vocabulary(
     "clean cleanup cleaner remove remover rm rmtree rmdir rmrf delete del unlink purge uninstall "

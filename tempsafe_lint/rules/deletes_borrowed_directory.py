@@ -72,6 +72,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         at, path = deletion.removal.at, deletion.path
         resource = made.get((deletion.site, at.context.turn))
         given = path[0] if len(path) == 1 else None
+        if not resource and isinstance(given, Symbol):
+            resource = _made_instead_of(given, deletion, trace)
         if not resource or resource in at.state.statuses:
             continue
         if deletion.is_guarded and not _was_only_sorted(deletion, resource):
@@ -90,6 +92,16 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 cause=identity(resource),
                 about=[deletion.site.range],
             )
+
+
+def _made_instead_of(given: Symbol, deletion: Deletion, trace: Trace) -> Resource | None:
+    """Find a `mkdtemp` that fills a parameter when it is unset, wherever its result goes then."""
+    for resource in trace.resources if given.origin is Origin.PARAMETER else ():
+        assignment = resource.created.site.enclosing(cst.Assign)
+        is_here = resource.kind == "mkdtemp" and resource.created.site.piece is deletion.site.piece
+        if is_here and assignment and assignment.text.startswith(f"{given.name} = "):
+            return resource
+    return None
 
 
 def _was_only_sorted(deletion: Deletion, resource: Resource) -> bool:

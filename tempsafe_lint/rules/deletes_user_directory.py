@@ -4,9 +4,9 @@ Someone who passes `--out .`, or a folder that they also use for other things, l
 
 It is reported for `shutil.rmtree` and `rm -r` of a command-line value, of a parameter named as an
 input or source directory, of the parent of a path parameter, of the working or home directory, and
-of an output directory that is wiped before writing or in an `except` handler. Deleting each of its
-entries counts too. With `--strict`, it is reported for any parameter, setting or environment
-variable.
+of an output directory that is wiped before writing or after a failure. What a `load` function reads
+is an input, and what a `save` function is given is an output. Deleting each of its entries counts
+too. With `--strict`, it is reported for any parameter, setting or environment variable.
 
 It is silent when every route to the delete needs an opt-in flag, a prompt or a marker file, or
 shows that the directory is empty or new; when the function's name says that it removes things;
@@ -51,7 +51,7 @@ import libcst as cst
 
 from tempsafe_lint.fixes.directories import keep_contents
 from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace
+from tempsafe_lint.flow.events import Trace, Use
 from tempsafe_lint.flow.program import Program
 from tempsafe_lint.flow.values import HOME, WORKING_DIRECTORY, Origin, Parent, Symbol
 from tempsafe_lint.library import words
@@ -59,6 +59,7 @@ from tempsafe_lint.rules.deletions import Deletion, creations, deletions
 from tempsafe_lint.rules.reports import Report
 
 _EXISTS = re.compile(r"exists|is_?dir")
+_HAS_FAILED = re.compile(r"(?:exc|err|typ)\w*(?: is not None)?")
 _GIVEN = (Origin.PARAMETER, Origin.SETTING, Origin.ENVIRONMENT)
 
 
@@ -89,16 +90,26 @@ def _replaces(parameter: str, function: str) -> bool:
     return parameter in ("dst", "dest", "destination") and words.COPIES(function)
 
 
-def _comes_first(deletion: Deletion, trace: Trace) -> bool:
-    """Whether a directory is wiped before it is written to, rather than after its use."""
-    at = deletion.removal.at
-    steps = [
-        use.at.step
+def _uses(deletion: Deletion, trace: Trace) -> list[Use]:
+    return [
+        use
         for use in trace.uses
         if any(paths.within(path, deletion.path) for path in paths.alternatives(use.path))
     ]
-    if steps:
-        return max(steps) > at.step
+
+
+def _follows_a_failure(deletion: Deletion) -> bool:
+    at, check = deletion.removal.at, deletion.site.enclosing(cst.If)
+    function = at.functions[deletion.depth]
+    if function and function.name == "__exit__" and check:
+        return bool(_HAS_FAILED.fullmatch(check.at(cst.ensure_type(check.node, cst.If).test).text))
+    return at.context.handling
+
+
+def _comes_first(deletion: Deletion, trace: Trace) -> bool:
+    """Whether a directory is wiped before it is written to, rather than after its use."""
+    if steps := [use.at.step for use in _uses(deletion, trace)]:
+        return max(steps) > deletion.removal.at.step
     check = deletion.site.enclosing(cst.If)
     function = deletion.site.enclosing(cst.FunctionDef)
     tests_existence = check and _EXISTS.search(
@@ -126,12 +137,13 @@ def _owner(deletion: Deletion, trace: Trace, program: Program) -> str:
         if symbol is not root:
             is_checked = (symbol,) in (at.state.guards or ())
             return "" if is_checked else f"the folder in which the caller's `{name}` lies"
-        if words.INPUT(name) and words.PATH(name):
+        loads = words.LOADS(entry.name) and any(u.access == "read" for u in _uses(deletion, trace))
+        if loads or (words.INPUT(name) and words.PATH(name)):
             return f"the caller's input directory `{name}`"
         if (
-            words.OUTPUT(name)
+            (words.OUTPUT(name) or words.SAVES_FOR_ITS_CALLER(entry.dotted_name))
             and not _replaces(name, entry.name)
-            and (at.context.handling or _comes_first(deletion, trace))
+            and (_follows_a_failure(deletion) or _comes_first(deletion, trace))
         ):
             return f"the caller's output directory `{name}`"
     if program.settings.strict and symbol.origin in _GIVEN:

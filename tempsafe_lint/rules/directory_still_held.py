@@ -2,7 +2,8 @@
 
 Windows does not delete a file that is open or mapped. The holder may be a file object, an
 `onnxruntime.InferenceSession`, a `sqlite3` connection (`with` does not close one), a memory map, a
-log handler, or any other row of the library table. The removal may be the end of a
+log handler, or any other row of the library table. It may also be any object that is made from a
+path in a temp directory, and closed only after the removal. The removal may be the end of a
 `TemporaryDirectory`, its `cleanup()`, or an `rmtree`.
 
 It is silent when the holder is closed first or nothing refers to it any more, and on paths that
@@ -49,6 +50,7 @@ from functools import partial
 from tempsafe_lint.fixes.releasing import release_holder
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.program import Program
+from tempsafe_lint.rules.late_closes import late_closes
 from tempsafe_lint.rules.reports import (
     Report,
     called,
@@ -62,6 +64,16 @@ from tempsafe_lint.rules.reports import (
 
 def check(trace: Trace, program: Program) -> Iterator[Report]:
     strict = program.settings.strict
+    for late in late_closes(trace, strict=strict):
+        if late.removal.recursive:
+            name = called(late.opened, "this object")
+            yield Report(
+                late.opened,
+                f"{name} is closed only after the directory with its file is removed",
+                "On Windows the cleanup raises PermissionError (WinError 5 or 32).",
+                f"close {name} before the directory is removed",
+                [removal_note(late.removal.at.site), (late.closed, "closed here")],
+            )
     for removal in trace.removals:
         at = removal.at
         ignores_errors = removal.tolerant or at.context.forgiving

@@ -38,7 +38,7 @@ In a test's `setUp` it is registered with `addCleanup`.
 from collections.abc import Iterator
 from functools import partial
 
-from tempsafe_lint.fixes.lifetime import add_removal
+from tempsafe_lint.fixes.removing import add_removal
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.program import Program

@@ -1,7 +1,7 @@
 """A file with a predictable name is written in the shared temp directory.
 
-Another user can put a link there first, and two runs overwrite each other. It is silent when the
-name is only mentioned, read, or passed as `dir=`.
+Another user can put a link there first, and two runs overwrite each other. An archive that is
+extracted there counts too. It is silent when the name is only mentioned, read, or passed as `dir=`.
 
 ## Bad
 

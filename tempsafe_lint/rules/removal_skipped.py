@@ -44,7 +44,7 @@ from functools import partial
 
 import libcst as cst
 
-from tempsafe_lint.fixes.lifetime import always_remove
+from tempsafe_lint.fixes.removing import always_remove
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.program import Program
 from tempsafe_lint.flow.state import Exit, State

@@ -1,7 +1,8 @@
 """A file is removed, renamed or replaced while it is open.
 
 Windows refuses all three while a file object, a descriptor or a holder from the library table has
-the file open. Ordinary files are checked too, but only in modules that have temp-file code.
+the file open. Any other object counts if it is made from a temp file's path and closed only after
+the removal. Ordinary files are checked too, but only in modules that have temp-file code.
 
 It is silent where the error is handled, and on paths that Windows cannot reach.
 
@@ -42,10 +43,20 @@ from functools import partial
 from tempsafe_lint.fixes.releasing import close_first
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.program import Program
+from tempsafe_lint.rules.late_closes import late_closes
 from tempsafe_lint.rules.reports import Report, called, identity, is_ordinary
 
 
 def check(trace: Trace, program: Program) -> Iterator[Report]:
+    for late in late_closes(trace, strict=program.settings.strict):
+        if not late.removal.recursive:
+            yield Report(
+                late.removal.at.site,
+                f"the file is removed before {called(late.opened, 'its reader')} is closed",
+                "On Windows this raises PermissionError (WinError 32 or 5).",
+                "close it first",
+                [(late.opened, "opened here"), (late.closed, "closed here")],
+            )
     removals = [
         (r.at, r.holders, "removed") for r in trace.removals if not r.recursive and not r.tolerant
     ]

@@ -45,7 +45,7 @@ Safe: the working directory is restored before the removal.
 from collections.abc import Iterator
 from functools import partial
 
-from tempsafe_lint.fixes.releasing import restore_directory
+from tempsafe_lint.fixes.working_directory import restore_directory
 from tempsafe_lint.flow import paths
 from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.program import Program
