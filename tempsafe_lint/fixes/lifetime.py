@@ -113,9 +113,11 @@ def open_stack(editor: Editor, trace: Trace, resource: Resource, call: Site) -> 
         block = Block(editor, block.owner)
         if usage.ends_its_function(block):
             break
-    existing = _STACK_HEADER.match(block.statements[block.index].text)
-    if existing and block.index == block.last:
-        return f"{existing[1]}.enter_context", margin
+    around = statement_of(block.owner) if block.owner else None
+    is_last = block.index == block.last
+    for statement in filter(None, (around, block.statements[block.index] if is_last else None)):
+        if existing := _STACK_HEADER.match(statement.text):
+            return f"{existing[1]}.enter_context", margin
     stack = editor.free_name("stack")
     header = f"with {editor.spell('contextlib.ExitStack')}() as {stack}:"
     block.rewrite({block.index: [header]}, deeper=range(block.index, block.last + 1))

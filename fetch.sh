@@ -1,0 +1,1 @@
+/tmp/w/allclones/fetch.sh
