@@ -190,7 +190,7 @@ def close_first(editor: Editor, holder: Resource, moment: Moment) -> str:
         require(not late)
         block.insert_before(block.index, f"{name} = None" if "." in name else f"del {name}")
     else:
-        require(all(usage.method_of(mention) in _HARMLESS_AFTER_CLOSE for mention in late))
+        require(all(map(_is_harmless_after_close, late)))
         for mention in late:
             index = block.find(mention)
             if index and block.statements[index].text == f"{name}.{release}()":
@@ -198,6 +198,14 @@ def close_first(editor: Editor, holder: Resource, moment: Moment) -> str:
                 break
         block.insert_before(block.index, f"{name}.{release}()")
     return "close it first"
+
+
+def _is_harmless_after_close(mention: Site) -> bool:
+    around = mention.parent.node if mention.parent else None
+    is_tested = (
+        isinstance(around, cst.UnaryOperation) or getattr(around, "test", None) is mention.node
+    )
+    return is_tested or usage.method_of(mention) in _HARMLESS_AFTER_CLOSE
 
 
 def _is_needed_by_a_block(statement: Site, name: str, holder: Resource) -> bool:

@@ -27,11 +27,9 @@ def late_closes(trace: Trace, *, strict: bool) -> Iterator[LateClose]:
         if release.value in seen or not isinstance(release.value, Symbol):
             continue
         seen.add(release.value)
-        parent = release.at.site.parent
-        if release.method != "close" or (parent and isinstance(parent.node, cst.WithItem)):
-            continue
-        for use in trace.uses:
-            if _made(use, release.value) and (removal := _removal(trace, use, release, strict)):
+        for use in trace.uses if release.method == "close" else ():
+            removal = _made(use, release.value) and _removal(trace, use, release, strict)
+            if removal and not release.at.site.enclosing(cst.WithItem):  # `with` shows no file
                 yield LateClose(use.at.site, removal, release.at.site)
 
 
