@@ -158,7 +158,8 @@ def _marked_by(marker: paths.Pieces) -> Iterator[paths.Pieces]:
 
 
 def _shows_consent(value: Value, outcome: bool) -> bool:
-    if any(symbol.origin is Origin.ANSWER for symbol in _symbols(value)):
+    symbols = _symbols(value)
+    if any(symbol.origin is Origin.ANSWER for symbol in symbols):
         return True
     if isinstance(value, Choice):
         flag = any(option in (TRUE, FALSE) for option in value.options)
@@ -173,7 +174,7 @@ def _shows_consent(value: Value, outcome: bool) -> bool:
     if words.NEGATION(name) and words.TEMPORARY(name):
         return not outcome  # as `keep_temp` does, it says that the directory is temporary
     if (
-        any(symbol.name.isupper() and symbol is not value for symbol in _symbols(value))
+        any(symbol.name.isupper() and symbol is not value for symbol in symbols)
         and getattr(value, "origin", None) is Origin.UNKNOWN
     ):
         return False  # an entry of the module's own table is not the user's choice
@@ -184,14 +185,20 @@ def _shows_consent(value: Value, outcome: bool) -> bool:
     return outcome and words.OPT_IN(name) and not (words.NEGATION(name) or is_a_path)
 
 
-def _symbols(value: Value | None, depth: int = 4) -> Iterator[Symbol]:
-    if isinstance(value, Symbol):
-        yield value
-        inner = (value.base, *(value.arguments or ()))
-    else:
-        inner = value.operands if isinstance(value, Test) else ()
-    for part in inner if depth else ():
-        yield from _symbols(part, depth - 1)
+def _symbols(value: Value) -> list[Symbol]:
+    """List the symbols in a test or a call, down to a few levels."""
+    found: list[Symbol] = []
+    level: list[Value | None] = [value]
+    for _ in range(5):
+        inner: list[Value | None] = []
+        for part in level:
+            if isinstance(part, Symbol):
+                found.append(part)
+                inner += (part.base, *(part.arguments or ()))
+            elif isinstance(part, Test):
+                inner += part.operands
+        level = inner
+    return found
 
 
 def _examined(value: Value) -> Iterator[Value]:

@@ -191,6 +191,8 @@ def in_temp_root(value: Value) -> bool:
     """Whether a value may be the shared temp directory, or a path in it that is not random."""
     if value.tracked or not isinstance(value, (Text, Const, Choice)):
         return False
+    if isinstance(value, Const):
+        return isinstance(value.value, str) and bool(_STARTS_AT_TEMP_ROOT.match(value.value))
     return any(path[:1] == (TEMP_ROOT,) for path in alternatives(value))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import repeat
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
@@ -21,7 +22,7 @@ def vocabulary(listed: str) -> Callable[[str], bool]:
     @lru_cache(maxsize=4096)
     def says(name: str) -> bool:
         said = words(name)
-        return not whole.isdisjoint(said) or any(word.startswith(stems) for word in said if stems)
+        return not whole.isdisjoint(said) or any(map(str.startswith, said, repeat(stems)))
 
     return says
 

@@ -34,6 +34,7 @@ def check_limits(code: str, start: int, end: int) -> None:
     length = end - start - code.count(" ", start, end) - code.count('"', start, end) // 2
     if length > LONGEST_CHAIN or code.count("(", start, end) > DEEPEST_BRACKETS:
         _check_expressions(code, start, end)
+    if code.count("elif", start, end) > LONGEST_CHAIN:
         _check_branches(code, start, end)
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 SMALL_FILE = 4_000
 _NEVER_CODE = ("'", "`", "$", "?", "\n<<<<<<<")
-_PYTHON_2 = re.compile(r"print +[\w\">]")
+_PYTHON_2 = re.compile(r"print(?<!\wprint) +(?!(?:if|else|or|and|in|is|as|for)\b)[\w\">]")
 _LINE_END = re.compile(r"\r\n?|\n")
 
 

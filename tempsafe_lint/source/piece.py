@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 import libcst as cst
 from libcst._nodes.internal import CodegenState
@@ -17,7 +17,7 @@ from tempsafe_lint.source.outline import Range
 
 Node = TypeVar("Node", bound=cst.CSTNode)
 
-_VISIBLE = re.compile(r"\S")
+_VISIBLE = re.compile(r"\S+")
 _LINE_ENDS = re.compile(r"\n[ \t\n]*")
 _CONFIG = cst.PartialParserConfig(encoding="utf-8", default_indent="    ", default_newline="\n")
 
@@ -86,16 +86,13 @@ class Piece:
 
     @cached_property
     def _visible_before(self) -> list[int]:
-        counts = (len("".join(token.split())) for token in self._layout.tokens)
+        counts = map(len, map("".join, map(str.split, self._layout.tokens)))
         return list(accumulate(counts, initial=-len("".join(self._opening.split()))))
 
     @cached_property
     def _visible_offsets(self) -> list[int]:
-        return [
-            found.start()
-            for found in _VISIBLE.finditer(self.text, self.start, self.end)
-            if self._code[found.start()] != " "
-        ]
+        runs = (found.span() for found in _VISIBLE.finditer(self.text, self.start, self.end))
+        return [at for run in runs for at in range(*run) if self._code[at] != " "]
 
     def range(self, node: cst.CSTNode) -> Range:
         """Locate a node, without its parentheses, comments and blank lines.
@@ -159,6 +156,14 @@ class _Layout(CodegenState):
         )
 
 
+@cache
+def _with_subclasses(kinds: tuple[type, ...]) -> frozenset[type]:
+    found = list(kinds)
+    for kind in found:  # it grows
+        found += kind.__subclasses__()
+    return frozenset(found)
+
+
 class Site(NamedTuple):
     """A node, with the piece that can place it."""
 
@@ -190,7 +195,8 @@ class Site(NamedTuple):
             site = site.parent
 
     def enclosing(self, *kinds: type[cst.CSTNode]) -> Site | None:
-        return next((site for site in self.ancestors() if isinstance(site.node, kinds)), None)
+        wanted = _with_subclasses(kinds)
+        return next((site for site in self.ancestors() if type(site.node) in wanted), None)
 
     @property
     def block(self) -> Site | None:
@@ -198,12 +204,13 @@ class Site(NamedTuple):
 
     @property
     def simple_statements(self) -> list[cst.BaseSmallStatement]:
-        below = self.piece.descendants(self.node)
-        return [node for node in below if isinstance(node, cst.BaseSmallStatement)]
+        return self.find(cst.BaseSmallStatement)  # type: ignore[type-abstract]
 
     def find(self, *kinds: type[Node]) -> list[Node]:
         """List the nodes of these kinds at or below this one, in source order."""
-        return [node for node in self.piece.descendants(self.node) if isinstance(node, kinds)]
+        wanted = _with_subclasses(kinds)  # `isinstance` is slow on LibCST's abstract classes
+        below = self.piece.descendants(self.node)
+        return cast("list[Node]", [node for node in below if type(node) in wanted])
 
     def contains(self, other: Site) -> bool:
         return self.range[0] <= other.range[0] and other.range[1] <= self.range[1]
