@@ -72,13 +72,10 @@ def in_turns(commands, rounds, cwd):
 
 def all_packages(options, scratch):
     folders = packages.folders(options)
-    programs = (CHECK, linter.COMMAND, [*peers.ruff_command(), "--output-format=concise"])
-    commands = [Command([*program, *folders]) for program in programs]
-    ours, by_default, ruff = in_turns(commands, options.rounds, scratch)
+    commands = [[*CHECK, *folders], [*peers.ruff_command(), "--output-format=concise", *folders]]
+    ours, ruff = in_turns([Command(words) for words in commands], options.rounds, scratch)
     work = f"{len(folders)} packages"
-    for files, cost in (("default settings", by_default), ("vendored code too", ours)):
-        ratio = f"{cost.wall / ruff.wall:.2f} times its time"
-        yield f"{work}, {files}, against Ruff", cost, ruff, ratio
+    yield f"{work}, against Ruff", ours, ruff, f"{ours.wall / ruff.wall:.2f} times its time"
     yield (
         f"{work}, peak memory of a process",
         f"{ours.megabytes:.0f} MB",
