@@ -46,7 +46,8 @@ class Scenario:
 
     def run(self) -> Trace:
         states = [State()]
-        if self.entry not in self.initialisers and self.program.relevance.removes_trees(self.entry):
+        removes = self.owner and self.program.relevance.reaches_tree_removal(self.entry)
+        if removes and self.entry not in self.initialisers:
             states = self._initialised()
         self._step(states, self.entry, 0)
         return self.m.trace

@@ -97,9 +97,12 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
 def _made_instead_of(given: Symbol, deletion: Deletion, trace: Trace) -> Resource | None:
     """Find a `mkdtemp` that fills a parameter when it is unset, wherever its result goes then."""
     for resource in trace.resources if given.origin is Origin.PARAMETER else ():
-        assignment = resource.created.site.enclosing(cst.Assign)
-        is_here = resource.kind == "mkdtemp" and resource.created.site.piece is deletion.site.piece
-        if is_here and assignment and assignment.text.startswith(f"{given.name} = "):
+        call = trace.home(resource, "path")[0]
+        is_here = (
+            resource.kind == "mkdtemp" and call.piece is deletion.removal.at.seen_from(0).piece
+        )
+        assignment = call.enclosing(cst.Assign) if is_here else None
+        if assignment and assignment.text.startswith(f"{given.name} = "):
             return resource
     return None
 

@@ -51,7 +51,7 @@ import libcst as cst
 
 from tempsafe_lint.fixes.directories import keep_contents
 from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace, Use
+from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.program import Program
 from tempsafe_lint.flow.values import HOME, WORKING_DIRECTORY, Origin, Parent, Symbol
 from tempsafe_lint.library import words
@@ -59,7 +59,7 @@ from tempsafe_lint.rules.deletions import Deletion, creations, deletions
 from tempsafe_lint.rules.reports import Report
 
 _EXISTS = re.compile(r"exists|is_?dir")
-_HAS_FAILED = re.compile(r"(?:exc|err|typ)\w*(?: is not None)?")
+_HAS_FAILED = re.compile(r"if (?:exc|err|typ)\w*(?: is not None)?:")
 _GIVEN = (Origin.PARAMETER, Origin.SETTING, Origin.ENVIRONMENT)
 
 
@@ -90,25 +90,40 @@ def _replaces(parameter: str, function: str) -> bool:
     return parameter in ("dst", "dest", "destination") and words.COPIES(function)
 
 
-def _uses(deletion: Deletion, trace: Trace) -> list[Use]:
-    return [
-        use
-        for use in trace.uses
-        if any(paths.within(path, deletion.path) for path in paths.alternatives(use.path))
-    ]
-
-
 def _follows_a_failure(deletion: Deletion) -> bool:
-    at, check = deletion.removal.at, deletion.site.enclosing(cst.If)
-    function = at.functions[deletion.depth]
-    if function and function.name == "__exit__" and check:
-        return bool(_HAS_FAILED.fullmatch(check.at(cst.ensure_type(check.node, cst.If).test).text))
+    at = deletion.removal.at
+    for depth, function in enumerate(at.functions):
+        if function and function.name == "__exit__":
+            check = at.seen_from(depth).enclosing(cst.If)
+            if check and _HAS_FAILED.match(check.text):
+                return True
     return at.context.handling
+
+
+def _ends_a_load(deletion: Deletion, name: str, program: Program) -> bool:
+    """Whether a function that loads from a parameter always deletes it, as its last use of it."""
+    at, module = deletion.removal.at, program.module
+    if not any(function and words.LOADS(function.name) for function in at.functions):
+        return False
+    is_used_before = False
+    for function, site in zip(at.functions, (*at.calls, at.site), strict=False):
+        if not function or site.enclosing(cst.If, cst.ExceptHandler):
+            return False
+        start, end = site.range
+        if any(module.mentions(name, end, function.end)):
+            return False
+        is_used_before |= any(module.mentions(name, module.outline.line_end(function.start), start))
+    return is_used_before
 
 
 def _comes_first(deletion: Deletion, trace: Trace) -> bool:
     """Whether a directory is wiped before it is written to, rather than after its use."""
-    if steps := [use.at.step for use in _uses(deletion, trace)]:
+    steps = [
+        use.at.step
+        for use in trace.uses
+        if any(paths.within(path, deletion.path) for path in paths.alternatives(use.path))
+    ]
+    if steps:
         return max(steps) > deletion.removal.at.step
     check = deletion.site.enclosing(cst.If)
     function = deletion.site.enclosing(cst.FunctionDef)
@@ -137,8 +152,7 @@ def _owner(deletion: Deletion, trace: Trace, program: Program) -> str:
         if symbol is not root:
             is_checked = (symbol,) in (at.state.guards or ())
             return "" if is_checked else f"the folder in which the caller's `{name}` lies"
-        loads = words.LOADS(entry.name) and any(u.access == "read" for u in _uses(deletion, trace))
-        if loads or (words.INPUT(name) and words.PATH(name)):
+        if (words.INPUT(name) and words.PATH(name)) or _ends_a_load(deletion, name, program):
             return f"the caller's input directory `{name}`"
         if (
             (words.OUTPUT(name) or words.SAVES_FOR_ITS_CALLER(entry.dotted_name))

@@ -120,4 +120,7 @@ def test_no_import_is_put_above_a_magic_that_must_be_first(project, first):
     assert (before, imports) == (first, "import json, tempfile\nimport os")
     assert timed.startswith("%%time\ndef")
     local = leak.replace("\n", "\n    import tempfile\n", 1)
-    assert cells_after_fixing(project, first, local) == [first, local]
+    before, function = cells_after_fixing(project, first, local)
+    assert before == first
+    is_python = not first.startswith("%%bash")  # then the import would belong above the magic
+    assert function == local if is_python else function.startswith("import os\n")
