@@ -26,6 +26,8 @@ from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import EAGER_CALLS, PROCESS_RESULTS
 from tempsafe_lint.source.piece import Site
 
+_KEEP_NOTHING = EAGER_CALLS - {"decode"}  # a decoded name is still that name
+
 
 def reach(state: State, roots: Iterable[Value]) -> Iterator[Value]:
     """Yield the tracked values that can be reached from `roots`, also through attributes."""
@@ -105,9 +107,7 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
             said = m.program.names_in(value.definition or value.site)
             captured = (m.state.get((value.closure, name)) for name in said)
             inner = [held for held in captured if held]
-        elif isinstance(value, Symbol) and (
-            value.name not in EAGER_CALLS or value.name == "decode"
-        ):
+        elif isinstance(value, Symbol) and value.name not in _KEEP_NOTHING:
             keeps_paths = keeps_paths and (paths_too or value.keeps_paths)
             inner = [given for given in value.arguments or () if given is not m.instance]
             if isinstance(value.base, Symbol) and paths_too:
