@@ -58,6 +58,9 @@ def warm_up() -> None:
     """Load what `examine` needs, LibCST included, so that forked workers have it already."""
     sample = b"import tempfile\n\n\ndef name():\n    return tempfile.mktemp()\n"
     with contextlib.suppress(Exception):  # the workers will meet it too, and name the file
+        from tempsafe_lint.source.piece import share_whitespace
+
+        share_whitespace()
         examine(Job("sample.py", Settings(), data=sample))
 
 

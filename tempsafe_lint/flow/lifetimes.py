@@ -121,7 +121,7 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
 
 def hand_on(m: Machine, value: Value, *, paths_too: bool = False, for_now: bool = False) -> None:
     """Note that others can reach `value`. With `for_now`, this path stays responsible for it."""
-    if not m.state.statuses:
+    if not m.state.statuses or type(value) in (Const, Ref):
         return
     for found in possibly_in(m, value, paths_too=paths_too):
         owned = [resource for resource, _ in paths.temp_names(found)]

@@ -18,6 +18,7 @@ from tempsafe_lint.flow.values import (
     Origin,
     Parent,
     Resource,
+    Symbol,
     Text,
     Value,
     either,
@@ -38,6 +39,8 @@ _ABSOLUTE = re.compile(r"[/~]|\w:[/\\]")
 
 
 def pieces(value: Value) -> Pieces:
+    if type(value) is Symbol:
+        return (value,)
     if isinstance(value, Text):
         return value.pieces
     if isinstance(value, Const) and isinstance(value.value, (str, int)):

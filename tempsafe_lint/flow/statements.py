@@ -55,7 +55,8 @@ def run(m: Machine, states: list[State], body: Sequence[cst.CSTNode]) -> list[St
 def _simple(m: Machine, node: cst.CSTNode) -> None:
     if action := _SIMPLE.get(type(node)):
         action(m, node)
-        lifetimes.collect(m, m.site(node))
+        if m.state.statuses:
+            lifetimes.collect(m, m.site(node))
 
 
 def _assign(m: Machine, node: cst.Assign) -> None:

@@ -235,6 +235,8 @@ def _is_callback(value: Value) -> bool:
 
 def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
     value = argument.value
+    if not value.tracked and not _bears_on_other_paths(m, name, value):
+        return
     first, *rest = paths.pieces(value) or [None]
     if isinstance(first, Handle) and rest and str(rest[0]).startswith("/"):
         value = disk.as_path(m, argument)
@@ -271,6 +273,13 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
             lifetimes.hand_on(m, part, paths_too=True)
     if isinstance(value, Symbol) and value.arguments and words.WRITES(name):
         files.disturb(m, Items("tuple", value.arguments))
+
+
+def _bears_on_other_paths(m: Machine, name: str, value: Value) -> bool:
+    """Whether passing on a value that is no temp path or file can matter."""
+    acts = words.MAKES_DIRECTORY(name) or words.SAVES(name) or words.WRITES(name)
+    is_listed = name in calls.BINDS_A_SOCKET or name in calls.WRITING_METHODS
+    return acts or is_listed or bool(m.program.relevance.tree_removals and _may_be_wiped(value))
 
 
 def _may_be_wiped(value: Value) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple, TypeVar, cast
 
@@ -31,6 +31,15 @@ def without_validation() -> Iterator[None]:
         yield
     finally:
         cst.CSTNode.__post_init__ = validate  # type: ignore[method-assign]
+
+
+def share_whitespace() -> None:
+    """Have the parser reuse its whitespace nodes, which are two in five of all that it makes.
+
+    `libcst.SimpleWhitespace` is no class afterwards, so this is only for the command's own process.
+    """
+    if isinstance(cst.SimpleWhitespace, type):
+        cst.SimpleWhitespace = lru_cache(maxsize=256)(cst.SimpleWhitespace)  # type: ignore[misc, assignment]
 
 
 def _condensed(text: str, code: str, start: int, end: int) -> str:

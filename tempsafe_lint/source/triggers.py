@@ -9,6 +9,7 @@ from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.scan import TESTS_TEMP_OPTION, extra_words
 
 _IN_CODE = [re.compile(word) for word in ("rmtree", "TemporaryDirectory", r"__del__\s*\(")]
+_TRIGGER_IMPORT = re.compile(r"^tempfile\b|rmtree|TemporaryDirectory")
 _IN_STRINGS = [re.compile(r"/tmp\b"), re.compile(r"""rm(?<!\wrm)(?: +|["'],\s*["'])-[-rRf]""")]
 _TEMP_OPTION = re.compile(r"mp_?(?:dir|folder|path)")
 _NEAR = 200
@@ -93,8 +94,7 @@ class Triggers:
         lines = set()
         for name, entries in module.imports.items():
             for entry in entries:
-                of_tempfile = entry.target.partition(".")[0] == "tempfile"
-                if of_tempfile or any(word.search(entry.target) for word in _IN_CODE):
+                if _TRIGGER_IMPORT.search(entry.target):
                     names.update(TEMPFILE_NAMES if name == "*" else [name])
                     lines.add((entry.offset, module.outline.line_end(entry.offset)))
         for name in names:
