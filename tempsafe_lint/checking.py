@@ -18,6 +18,8 @@ class Checked(NamedTuple):
     """All that the analysis found."""
     reported: list[Finding]
     """Those that neither a `# noqa` nor the baseline silences."""
+    hidden: int
+    """How many more the baseline alone silences."""
 
 
 def check_document(
@@ -29,7 +31,6 @@ def check_document(
         else finding
         for finding in analyse(document.text, settings, parses)
     ]
-    reported = noqa.not_silenced(found, document.text)
-    if old:
-        reported = baseline.new_findings(reported, document, old)
-    return Checked(document, found, reported)
+    wanted = noqa.not_silenced(found, document.text)
+    reported = baseline.new_findings(wanted, document, old) if old else wanted
+    return Checked(document, found, reported, len(wanted) - len(reported))

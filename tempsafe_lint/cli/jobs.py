@@ -66,7 +66,6 @@ def warm_up() -> None:
 
 def examine(job: Job) -> Outcome | None:
     from tempsafe_lint.checking import check_document
-    from tempsafe_lint.noqa import not_silenced
 
     try:
         document = load_if_relevant(job.path, job.content(), job.settings)
@@ -81,7 +80,7 @@ def examine(job: Job) -> Outcome | None:
     if document is None:
         return None
     checked = check_document(document, job.settings, job.baseline)
-    hidden = len(not_silenced(checked.found, document.text)) - len(checked.reported)
+    hidden = checked.hidden
     if not checked.reported and not hidden:
         return None
     report = report_on(job.path, document, checked.reported)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 import libcst as cst
 
 from tempsafe_lint.fixes import usage
@@ -84,26 +86,17 @@ def _comes_first(read: Site, statement: Site, name: str) -> bool:
     """Whether a statement does nothing with the file before it reads, or instead of that."""
     mentions = list(usage.mentions(read, name))
     earlier = (m for m in mentions if statement.range[0] <= m.range[0] < read.range[0])
-    is_last = mentions[-1].range[0] < read.range[1]
-    return all(usage.method_of(m) in ("name", "") for m in earlier) and _surely_runs(
-        read, statement, or_skipped=is_last
-    )
-
-
-def _surely_runs(read: Site, statement: Site, *, or_skipped: bool) -> bool:
-    for around in read.ancestors():
+    if any(usage.method_of(mention) not in ("name", "") for mention in earlier):
+        return False
+    is_last = mentions[-1].range[0] < read.range[1]  # then it may as well be skipped
+    for around in takewhile(lambda site: site != statement, read.ancestors()):
         node = around.node
-        if around == statement:
-            break
-        first = getattr(node, "left" if isinstance(node, cst.BooleanOperation) else "test", None)
         if isinstance(node, cst.If | cst.Lambda):  # an `elif`
             return False
-        if (
-            isinstance(node, cst.IfExp | cst.BooleanOperation)
-            and first
-            and not (or_skipped or around.at(first).contains(read))
-        ):
-            return False
+        if isinstance(node, cst.IfExp | cst.BooleanOperation) and not is_last:
+            first = node.test if isinstance(node, cst.IfExp) else node.left
+            if not around.at(first).contains(read):
+                return False
     return True
 
 

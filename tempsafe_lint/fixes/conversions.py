@@ -42,7 +42,7 @@ def add_name(editor: Editor, misuse: Misuse, resource: Resource) -> str:
 def _has_one_value(editor: Editor, mention: Site) -> bool:
     """Whether no other path can have put an object of another type in a variable."""
     name, scope = dotted_name(mention.node), editor.scope
-    stores = sum(map(usage.is_store, usage.mentions(mention, name)))
+    stores = len(usage.stores_of(mention, name))
     if "." in name and scope and scope.owner:
         storers = editor.program.classes.storers(scope.owner, name.rpartition(".")[2])
         return stores <= 1 and len(storers) == 1
@@ -52,7 +52,7 @@ def _has_one_value(editor: Editor, mention: Site) -> bool:
 
 
 def _is_bound_just_above(mention: Site, name: str) -> bool:
-    stores = filter(usage.is_store, usage.mentions(mention, name))
+    stores = usage.stores_of(mention, name)
     earlier = [store for store in stores if store.range[0] < mention.range[0]]
     header = statement_of(earlier[-1]) if earlier else None
     return bool(header and isinstance(header.node, cst.With) and header.contains(mention))

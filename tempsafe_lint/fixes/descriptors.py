@@ -71,7 +71,7 @@ def _close_after_use(editor: Editor, target: Site) -> None:
         last = block.last
         editor.safe = usage.ends_its_function(block)
     start, end = block.extent(block.index, last)
-    stores = filter(usage.is_store, usage.mentions(target, name))
+    stores = usage.stores_of(target, name)
     require(sum(start <= store.range[0] < end for store in stores) <= 1)
     block.protect(block.index, last, [f"{close}({name})"])
 

@@ -64,7 +64,7 @@ def make_unique(editor: Editor, made: Use, removals: list[Removal]) -> str:
     """Replace a fixed scratch directory with one from `mkdtemp`, in the same place."""
     call, name = made.at.site, dotted_name(made.argument.node)
     require(name.isidentifier() and made.argument.piece is call.piece)
-    stores = [found for found in usage.mentions(call, name) if usage.is_store(found)]
+    stores = usage.stores_of(call, name)
     require(len(stores) == 1)
     block = Block(editor, stores[0])
     assignment = block.statements[block.index].node
@@ -153,9 +153,11 @@ def _leaves_function(block: Block, name: str, last: int) -> bool:
 
 
 def _assign_unique(editor: Editor, block: Block, value: Site, made: Use) -> None:
-    heads, tails = map(set, zip(*map(paths.split, paths.alternatives(made.path)), strict=True))
-    head, tail = heads.pop() if len(heads) == 1 else (), tails.pop()
-    require(not tails and len(tail) == 1 and isinstance(tail[0], str))
+    (head, tail), *others = map(paths.split, paths.alternatives(made.path))
+    require(len(tail) == 1 and isinstance(tail[0], str))
+    require(all(other_tail == tail for _, other_tail in others))
+    if any(other_head != head for other_head, _ in others):
+        head = ()
     leaf = str(tail[0])
     # Other code may know the directory by its name.
     require(leaf in value.text and not re.search(rf"{re.escape(leaf)}[/\\\\]", value.text))

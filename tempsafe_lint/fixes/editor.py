@@ -83,7 +83,7 @@ class Editor:
     def spell(self, dotted: str) -> str:
         """Give a spelling of a standard-library name that works here, importing it if need be."""
         parts = dotted.split(".")
-        usable = [e for found in self.module.imports.values() for e in found if self._is_usable(e)]
+        usable = [e for e in self.module.all_imports if self._is_usable(e)]
         for length in range(1, len(parts) + 1):
             for entry in usable:
                 if entry.target == ".".join(parts[:length]):
@@ -177,7 +177,7 @@ class Editor:
             start = code.rfind("\n", 0, self._visible(after_prologue)) + 1
             if start < after_prologue:
                 return after_prologue
-        imports = (entry for found in self.module.imports.values() for entry in found)
+        imports = self.module.all_imports
         lines = [e.offset for e in imports if e.unconditional and start <= e.offset < self.offset]
         start, group = min(lines, default=start), []
         while (line := _IMPORT_LINE.match(code, start)) and start < self.offset:

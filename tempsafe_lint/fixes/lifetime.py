@@ -22,9 +22,7 @@ _STACK_HEADER = re.compile(r"with (?:contextlib\.)?ExitStack\(\) as (\w+):")
 def object_lifetime(block: Block, trace: Trace, resource: Resource, name: str) -> int:
     """Find the last statement during which the object of `name = call` must still exist."""
     require(resource not in trace.lent and resource not in trace.on_self)
-    stores = [
-        mention for mention in usage.mentions(block.statements[0], name) if usage.is_store(mention)
-    ]
+    stores = usage.stores_of(block.statements[0], name)
     closes = [block.find(moment.site) for moment in trace.closed.get(resource, ())]
     rebinds = [i for store in stores if (i := block.find(store)) is not None and i > block.index]
     last = block.last

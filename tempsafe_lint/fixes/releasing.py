@@ -122,9 +122,7 @@ def release_after_use(
             stretch, lazy
         )
     start, end = block.extent(block.index, last)
-    stores = [
-        m for m in usage.mentions(call, name) if usage.is_store(m) and start <= m.range[0] < end
-    ]
+    stores = [store for store in usage.stores_of(call, name) if start <= store.range[0] < end]
     require(release == "del" or all(_binds_the_like(store, call) for store in stores))
     if block.statements[block.index] != statement_of(call):
         _release_if_bound(block, last, name, release)
@@ -233,7 +231,7 @@ def _is_the_last_method(editor: Editor, name: str) -> bool:
 
 def _is_bound_in_its_loop(mention: Site, name: str) -> bool:
     loop = mention.enclosing(cst.For, cst.While)
-    stores = filter(usage.is_store, usage.mentions(mention, name))
+    stores = usage.stores_of(mention, name)
     return bool(loop) and any(loop and loop.contains(store) for store in stores)
 
 
@@ -246,7 +244,7 @@ def _is_surely_bound(editor: Editor, statement: Site, name: str) -> bool:
     if test in (name, f"{name} is not None"):
         return True
     scope = editor.scope
-    stores = [found for found in usage.mentions(statement, name) if usage.is_store(found)]
+    stores = usage.stores_of(statement, name)
     if not stores and "." in name and scope and scope.owner:
         storers = editor.program.classes.storers(scope.owner, name.rpartition(".")[2])
         return len(storers) == 1 and storers <= {*editor.program.classes.initialisers(scope.owner)}

@@ -36,7 +36,7 @@ def add_removal(editor: Editor, trace: Trace, resource: Resource, call: Site) ->
     require(all(result.tracked for result in trace.results.get(call, ())))
     block = Block(editor, call)
     name, path = _path_spelling(resource, call)
-    require(sum(map(usage.is_store, usage.mentions(call, name))) == 1)
+    require(len(usage.stores_of(call, name)) == 1)
     derived = usage.dependents(block.statements[block.index + 1 :], name, lazy_only=False)
     first = _first_statement_with_path(block)
     last = max(first, usage.last_use(block, derived, block.last))

@@ -112,6 +112,11 @@ def is_store(mention: Site) -> bool:
     return False
 
 
+def stores_of(site: Site, spelling: str) -> list[Site]:
+    """List the places in the function around `site` that bind a name or a dotted name."""
+    return [mention for mention in mentions(site, spelling) if is_store(mention)]
+
+
 def method_of(mention: Site) -> str:
     parent = mention.parent
     return parent.node.attr.value if parent and isinstance(parent.node, cst.Attribute) else ""
@@ -286,7 +291,7 @@ def is_deferred(mention: Site, home: Site) -> bool:
 
 def is_always_bound(editor: Editor, statement: Site, name: str) -> bool:
     """Whether a variable has its one value, and never None, wherever a statement is reached."""
-    stores = [found for found in mentions(statement, name) if is_store(found)]
+    stores = stores_of(statement, name)
     if len(stores) != 1:
         return not stores
     binding = statement_of(stores[0])

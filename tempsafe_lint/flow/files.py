@@ -187,8 +187,7 @@ _LOGS = ("logging.FileHandler", "logging.handlers.RotatingFileHandler")
 def _is_npz(path: Value) -> bool:
     resource = paths.named(path)
     suffix = literal(resource.arguments.get(-1, "suffix")) if resource else None
-    last = paths.pieces(path)[-1:]
-    return suffix == ".npz" or any(isinstance(end, str) and end.endswith(".npz") for end in last)
+    return suffix == ".npz" or paths.ends_in(path, ".npz")
 
 
 def _without_scheme(path: Value) -> Value:

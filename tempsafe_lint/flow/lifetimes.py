@@ -21,6 +21,7 @@ from tempsafe_lint.flow.values import (
     Symbol,
     Text,
     Value,
+    resources_in,
 )
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import EAGER_CALLS, PROCESS_RESULTS
@@ -121,7 +122,7 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
 
 def hand_on(m: Machine, value: Value, *, paths_too: bool = False, for_now: bool = False) -> None:
     """Note that others can reach `value`. With `for_now`, this path stays responsible for it."""
-    if not m.state.statuses or type(value) in (Const, Ref):
+    if not m.state.statuses:
         return
     for found in possibly_in(m, value, paths_too=paths_too):
         owned = [resource for resource, _ in paths.temp_names(found)]
@@ -255,6 +256,5 @@ def forget_finished(state: State) -> None:
     }
     if done:
         roots = [*state.tracked.values(), *(e.value for e in (state.exit, *state.suspended) if e)]
-        for value in (value for root in roots for value in root.walk()):
-            done -= {value.resource if isinstance(value, Handle) else value}
+        done.difference_update(*map(resources_in, roots))
         state.statuses = {key: status for key, status in state.statuses.items() if key not in done}

@@ -36,11 +36,11 @@ def note_logging(m: Machine, call: Arguments) -> None:
 
 def _is_log_file(argument: Argument, callee: str) -> bool:
     resource = paths.named(argument.value)
-    if not isinstance(argument.value, Text) and not _ends_in(argument.value, ".log"):
+    if not isinstance(argument.value, Text) and not paths.ends_in(argument.value, ".log"):
         return False
     says_file = "file" in callee or "file" in argument.keyword
     is_directory = resource is not None and resource.is_directory
-    return not is_directory and (says_file or _ends_in(argument.value, ".log", ".txt"))
+    return not is_directory and (says_file or paths.ends_in(argument.value, ".log", ".txt"))
 
 
 def database(m: Machine, name: str, call: Arguments) -> Value | None:
@@ -53,13 +53,9 @@ def database(m: Machine, name: str, call: Arguments) -> Value | None:
     for argument in call.given if name[:1].isupper() and words.STORES_DATA(name) else ():
         value = argument.value
         is_url = str(next(iter(paths.pieces(value)), "")).startswith("sqlite:")
-        if isinstance(value, Text) and (is_url or _ends_in(value, *suffixes)):
+        if isinstance(value, Text) and (is_url or paths.ends_in(value, *suffixes)):
             return _hold(m, argument, call) if value.tracked else None
     return None
-
-
-def _ends_in(path: Value, *suffixes: str) -> bool:
-    return any(isinstance(end, str) and end.endswith(suffixes) for end in paths.pieces(path)[-1:])
 
 
 def _hold(m: Machine, path: Argument, call: Arguments) -> Handle | None:

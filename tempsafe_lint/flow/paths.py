@@ -199,6 +199,10 @@ def in_temp_root(value: Value) -> bool:
     return any(path[:1] == (TEMP_ROOT,) for path in alternatives(value))
 
 
+def ends_in(path: Value, *suffixes: str) -> bool:
+    return any(isinstance(end, str) and end.endswith(suffixes) for end in pieces(path)[-1:])
+
+
 def has_extension(value: Value) -> bool:
     last = pieces(value)[-1:]
     return bool(last and isinstance(last[0], str) and re.search(r"\.\w+$", last[0]))

@@ -169,8 +169,7 @@ class Program:
 
     @cached_property
     def _uses_typer_or_fire(self) -> bool:
-        targets = (entry.target for entries in self.module.imports.values() for entry in entries)
-        return any(target.startswith(("typer", "fire")) for target in targets)
+        return any(entry.target.startswith(("typer", "fire")) for entry in self.module.all_imports)
 
     def is_transparent(self, function: Function) -> bool:
         """Whether calling it just runs its body."""

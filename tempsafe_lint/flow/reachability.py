@@ -32,7 +32,7 @@ def _on_windows() -> State:
 
 def module_runs_on_windows(program: Program) -> bool:
     module = program.module
-    needed = [e.target for found in module.imports.values() for e in found if e.unconditional]
+    needed = [e.target for e in module.all_imports if e.unconditional]
     if "importorskip" in module.code or "import_module" in module.code:
         needed += _IMPORT_OR_SKIP.findall(module.text)
     if any(map(platforms.is_posix_only, needed)):

@@ -92,19 +92,17 @@ class Relevance:
             "numpy.load",
             "joblib.load",
         }
-        imported = (entry for entries in self._module.imports.values() for entry in entries)
         names = {name.rpartition(".")[2] for name in openers} - {"init"}
-        names.update(entry.name for entry in imported if entry.target in openers)
+        names.update(entry.name for entry in self._module.all_imports if entry.target in openers)
         return names | ({"load"} if "mmap_mode" in self._module.code else set())
 
     @cached_property
     def _telling_names(self) -> set[str]:
         """Name the functions with a trigger, and the aliases of what gives a path or a platform."""
         around = map(self._module.outline.definition_at, self.triggers)
-        imported = [entry for entries in self._module.imports.values() for entry in entries]
         aliases = {
             entry.name
-            for entry in imported
+            for entry in self._module.all_imports
             if entry.target.startswith(("os.", "sys.", "pathlib", "platform"))
             or entry.target == "os" != entry.name
         }

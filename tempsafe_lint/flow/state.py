@@ -10,13 +10,13 @@ from tempsafe_lint.flow.values import (
     NONE,
     Const,
     Function,
-    Handle,
     Origin,
     Ref,
     Resource,
     Symbol,
     Value,
     either,
+    resources_in,
 )
 from tempsafe_lint.source.piece import Site
 
@@ -148,7 +148,7 @@ class State:
         forgotten = {
             key: _FORGOTTEN
             for key, value in self.tracked.items()
-            if (found := _resources_in(value)) and found <= gone
+            if (found := resources_in(value)) and found <= gone
         }
         self.unset(forgotten)
         self.names = {**self.names, **forgotten}
@@ -212,11 +212,6 @@ def _differ_in_a_flag(one: State, other: State) -> bool:
         and any(isinstance(v, (Const, Ref, Function)) for v in (value, get(key)))
         for key, value in one.names.items()
     )
-
-
-def _resources_in(value: Value) -> set[Resource]:
-    parts = (part.resource if isinstance(part, Handle) else part for part in value.walk())
-    return {part for part in parts if isinstance(part, Resource)}
 
 
 def _joined(one: Exit | None, other: Exit | None) -> Exit | None:

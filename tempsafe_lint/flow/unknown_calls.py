@@ -89,7 +89,7 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
     if name == "chdir" and first and owner == "monkeypatch":
         return disk.change_directory(m, first, call.site)
     if name in ("extract", "extractall"):
-        disk.unpack(m, call.find(name == "extract", "path"), call)
+        disk.unpack(m, call.find(1 if name == "extract" else 0, "path"), call)
     if words.RESTORES_DIRECTORY(name):
         m.state.cwd = None
     if name == "addHandler" and isinstance(handler := call.get(0), Handle):
@@ -235,11 +235,10 @@ def _is_callback(value: Value) -> bool:
 
 def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
     value = argument.value
-    if not value.tracked and not _bears_on_other_paths(m, name, value):
-        return
-    first, *rest = paths.pieces(value) or [None]
-    if isinstance(first, Handle) and rest and str(rest[0]).startswith("/"):
-        value = disk.as_path(m, argument)
+    if isinstance(value, Text) and len(value.pieces) > 1:
+        first, second = value.pieces[:2]
+        if isinstance(first, Handle) and str(second).startswith("/"):
+            value = disk.as_path(m, argument)
     if name in calls.BINDS_A_SOCKET:
         disk.use(m, argument, "create", call)
     elif words.MAKES_DIRECTORY(name):
@@ -261,8 +260,15 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
         disk.use(m, argument, "write", call)
     elif m.program.relevance.tree_removals and _may_be_wiped(value):
         disk.use(m, argument, "pass", call)
-    files.disturb(m, value)
-    for part in value.walk():
+    if value.tracked:
+        _pass_objects(m, argument._replace(value=value), name, call)
+    elif isinstance(value, Symbol) and value.arguments and words.WRITES(name):
+        files.disturb(m, Items("tuple", value.arguments))
+
+
+def _pass_objects(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
+    files.disturb(m, argument.value)
+    for part in argument.value.walk():
         if not isinstance(part, Handle):
             continue
         if part.resource.holder and part.resource.holder.call.startswith("PIL."):
@@ -271,15 +277,6 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
             lifetimes.entrust(m, part, call.site)
         elif name[:1].isupper():  # the new object has it, until that is closed
             lifetimes.hand_on(m, part, paths_too=True)
-    if isinstance(value, Symbol) and value.arguments and words.WRITES(name):
-        files.disturb(m, Items("tuple", value.arguments))
-
-
-def _bears_on_other_paths(m: Machine, name: str, value: Value) -> bool:
-    """Whether passing on a value that is no temp path or file can matter."""
-    acts = words.MAKES_DIRECTORY(name) or words.SAVES(name) or words.WRITES(name)
-    is_listed = name in calls.BINDS_A_SOCKET or name in calls.WRITING_METHODS
-    return acts or is_listed or bool(m.program.relevance.tree_removals and _may_be_wiped(value))
 
 
 def _may_be_wiped(value: Value) -> bool:

@@ -275,6 +275,11 @@ class Instance(Value):
     """Whether it is the `self` of the method that was started, which others keep alive."""
 
 
+def resources_in(value: Value) -> set[Resource]:
+    parts = (part.resource if isinstance(part, Handle) else part for part in value.walk())
+    return {part for part in parts if isinstance(part, Resource)}
+
+
 def options_of(value: Value) -> tuple[Value, ...]:
     return value.options if isinstance(value, Choice) else (value,)
 

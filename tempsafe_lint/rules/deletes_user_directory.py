@@ -55,7 +55,7 @@ from tempsafe_lint.flow.events import Trace
 from tempsafe_lint.flow.program import Program
 from tempsafe_lint.flow.values import HOME, WORKING_DIRECTORY, Origin, Parent, Symbol
 from tempsafe_lint.library import words
-from tempsafe_lint.rules.deletions import Deletion, creations, deletions
+from tempsafe_lint.rules.deletions import Deletion, creations, deletions, uses_within
 from tempsafe_lint.rules.reports import Report
 
 _EXISTS = re.compile(r"exists|is_?dir")
@@ -106,7 +106,8 @@ def _ends_a_load(deletion: Deletion, name: str, program: Program) -> bool:
     if not any(function and words.LOADS(function.name) for function in at.functions):
         return False
     is_used_before = False
-    for function, site in zip(at.functions, (*at.calls, at.site), strict=False):
+    for depth, function in enumerate(at.functions):
+        site = at.seen_from(depth)
         if not function or site.enclosing(cst.If, cst.ExceptHandler):
             return False
         start, end = site.range
@@ -118,12 +119,7 @@ def _ends_a_load(deletion: Deletion, name: str, program: Program) -> bool:
 
 def _comes_first(deletion: Deletion, trace: Trace) -> bool:
     """Whether a directory is wiped before it is written to, rather than after its use."""
-    steps = [
-        use.at.step
-        for use in trace.uses
-        if any(paths.within(path, deletion.path) for path in paths.alternatives(use.path))
-    ]
-    if steps:
+    if steps := [use.at.step for use in uses_within(trace, deletion.path)]:
         return max(steps) > deletion.removal.at.step
     check = deletion.site.enclosing(cst.If)
     function = deletion.site.enclosing(cst.FunctionDef)

@@ -63,11 +63,15 @@ def deletions(trace: Trace) -> Iterator[Deletion]:
                 yield Deletion(removal, path, at.seen_from(depth), depth)
 
 
+def uses_within(trace: Trace, directory: Pieces) -> list[Use]:
+    """Find the uses of a directory, or of what lies below it."""
+    return [use for use in trace.uses if _lies_within(use, directory)]
+
+
 def creations(trace: Trace, directory: Pieces) -> list[Use]:
     """Find where a directory, or one below it, is made."""
-    return [
-        use
-        for use in trace.uses
-        if use.access == "mkdir"
-        and any(paths.within(path, directory) for path in paths.alternatives(use.path))
-    ]
+    return [use for use in trace.uses if use.access == "mkdir" and _lies_within(use, directory)]
+
+
+def _lies_within(use: Use, directory: Pieces) -> bool:
+    return any(paths.within(path, directory) for path in paths.alternatives(use.path))

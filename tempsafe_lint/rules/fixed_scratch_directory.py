@@ -57,7 +57,7 @@ from tempsafe_lint.flow.paths import Pieces
 from tempsafe_lint.flow.program import Program
 from tempsafe_lint.flow.values import TEMP_ROOT, Origin, Parent, Symbol, Value, name_of
 from tempsafe_lint.library import words
-from tempsafe_lint.rules.deletions import creations, deletions
+from tempsafe_lint.rules.deletions import creations, deletions, uses_within
 from tempsafe_lint.rules.reports import Report
 
 _USERS = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.WORKING_DIRECTORY, Origin.HOME)
@@ -99,8 +99,8 @@ def _removals_of(trace: Trace, path: Value) -> list[Removal]:
 
 def _is_filled_first(trace: Trace, removal: Removal, path: Pieces) -> bool:
     """Whether a library is given the path before the removal, and so may well create it."""
-    earlier = (use for use in trace.uses if use.at.step < removal.at.step and use.access != "read")
-    return any(paths.within(used, path) for use in earlier for used in paths.alternatives(use.path))
+    uses = uses_within(trace, path)
+    return any(use.at.step < removal.at.step and use.access != "read" for use in uses)
 
 
 def _is_made_elsewhere(removal: Removal, program: Program) -> bool:

@@ -49,7 +49,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
     }
     for resource in trace.resources:
         call, depth = trace.home(resource, "handle")
-        if resource.kind not in _OBJECTS or depth or resource in trace.lent | trace.from_fixtures:
+        is_anothers = resource in trace.lent or resource in trace.from_fixtures
+        if resource.kind not in _OBJECTS or depth or is_anothers:
             continue
         if (
             resource.is_directory and not resource.self_deleting

@@ -28,9 +28,7 @@ def mask(text: str) -> str:
         if text[start] == "#":
             parts += (text[done:start], " " * (end - start))
         else:
-            if text[start - 1] in "ftrFTR" and found[0].count("{") > found[0].replace(
-                "}}", ""
-            ).count("}"):
+            if text[start - 1] in "ftrFTR" and _may_end_in_a_field(found[0]):
                 end = _string_end(text, start, end)
             parts += (text[done:start], '"' * (end - start))
         done = end
@@ -39,6 +37,10 @@ def mask(text: str) -> str:
     if "\f" in code:  # it resets the indentation, as a line break does
         code = _LEADING_FORM_FEED.sub(lambda feed: "\n" * len(feed[0]), code)
     return code
+
+
+def _may_end_in_a_field(string: str) -> bool:
+    return string.count("{") > string.replace("}}", "").count("}")
 
 
 def _string_end(text: str, start: int, plain_end: int) -> int:

@@ -50,6 +50,10 @@ class Module:
             found.setdefault(entry.name, []).append(entry)
         return found
 
+    @cached_property
+    def all_imports(self) -> list[Import]:
+        return [entry for entries in self.imports.values() for entry in entries]
+
     def assignments(self, scope: Definition | None) -> dict[str, list[Range]]:
         if scope not in self._assignments:
             self._assignments[scope] = self.outline.assignments(scope)

@@ -9,7 +9,7 @@ from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.scan import TESTS_TEMP_OPTION, extra_words
 
 _IN_CODE = [re.compile(word) for word in ("rmtree", "TemporaryDirectory", r"__del__\s*\(")]
-_TRIGGER_IMPORT = re.compile(r"^tempfile\b|rmtree|TemporaryDirectory")
+_TRIGGER_IMPORT = re.compile("|".join([r"^tempfile\b", *(word.pattern for word in _IN_CODE)]))
 _IN_STRINGS = [re.compile(r"/tmp\b"), re.compile(r"""rm(?<!\wrm)(?: +|["'],\s*["'])-[-rRf]""")]
 _TEMP_OPTION = re.compile(r"mp_?(?:dir|folder|path)")
 _NEAR = 200
