@@ -21,6 +21,8 @@ from tempsafe_lint.source.triggers import Triggers
 
 _MOST_FIXES = 100
 """Of one definition. Each costs a pass over it; the later ones come when these are made."""
+_NEVER_SAFE = ("TMP102", "TMP203", "TMP204")
+"""Nothing shows that these fixes keep a program from deleting or corrupting its user's files."""
 READS_FINALISERS = "TMP404"
 GIVES_WAY_TO = {
     "TMP101": ("TMP102", "TMP103", "TMP104", "TMP105"),
@@ -81,7 +83,7 @@ def _finding(program: Program, code: str, report: Report, fixes_made: Counter[ob
         report.consequence,
         report.help,
         tuple(note for note in notes if note.span != span),
-        _fix(program, report) if fixes_made[scope] <= _MOST_FIXES else None,
+        _fix(program, code, report) if fixes_made[scope] <= _MOST_FIXES else None,
         scope.dotted_name if scope else "",
     )
 
@@ -93,11 +95,12 @@ def _span(module: Module, site: Site) -> Span:
     return module.span(start, end)
 
 
-def _fix(program: Program, report: Report) -> Fix | None:
+def _fix(program: Program, code: str, report: Report) -> Fix | None:
     if report.fix is None:
         return None
     editor = Editor(program, report.site)
     try:
-        return editor.finish(report.fix(editor))
+        fix = editor.finish(report.fix(editor))
     except NoFix:
         return None
+    return fix._replace(safe=False) if code in _NEVER_SAFE else fix

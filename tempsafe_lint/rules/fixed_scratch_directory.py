@@ -39,11 +39,8 @@ def convert(model, write_parts):
 
 ## Fix
 
-Safe when the path stays in the function, which already removes it after use: the directory comes
-from `mkdtemp` in the same place, and the removal, with any option that guards it, moves into a
-`finally` block. Unsafe when a helper or a constant spells the name too, and none when the function
-itself does. Unsafe too where its name or mode reaches the output, as through `copytree` or an
-archive, and where the code looks for what an earlier run has left in it.
+Unsafe: the directory comes from `mkdtemp` in the same place, and the removal moves into a `finally`
+block. Other code may know the directory by its name, and a failed run no longer keeps its files.
 """
 
 import re

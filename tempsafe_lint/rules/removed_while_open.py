@@ -34,7 +34,7 @@ def save(data, path):
 
 ## Fix
 
-Safe when the handle is not used later: it is closed first.
+Unsafe: the handle is closed first. An alias or a wrapper may still need it.
 """
 
 from collections.abc import Iterator

@@ -39,7 +39,7 @@ def build(make):
 
 ## Fix
 
-Safe: the working directory is restored before the removal.
+Unsafe: the working directory is restored before the removal. Relative paths then name other files.
 """
 
 from collections.abc import Iterator

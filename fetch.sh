@@ -1,1 +1,0 @@
-/tmp/w/allclones/fetch.sh
