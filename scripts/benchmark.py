@@ -20,7 +20,7 @@ from typing import NamedTuple
 from measuring import linter, packages, peers
 from measuring.programs import MeasurementError, output_of, require_program, run_script
 from measuring.tables import print_table
-from tempsafe_lint.analysis import analyse
+from tempsafe_lint.checking.analysis import analyse
 from tempsafe_lint.settings import Settings
 
 ONNXRUNTIME = "onnxruntime==1.16.0"

@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 from measuring import packages
 from measuring.programs import run_script
-from tempsafe_lint.analysis import analyse
+from tempsafe_lint.checking.analysis import analyse
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import decode
 from tempsafe_lint.source.scan import may_matter

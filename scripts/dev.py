@@ -16,11 +16,17 @@ PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 EXTRAS = {"example": "", "test": "[test,lint]", "lint": "[test,lint]"}
 COMMANDS = {
     "example": [
-        ["tempsafe_lint", "--exit-zero", "examples/convert.py"],
-        ["tempsafe_lint", "--exit-zero", "--diff", "examples/convert.py"],
+        ["tempsafe-lint", "--exit-zero", "examples/convert.py"],
+        ["tempsafe-lint", "--exit-zero", "--diff", "examples/convert.py"],
     ],
     "test": [["pytest"]],
-    "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["tempsafe_lint"]],
+    "lint": [
+        ["ruff", "check"],
+        ["ruff", "format", "--check"],
+        ["mypy"],
+        ["lint-imports"],
+        ["tempsafe-lint"],
+    ],
 }
 
 
@@ -46,8 +52,10 @@ def main(task="", *arguments):
     except subprocess.CalledProcessError as error:
         sys.exit(f"could not set up {VENV}: {error}")
     environment = {**os.environ, "PATH": f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"}
-    for command in COMMANDS[task]:
-        done = subprocess.run([PYTHON, "-m", *command, *arguments], cwd=PROJECT, env=environment)
+    for program, *words in COMMANDS[task]:
+        done = subprocess.run(
+            [PROGRAMS / program, *words, *arguments], cwd=PROJECT, env=environment
+        )
         if done.returncode:
             sys.exit(done.returncode)
 

@@ -19,9 +19,9 @@ from measuring.mutations import mutate
 from measuring.programs import run_script
 from measuring.syntax import syntax_damage
 from measuring.tables import PROJECT
-from tempsafe_lint.checking import check_document
+from tempsafe_lint.checking.documents import check_document
+from tempsafe_lint.checking.fix_loop import apply_fixes
 from tempsafe_lint.codes import CANNOT_ANALYSE
-from tempsafe_lint.fixes.apply import apply_fixes
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import EditError, UnreadableError, decode
 

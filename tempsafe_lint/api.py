@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tempsafe_lint.checking import check_document
+from tempsafe_lint.checking.documents import check_document
+from tempsafe_lint.checking.fix_loop import apply_fixes
 from tempsafe_lint.config.options import read_target_version
 from tempsafe_lint.config.selection import ALL_CODES, choose, read_prefix
 from tempsafe_lint.findings import Finding
-from tempsafe_lint.fixes.apply import apply_fixes
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import Document
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from tempsafe_lint import baseline
+from tempsafe_lint.checking import baseline
 from tempsafe_lint.codes import CANNOT_ANALYSE
 from tempsafe_lint.config.lookup import Lookup
 from tempsafe_lint.config.options import Options
@@ -64,8 +64,8 @@ class Plugin:
 
 def _analyse(text: str, settings: Settings, old: Sequence[baseline.Entry]) -> list[Finding]:
     """The findings that are not in the baseline, with those under a `# noqa` still among them."""
-    from tempsafe_lint.checking import check_document
-    from tempsafe_lint.noqa import not_silenced
+    from tempsafe_lint.checking.documents import check_document
+    from tempsafe_lint.checking.noqa import not_silenced
     from tempsafe_lint.source.decoding import Document
 
     checked = check_document(Document(text), settings, old, parses=True)

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from tempsafe_lint.analysis import analyse
+from tempsafe_lint.checking.analysis import analyse
 from tempsafe_lint.settings import Settings
 from tests import windows
 from tests.annotations import FUNCTIONS, definitions, fixture_files, relative

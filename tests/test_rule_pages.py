@@ -5,7 +5,7 @@ import re
 import pytest
 
 import write_docs
-from tempsafe_lint.analysis import analyse
+from tempsafe_lint.checking.analysis import analyse
 from tempsafe_lint.codes import RULE_NAMES
 from tempsafe_lint.rules import manual
 from tempsafe_lint.settings import Settings

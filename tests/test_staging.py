@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tempsafe_lint.analysis import analyse
+from tempsafe_lint.checking.analysis import analyse
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.module import SMALL_FILE, Module
 from tests.linting import fixture_texts

@@ -136,7 +136,7 @@ class _Run:
     def save(self, repair: Repair) -> bool:
         if self.plan.stdin is not None:
             return True
-        from tempsafe_lint.fixes.writing import replace_file
+        from tempsafe_lint.checking.writing import replace_file
 
         try:
             replace_file(repair.report.path, repair.new, expected=repair.old)

@@ -3,12 +3,12 @@
 import contextlib
 from typing import NamedTuple
 
-from tempsafe_lint.baseline import Entry, entry_for
+from tempsafe_lint.checking.baseline import Entry, entry_for
 from tempsafe_lint.codes import CANNOT_ANALYSE
-from tempsafe_lint.loading import load_if_relevant, read
 from tempsafe_lint.report.file_report import FileReport, report_failure, report_on
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import UnreadableError
+from tempsafe_lint.source.loading import load_if_relevant, read
 
 
 class Job(NamedTuple):
@@ -58,14 +58,14 @@ def warm_up() -> None:
     """Load what `examine` needs, LibCST included, so that forked workers have it already."""
     sample = b"import tempfile\n\n\ndef name():\n    return tempfile.mktemp()\n"
     with contextlib.suppress(Exception):  # the workers will meet it too, and name the file
-        from tempsafe_lint.source.piece import share_whitespace
+        from tempsafe_lint.source.fragment import share_whitespace
 
         share_whitespace()
         examine(Job("sample.py", Settings(), data=sample))
 
 
 def examine(job: Job) -> Outcome | None:
-    from tempsafe_lint.checking import check_document
+    from tempsafe_lint.checking.documents import check_document
 
     try:
         document = load_if_relevant(job.path, job.content(), job.settings)
@@ -88,7 +88,7 @@ def examine(job: Job) -> Outcome | None:
         entries = tuple(entry_for(finding, document) for finding in checked.reported)
         return Outcome(report, entries, hidden=hidden)
 
-    from tempsafe_lint.fixes.apply import apply_fixes
+    from tempsafe_lint.checking.fix_loop import apply_fixes
 
     fixed = apply_fixes(checked, job.settings, job.unsafe, job.baseline)
     after = report_on(job.path, fixed.document, fixed.reported)

@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 
-from tempsafe_lint import baseline
+from tempsafe_lint.checking import baseline
 from tempsafe_lint.cli.arguments import STDIN
 from tempsafe_lint.cli.jobs import Job
 from tempsafe_lint.config.lookup import Configuration, Lookup

@@ -2,11 +2,11 @@
 
 import os
 
-from tempsafe_lint import baseline
+from tempsafe_lint.checking import baseline
+from tempsafe_lint.checking.writing import replace_file
 from tempsafe_lint.cli.jobs import Outcome
 from tempsafe_lint.discovery.walk import SUFFIXES
 from tempsafe_lint.errors import UsageError, reason
-from tempsafe_lint.fixes.writing import replace_file
 from tempsafe_lint.paths import is_within
 
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 import libcst as cst
 
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.fragment import Site
 
 _BLANK_LINES = re.compile(r"(?:[ \t]*\n)+")
 _SUITES = (cst.IndentedBlock, cst.SimpleStatementSuite)
@@ -47,7 +47,7 @@ class Block:
         self.editor = editor
         statement = statement_of(site)
         self.suite = statement.enclosing(*_SUITES)
-        lines = self.suite.node.body if self.suite else site.piece.body  # type: ignore[attr-defined]
+        lines = self.suite.node.body if self.suite else site.fragment.body  # type: ignore[attr-defined]
         self.statements = [
             site.at(node)
             for line in lines
@@ -81,7 +81,7 @@ class Block:
 
     def find(self, site: Site) -> int | None:
         """Give the index of the statement that holds a node."""
-        if site.piece is not self.statements[0].piece:
+        if site.fragment is not self.statements[0].fragment:
             return None
         return next((i for i, found in enumerate(self.statements) if found.contains(site)), None)
 

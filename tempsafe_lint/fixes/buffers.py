@@ -9,9 +9,9 @@ import libcst as cst
 from tempsafe_lint.fixes import usage
 from tempsafe_lint.fixes.blocks import Block, statement_of
 from tempsafe_lint.fixes.editor import Editor, require
-from tempsafe_lint.flow.events import Moment, Trace, Transfer
-from tempsafe_lint.flow.values import Resource, Wrapper
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.flow.domain.events import Moment, Trace, Transfer
+from tempsafe_lint.flow.domain.values import Resource, Wrapper
+from tempsafe_lint.source.fragment import Site
 
 
 def _last_write(trace: Trace, resource: Resource, before: Moment) -> Moment:
@@ -39,7 +39,7 @@ def flush(editor: Editor, trace: Trace, resource: Resource, use: Moment) -> str:
     statement = statement_of(site)
     others = [resource.created, use, *trace.closed.get(resource, ())]
     fences = [place for moment in others for place in (moment.site, *moment.calls)]
-    fences = [place for place in fences if place.piece is site.piece and place != site]
+    fences = [place for place in fences if place.fragment is site.fragment and place != site]
     require(isinstance(statement.node, cst.BaseSmallStatement))
     while (owner := Block(editor, statement).owner) and not isinstance(owner.node, cst.FunctionDef):
         outer = statement_of(owner)
@@ -69,7 +69,7 @@ def rewind(editor: Editor, trace: Trace, read: Transfer) -> str:
     require(not _is_wrapped(read.at))
     site, name = usage.nearest_spelling(read.at, resource)
     write = _last_write(trace, resource, read.at)
-    writes = [place for place in (write.site, *write.calls) if place.piece is site.piece]
+    writes = [place for place in (write.site, *write.calls) if place.fragment is site.fragment]
     statement = statement_of(site)
     require(_comes_first(site, statement, name))
     for loop in _loops_around(statement):

@@ -7,9 +7,9 @@ import libcst as cst
 from tempsafe_lint.fixes import usage
 from tempsafe_lint.fixes.blocks import statement_of
 from tempsafe_lint.fixes.editor import Editor, require
-from tempsafe_lint.flow.events import Misuse
-from tempsafe_lint.flow.values import Resource
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.flow.domain.events import Misuse
+from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import dotted_name
 
 
@@ -44,7 +44,7 @@ def _has_one_value(editor: Editor, mention: Site) -> bool:
     name, scope = dotted_name(mention.node), editor.scope
     stores = len(usage.stores_of(mention, name))
     if "." in name and scope and scope.owner:
-        storers = editor.program.classes.storers(scope.owner, name.rpartition(".")[2])
+        storers = editor.index.classes.storers(scope.owner, name.rpartition(".")[2])
         return stores <= 1 and len(storers) == 1
     function = mention.enclosing(cst.FunctionDef)
     listed = {given.name.value for given in function.find(cst.Param)} if function else ()

@@ -7,7 +7,7 @@ import libcst as cst
 from tempsafe_lint.fixes import usage
 from tempsafe_lint.fixes.blocks import Block, is_evaluated_once, statement_of
 from tempsafe_lint.fixes.editor import Editor, require
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import dotted_name
 
 _PLAIN = (

@@ -10,12 +10,12 @@ from tempsafe_lint.fixes import usage
 from tempsafe_lint.fixes.blocks import Block, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
 from tempsafe_lint.fixes.removing import move_into_finally
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Removal, Use
-from tempsafe_lint.flow.values import TEMP_ROOT, WORKING_DIRECTORY
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Removal, Use
+from tempsafe_lint.flow.domain.values import TEMP_ROOT, WORKING_DIRECTORY
 from tempsafe_lint.library import words
+from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.outline import Definition
-from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in
 
 _ARCHIVES = re.compile(r"\b(?:tarfile|zipfile)\b")
@@ -43,7 +43,7 @@ def keep_contents(editor: Editor, wipe: Site, made: Use) -> str:
     """Drop the wipe of "wipe and recreate", and let the directory exist."""
     editor.safe = False
     call = made.at.site
-    require(call.piece is wipe.piece and isinstance(call.node, cst.Call))
+    require(call.fragment is wipe.fragment and isinstance(call.node, cst.Call))
     node, block = cst.ensure_type(call.node, cst.Call), Block(editor, call)
     index = block.find(wipe)
     require(index is not None and index < block.index and _only_does(block.statements[index], wipe))
@@ -63,7 +63,7 @@ def keep_contents(editor: Editor, wipe: Site, made: Use) -> str:
 def make_unique(editor: Editor, made: Use, removals: list[Removal]) -> str:
     """Replace a fixed scratch directory with one from `mkdtemp`, in the same place."""
     call, name = made.at.site, dotted_name(made.argument.node)
-    require(name.isidentifier() and made.argument.piece is call.piece)
+    require(name.isidentifier() and made.argument.fragment is call.fragment)
     stores = usage.stores_of(call, name)
     require(len(stores) == 1)
     block = Block(editor, stores[0])
@@ -192,7 +192,7 @@ def _assign_unique(editor: Editor, block: Block, value: Site, made: Use) -> None
 def _spellers(editor: Editor, leaf: str) -> list[Definition | None]:
     """Find each spelling of a file name in the function being fixed, and in those that it calls."""
     outline, scope = editor.module.outline, editor.scope
-    called = editor.program.words_in(scope) if scope else frozenset()
+    called = editor.index.words_in(scope) if scope else frozenset()
     pattern = re.compile(rf"(?<=[\"'/ =>]){re.escape(leaf)}(?=[\"'/\\ ])")
     offsets = (found.start() for found in pattern.finditer(editor.text))
     around = (outline.definition_at(at) for at in offsets if editor.module.code[at] == '"')
@@ -222,7 +222,7 @@ def _parent_source(editor: Editor, value: Site) -> str:
 def add_ownership_flag(editor: Editor, creation: Site, removal: Site) -> str:
     """Remove a directory only if the code has made it."""
     editor.safe = False
-    require(creation.piece is removal.piece)
+    require(creation.fragment is removal.fragment)
     chooser, condition = _condition_of(editor, creation)
     block, inner = Block(editor, chooser), Block(editor, removal)
     statement = inner.statements[inner.index]

@@ -8,11 +8,11 @@ from itertools import count
 import libcst as cst
 
 from tempsafe_lint.findings import Edit, Fix
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import Ref
+from tempsafe_lint.flow.domain.values import Ref
+from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.imports import Import
 from tempsafe_lint.source.outline import Definition
-from tempsafe_lint.source.piece import Site
 
 _IMPORT_LINE = re.compile(r"^(?:import|from)[ \t]+([\w.]+)", re.MULTILINE)
 _FROM_STYLE = ("pathlib.Path",)
@@ -30,9 +30,9 @@ def require(condition: object) -> None:
 class Editor:
     """Offsets are those of the module's text. Edits at one offset keep their order."""
 
-    def __init__(self, program: Program, anchor: Site) -> None:
-        self.program, self.module = program, program.module
-        self.text = program.module.text
+    def __init__(self, index: ModuleIndex, anchor: Site) -> None:
+        self.index, self.module = index, index.module
+        self.text = index.module.text
         self.move_to(anchor)
         self.safe = True
         self._edits: list[tuple[int, int, str]] = []
@@ -111,11 +111,11 @@ class Editor:
         return found
 
     def _is_usable(self, entry: Import) -> bool:
-        if any(entry.name in self.program.bound_in(scope) for scope in self._scopes()) and (
+        if any(entry.name in self.index.bound_in(scope) for scope in self._scopes()) and (
             not entry.scope or entry.name == entry.target
         ):
             return False
-        if self.program.names.resolve(entry.name, self.scope) != Ref(entry.target):
+        if self.index.names.resolve(entry.name, self.scope) != Ref(entry.target):
             return False
         if entry.scope:
             outline = self.module.outline
@@ -137,14 +137,14 @@ class Editor:
             is_same = all(entry.target.rpartition(".")[2] == name for entry in entries)
             is_module = all(entry.target == name for entry in entries) or name[0].isupper()
             shadowed = any(entry.scope in self._scopes() for entry in entries) or any(
-                name in self.program.bound_in(scope) for scope in self._scopes()
+                name in self.index.bound_in(scope) for scope in self._scopes()
             )
             return is_same and is_module and not shadowed
         for offset in self.module.mentions(name):
             if self.text[offset - 1] == "." or self.text.endswith("from ", 0, offset):
                 continue
             around = self.module.outline.definition_at(offset)
-            if not around or around in self._scopes() or name not in self.program.bound_in(around):
+            if not around or around in self._scopes() or name not in self.index.bound_in(around):
                 return False
         return True
 

@@ -8,8 +8,8 @@ import libcst as cst
 
 from tempsafe_lint.fixes.blocks import Block
 from tempsafe_lint.fixes.editor import Editor, require
+from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.outline import Definition
-from tempsafe_lint.source.piece import Site
 from tempsafe_lint.source.syntax import dotted_name, parameters
 
 _CLOSE_FIELD = re.compile(r"\n[ \t]+close *[:=]")
@@ -19,11 +19,11 @@ _REPEATABLE = frozenset({"close", "cleanup", "getattr", "hasattr", "suppress", "
 def add_close(editor: Editor, method: Definition, site: Site) -> str:
     node, owner = cst.ensure_type(site.node, cst.FunctionDef), method.owner
     assert owner is not None
-    classes = editor.program.classes
+    classes = editor.index.classes
     require(not {"close", "__enter__", "__exit__"} & classes.methods(owner).keys())
     require(not classes.storers(owner, "close") and not node.decorators and parameters(node))
     require("__del__" not in site.at(node.body).text and not node.asynchronous)
-    require(not _CLOSE_FIELD.search(editor.program.code_of(owner)))
+    require(not _CLOSE_FIELD.search(editor.index.code_of(owner)))
     definitions = editor.module.outline.definitions
     is_inherited = any(d.is_class and owner in classes.lineage(d)[1:] for d in definitions)
     editor.safe = not classes.bases(owner) and not is_inherited and _can_be_repeated(site)
@@ -46,7 +46,7 @@ def add_close(editor: Editor, method: Definition, site: Site) -> str:
 
 def _run_only_once(editor: Editor, block: Block, this: str, owner: Definition) -> None:
     """Keep `__del__` from failing after `close()`."""
-    said = editor.program.words_in(owner)
+    said = editor.index.words_in(owner)
     flag = next((name for name in ("_closed", "_released") if name not in editor.text), "")
     require(flag and said.isdisjoint(("__slots__", "__setattr__")))
     first = block.statements[0].node

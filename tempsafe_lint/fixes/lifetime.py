@@ -10,10 +10,10 @@ import libcst as cst
 from tempsafe_lint.fixes import usage
 from tempsafe_lint.fixes.blocks import Block, is_evaluated_once, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.values import Handle, Resource
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.values import Handle, Resource
+from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import dotted_name
 
 _STACK_HEADER = re.compile(r"with (?:contextlib\.)?ExitStack\(\) as (\w+):")
@@ -21,7 +21,7 @@ _STACK_HEADER = re.compile(r"with (?:contextlib\.)?ExitStack\(\) as (\w+):")
 
 def object_lifetime(block: Block, trace: Trace, resource: Resource, name: str) -> int:
     """Find the last statement during which the object of `name = call` must still exist."""
-    require(resource not in trace.lent and resource not in trace.on_self)
+    require(resource not in trace.object_escaped and resource not in trace.on_self)
     stores = usage.stores_of(block.statements[0], name)
     closes = [block.find(moment.site) for moment in trace.closed.get(resource, ())]
     rebinds = [i for store in stores if (i := block.find(store)) is not None and i > block.index]
@@ -99,7 +99,7 @@ def open_stack(editor: Editor, trace: Trace, resource: Resource, call: Site) -> 
 
     Give the stack's `enter_context`, and the indentation that the call's statement will have.
     """
-    require(resource not in trace.lent and resource not in trace.on_self)
+    require(resource not in trace.object_escaped and resource not in trace.on_self)
     name, scope = usage.assigned_name(call), usage.scope_of(call)
     editor.safe &= not usage.escapes(
         scope, usage.dependents(scope, name, lazy_only=True) - {"self"}
@@ -182,7 +182,7 @@ def add_test_cleanup(editor: Editor, call: Site, cleanup: Callable[[str], str]) 
     ):
         raise NoFix
     target = dotted_name(node.targets[0].target)
-    is_test_case = any("Test" in base for base in editor.program.classes.bases(scope.owner))
+    is_test_case = any("Test" in base for base in editor.index.classes.bases(scope.owner))
     require(scope.name == "setUp" and is_test_case and target.startswith("self."))
     block.insert_after(block.index, f"self.addCleanup({cleanup(target)})")
     return "register it with `addCleanup`"
@@ -192,7 +192,9 @@ def keep_owner(editor: Editor, trace: Trace, resource: Resource) -> str:
     """Turn `TemporaryDirectory().name` into a `with` statement over the rest of the block."""
     call = resource.created.site
     attribute, block = call.parent, Block(editor, call)
-    require(resource.is_directory and resource not in trace.handed_on and is_evaluated_once(call))
+    require(
+        resource.is_directory and resource not in trace.path_escaped and is_evaluated_once(call)
+    )
     require(resource not in trace.on_self and usage.ends_its_function(block) and attribute)
     assert attribute is not None
     require(

@@ -9,10 +9,10 @@ import libcst as cst
 from tempsafe_lint.fixes import lifetime, usage
 from tempsafe_lint.fixes.blocks import Block, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
-from tempsafe_lint.flow.events import Moment, Removal, Trace
-from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.flow.domain.events import Moment, Removal, Trace
+from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.library import words
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in
 
 _VIEWS = re.compile(r"frombuffer|memoryview|buffer=")
@@ -29,8 +29,8 @@ def release_holder(editor: Editor, trace: Trace, holder: Resource, removal: Remo
     """Release a holder before its directory goes, on every path."""
     call, depth = trace.home(holder, "handle")
     require(not removal.at.state.statuses[holder].attached)
-    editor.safe = not holder.holder or holder.holder.call in editor.program.library.holders
-    in_same_function = call.piece is removal.at.seen_from(depth).piece
+    editor.safe = not holder.holder or holder.holder.call in editor.index.library.holders
+    in_same_function = call.fragment is removal.at.seen_from(depth).fragment
     item = usage.with_item(call)
     if (
         item
@@ -87,7 +87,7 @@ def release_after_use(
     """Release a variable's holder before `place`. `explicit` is a removing call there."""
     call = trace.home(holder, "handle")[0]
     name, release = usage.assigned_name(call), _release_of(holder)
-    require(holder not in trace.lent and lifetime.always_gives_a_handle(trace, call))
+    require(holder not in trace.object_escaped and lifetime.always_gives_a_handle(trace, call))
     block = Block(editor, call)
     while True:  # widen the block until it holds every use
         limit = last_before(block, place)
@@ -225,8 +225,8 @@ def _is_the_last_method(editor: Editor, name: str) -> bool:
     if not scope or not scope.owner or words.REMOVAL_JOB(scope.name) or words.CLOSES(scope.name):
         return True
     uses = re.compile(rf"{re.escape(name)}\b(?!\.(?:name|close)\b| *=)")
-    others = (m for m in editor.program.classes.methods(scope.owner).values() if m is not scope)
-    return not any(uses.search(editor.program.code_of(method)) for method in others)
+    others = (m for m in editor.index.classes.methods(scope.owner).values() if m is not scope)
+    return not any(uses.search(editor.index.code_of(method)) for method in others)
 
 
 def _is_bound_in_its_loop(mention: Site, name: str) -> bool:
@@ -246,7 +246,7 @@ def _is_surely_bound(editor: Editor, statement: Site, name: str) -> bool:
     scope = editor.scope
     stores = usage.stores_of(statement, name)
     if not stores and "." in name and scope and scope.owner:
-        storers = editor.program.classes.storers(scope.owner, name.rpartition(".")[2])
-        return len(storers) == 1 and storers <= {*editor.program.classes.initialisers(scope.owner)}
+        storers = editor.index.classes.storers(scope.owner, name.rpartition(".")[2])
+        return len(storers) == 1 and storers <= {*editor.index.classes.initialisers(scope.owner)}
     earlier = [store for store in stores if store.range[0] < statement.range[0]]
     return bool(earlier) and Block(editor, earlier[-1]).find(statement) is not None

@@ -10,10 +10,10 @@ from tempsafe_lint.fixes import usage
 from tempsafe_lint.fixes.blocks import Block, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
 from tempsafe_lint.fixes.lifetime import add_test_cleanup
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.library import words
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in
 
 

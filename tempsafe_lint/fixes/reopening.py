@@ -11,12 +11,12 @@ from tempsafe_lint.fixes import lifetime, usage
 from tempsafe_lint.fixes.blocks import Block, statement_of
 from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.fixes.releasing import close_with_item, release_after_use
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.lifetimes import holders_of
-from tempsafe_lint.flow.values import Items, Parent, Resource, Text, literal, name_of
+from tempsafe_lint.flow.core.lifetimes import holders_of
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.values import Items, Parent, Resource, Text, literal, name_of
 from tempsafe_lint.library import words
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in, variables
 
 _LONGEST_LINE = 88
@@ -56,7 +56,7 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
     _release_holders(editor, trace, resource)
     item = usage.with_item(call)
     closes = {moment.site for moment in trace.closed.get(resource, ())}
-    if item and editor.program.settings.target_version >= (3, 12) and closes <= {call}:
+    if item and editor.index.settings.target_version >= (3, 12) and closes <= {call}:
         editor.add_arguments(call, "delete_on_close=False")
         return "pass `delete_on_close=False`"
     changes_mode = any(
@@ -96,7 +96,7 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
 
 def _place_or_time_matters(editor: Editor, trace: Trace, resource: Resource) -> bool:
     """Whether the code may notice that the file is in a private directory, or outlasts `close`."""
-    said = editor.program.words_in(editor.scope) if editor.scope else frozenset()
+    said = editor.index.words_in(editor.scope) if editor.scope else frozenset()
     is_closed_early = any(not usage.with_item(m.site) for m in trace.closed.get(resource, ()))
     looks_in_its_directory = resource in trace.abbreviated or said & _LISTINGS
     return bool(
@@ -145,7 +145,7 @@ def _is_source_in_a_chosen_place(resource: Resource) -> bool:
 
 def _is_tested_after_close(trace: Trace, resource: Resource) -> bool:
     close = trace.closed[resource][0].site
-    later = close.piece.text[close.range[1] : close.piece.end]
+    later = close.fragment.text[close.range[1] : close.fragment.end]
     is_made_again = any(
         u.access == "create" and paths.named(u.path) is resource for u in trace.uses
     )
@@ -178,7 +178,7 @@ def _release_holders(editor: Editor, trace: Trace, resource: Resource) -> None:
     }
     require(not holders or (len(holders) == 1 and usage.with_item(resource.site)))
     for holder in holders.values():
-        require(trace.home(holder, "handle")[0].piece is resource.site.piece)
+        require(trace.home(holder, "handle")[0].fragment is resource.site.fragment)
         item = usage.with_item(holder.site)
         if item and holder.label == "connect":
             close_with_item(editor, item, resource.site)
@@ -201,7 +201,7 @@ def _can_spread(editor: Editor, header: tuple[int, int], growth: int) -> bool:
     """Whether a one-line header would get too long, and may have its items in parentheses."""
     start, end = header
     width = end - editor.text.rfind("\n", 0, start) + growth
-    is_new_enough = editor.program.settings.target_version >= (3, 10)
+    is_new_enough = editor.index.settings.target_version >= (3, 10)
     return is_new_enough and width > _LONGEST_LINE and "\n" not in editor.text[start:end]
 
 
@@ -259,7 +259,7 @@ def _clean_up_after_test(
     target = dotted_name(cst.ensure_type(node, cst.Assign).targets[0].target)
     require(scope and scope.owner and target.startswith("self.") and target.count(".") == 1)
     assert scope is not None and scope.owner is not None
-    is_test_case = any("TestCase" in base for base in editor.program.classes.bases(scope.owner))
+    is_test_case = any("TestCase" in base for base in editor.index.classes.bases(scope.owner))
     require(scope.name == "setUp" or (scope.name.startswith("test") and is_test_case))
     folder = editor.free_name(f"{target.partition('.')[2].lstrip('_')}_dir")
     _set_arguments(editor, resource, f"{folder}.name")

@@ -9,11 +9,11 @@ import libcst as cst
 
 from tempsafe_lint.fixes.blocks import Block, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
-from tempsafe_lint.flow.events import Moment
-from tempsafe_lint.flow.machine import Frame
-from tempsafe_lint.flow.values import Handle, Instance, Resource, Value
+from tempsafe_lint.flow.domain.events import Moment
+from tempsafe_lint.flow.domain.frames import Frame
+from tempsafe_lint.flow.domain.values import Handle, Instance, Resource, Value
 from tempsafe_lint.library.calls import EAGER_ATTRIBUTES, EAGER_CALLS
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import dotted_name, names_in, variables
 
 _NPZ = re.compile(r"savez|\.npz")
@@ -83,7 +83,7 @@ def _made_here(moment: Moment, resource: Resource) -> bool:
 
 def scope_of(site: Site) -> list[Site]:
     function = site.enclosing(cst.FunctionDef)
-    return [function] if function else [site.at(node) for node in site.piece.body]
+    return [function] if function else [site.at(node) for node in site.fragment.body]
 
 
 def mentions(site: Site, spelling: str) -> Iterator[Site]:
@@ -141,8 +141,10 @@ def reads_after(editor: Editor, site: Site, spelling: str, start: int, end: int)
         ):
             late.append(mention)
     if not function:  # the rest of the module is in other pieces
-        root, piece = spelling.partition(".")[0], site.piece
-        require(all(piece.start <= offset < piece.end for offset in editor.module.mentions(root)))
+        root, fragment = spelling.partition(".")[0], site.fragment
+        require(
+            all(fragment.start <= offset < fragment.end for offset in editor.module.mentions(root))
+        )
     elif any(spelling in names_in(site.at(d)) for d in function.find(cst.Global, cst.Nonlocal)):
         raise NoFix
     return late
@@ -241,7 +243,7 @@ def _is_consumed(mention: Site, value: Site) -> bool:
             is_consumed |= node.attr.value in EAGER_ATTRIBUTES
         elif isinstance(node, cst.Call):
             last = node.func.attr if isinstance(node.func, cst.Attribute) else node.func
-            is_an_archive = dotted_name(last) == "load" and _NPZ.search(value.piece.text)
+            is_an_archive = dotted_name(last) == "load" and _NPZ.search(value.fragment.text)
             is_consumed |= dotted_name(last) in EAGER_CALLS and not is_an_archive
     return is_consumed
 
@@ -315,4 +317,4 @@ def ends_its_function(block: Block) -> bool:
         if any(later.find(cst.Call, cst.Yield) for later in rest):
             return False
         owner = outer.owner
-    return owner is not None or block.statements[0].piece.end >= len(block.editor.text.rstrip())
+    return owner is not None or block.statements[0].fragment.end >= len(block.editor.text.rstrip())

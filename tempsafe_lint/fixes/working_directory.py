@@ -7,15 +7,15 @@ import libcst as cst
 from tempsafe_lint.fixes.blocks import Block, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
 from tempsafe_lint.fixes.releasing import last_before
-from tempsafe_lint.flow.events import Removal
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.flow.domain.events import Removal
+from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import dotted_name
 
 
 def restore_directory(editor: Editor, change: Site, removal: Removal) -> str:
     """Go back to the former working directory before the temporary one is removed."""
     places = (*removal.at.calls, removal.at.site)
-    place = next((site for site in reversed(places) if site.piece is change.piece), None)
+    place = next((site for site in reversed(places) if site.fragment is change.fragment), None)
     if place is None:
         return _restore_earlier(editor, removal.at.site)
     block = Block(editor, change)

@@ -1,5 +1,6 @@
 """What the standard library's calls, and a few others, do with paths and file objects."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from tempsafe_lint.library.rows import Deleter
@@ -199,3 +200,13 @@ EAGER_CALLS = EAGER_ATTRIBUTES | _under(
     "read_text read_bytes write_text write_bytes exists listdir stat",
 )
 """Calls and attributes whose result no longer needs the file that it came from."""
+
+
+CATCH_ALL = frozenset({"Exception", "BaseException"})
+_FILE_ERRORS = frozenset(
+    {"OSError", "IOError", "EnvironmentError", "WindowsError", "PermissionError", "error"}
+)
+
+
+def catches_file_errors(caught: Sequence[str]) -> bool:
+    return not (CATCH_ALL | _FILE_ERRORS).isdisjoint(caught)

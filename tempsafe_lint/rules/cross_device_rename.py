@@ -42,23 +42,23 @@ import libcst as cst
 
 from tempsafe_lint.fixes.blocks import statement_of
 from tempsafe_lint.fixes.editor import Editor, require
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Move, Trace
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import TEMP_ROOT, Origin, Symbol
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Move, Trace
+from tempsafe_lint.flow.domain.values import TEMP_ROOT, Origin, Symbol
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.fragment import Site
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for move in trace.moves:
         context = move.at.context
         if (
             not move.renames
             or context.forgiving
             or context.expects_error
-            or program.moves_temp_root(trace.entry)
+            or index.moves_temp_root(trace.entry)
         ):
             continue
         made = [resource for resource, _ in paths.temp_names(move.source)]

@@ -48,11 +48,11 @@ from functools import partial
 import libcst as cst
 
 from tempsafe_lint.fixes.directories import add_ownership_flag
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.state import State
-from tempsafe_lint.flow.values import Instance, Origin, Resource, Symbol
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.state import State
+from tempsafe_lint.flow.domain.values import Instance, Origin, Resource, Symbol
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import TEMP_FIXTURES
 from tempsafe_lint.rules.deletions import Deletion, deletions
@@ -61,7 +61,7 @@ from tempsafe_lint.rules.reports import Report, identity
 _GIVEN = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.SETTING, Origin.ENVIRONMENT)
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     found = list(deletions(trace))
     made = {
         (d.site, d.removal.at.context.turn): resource
@@ -99,7 +99,8 @@ def _made_instead_of(given: Symbol, deletion: Deletion, trace: Trace) -> Resourc
     for resource in trace.resources if given.origin is Origin.PARAMETER else ():
         call = trace.home(resource, "path")[0]
         is_here = (
-            resource.kind == "mkdtemp" and call.piece is deletion.removal.at.seen_from(0).piece
+            resource.kind == "mkdtemp"
+            and call.fragment is deletion.removal.at.seen_from(0).fragment
         )
         assignment = call.enclosing(cst.Assign) if is_here else None
         if assignment and assignment.text.startswith(f"{given.name} = "):
@@ -114,9 +115,9 @@ def _was_only_sorted(deletion: Deletion, resource: Resource) -> bool:
         creation.state.guards or ()
     ):
         return False
-    if creation.site.piece is not site.piece or site.enclosing(cst.If):
+    if creation.site.fragment is not site.fragment or site.enclosing(cst.If):
         return False
-    between = site.piece.text[creation.site.range[1] : site.range[0]]
+    between = site.fragment.text[creation.site.range[1] : site.range[0]]
     return not re.search(r"\b(?:return|continue|break)\b", between) or bool(
         site.enclosing(cst.Finally)
     )

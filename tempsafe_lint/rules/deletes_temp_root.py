@@ -37,14 +37,14 @@ None: remove the file itself, or make a directory of your own.
 
 from collections.abc import Iterator
 
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import TEMP_ROOT, Choice, Test
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.values import TEMP_ROOT, Choice, Test
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.deletions import deletions
 from tempsafe_lint.rules.reports import Report
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for deletion in deletions(trace):
         # Where several values meet, a guard may well keep this one away from the delete.
         path, facts = deletion.removal.path, deletion.removal.at.state.facts
@@ -56,7 +56,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         if (
             deletion.path in ((TEMP_ROOT,), (TEMP_ROOT, "/*"))
             and not may_be_excluded
-            and not program.moves_temp_root(trace.entry)
+            and not index.moves_temp_root(trace.entry)
         ):
             yield Report(
                 deletion.site,

@@ -50,10 +50,10 @@ from functools import partial
 import libcst as cst
 
 from tempsafe_lint.fixes.directories import keep_contents
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import HOME, WORKING_DIRECTORY, Origin, Parent, Symbol
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.values import HOME, WORKING_DIRECTORY, Origin, Parent, Symbol
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.deletions import Deletion, creations, deletions, uses_within
 from tempsafe_lint.rules.reports import Report
@@ -63,14 +63,14 @@ _HAS_FAILED = re.compile(r"if (?:exc|err|typ)\w*(?: is not None)?:")
 _GIVEN = (Origin.PARAMETER, Origin.SETTING, Origin.ENVIRONMENT)
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for found in deletions(trace):
         deletion = found._replace(path=found.emptied)
         if len(deletion.path) != 1 or deletion.is_guarded:
             continue
         at = deletion.removal.at
         made = next((u for u in creations(trace, deletion.path) if u.at.step > at.step), None)
-        if (whose := _owner(deletion, trace, program)) and not deletion.is_the_job:
+        if (whose := _owner(deletion, trace, index)) and not deletion.is_the_job:
             yield Report(
                 deletion.site,
                 f"this recursively deletes {whose}",
@@ -100,9 +100,9 @@ def _follows_a_failure(deletion: Deletion) -> bool:
     return at.context.handling
 
 
-def _ends_a_load(deletion: Deletion, name: str, program: Program) -> bool:
+def _ends_a_load(deletion: Deletion, name: str, index: ModuleIndex) -> bool:
     """Whether a function that loads from a parameter always deletes it, as its last use of it."""
-    at, module = deletion.removal.at, program.module
+    at, module = deletion.removal.at, index.module
     if not any(function and words.LOADS(function.name) for function in at.functions):
         return False
     is_used_before = False
@@ -129,11 +129,11 @@ def _comes_first(deletion: Deletion, trace: Trace) -> bool:
     return bool(check and function and tests_existence and check.range[1] < function.range[1])
 
 
-def _owner(deletion: Deletion, trace: Trace, program: Program) -> str:
+def _owner(deletion: Deletion, trace: Trace, index: ModuleIndex) -> str:
     """Say whose directory it is, if it is the user's."""
     (root,), at = deletion.path, deletion.removal.at
     if root is WORKING_DIRECTORY or root is HOME:
-        is_known = at.state.cwd is None and not program.changes_directory(trace.entry)
+        is_known = at.state.cwd is None and not index.changes_directory(trace.entry)
         return str(getattr(root, "name", "")) if root is HOME or is_known else ""
     symbol = root.child if isinstance(root, Parent) else root
     if not isinstance(symbol, Symbol):
@@ -144,11 +144,11 @@ def _owner(deletion: Deletion, trace: Trace, program: Program) -> str:
         return f"{folder}`{name}`, which comes from the command line"
     if words.SCRATCH(name) or words.TOOL_OWNED(name):
         return ""
-    if symbol.origin is Origin.PARAMETER and entry and not program.is_private_helper(entry):
+    if symbol.origin is Origin.PARAMETER and entry and not index.is_private_helper(entry):
         if symbol is not root:
             is_checked = (symbol,) in (at.state.guards or ())
             return "" if is_checked else f"the folder in which the caller's `{name}` lies"
-        if (words.INPUT(name) and words.PATH(name)) or _ends_a_load(deletion, name, program):
+        if (words.INPUT(name) and words.PATH(name)) or _ends_a_load(deletion, name, index):
             return f"the caller's input directory `{name}`"
         if (
             (words.OUTPUT(name) or words.SAVES_FOR_ITS_CALLER(entry.dotted_name))
@@ -156,6 +156,6 @@ def _owner(deletion: Deletion, trace: Trace, program: Program) -> str:
             and (_follows_a_failure(deletion) or _comes_first(deletion, trace))
         ):
             return f"the caller's output directory `{name}`"
-    if program.settings.strict and symbol.origin in _GIVEN:
+    if index.settings.strict and symbol.origin in _GIVEN:
         return f"`{paths.render(deletion.path).strip('<>')}`, which the user may have chosen"
     return ""

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Removal, Trace, Use
-from tempsafe_lint.flow.paths import Pieces
-from tempsafe_lint.flow.values import Symbol
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Removal, Trace, Use
+from tempsafe_lint.flow.domain.paths import Pieces
+from tempsafe_lint.flow.domain.values import Symbol
 from tempsafe_lint.library import words
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.fragment import Site
 
 
 class Deletion(NamedTuple):

@@ -37,17 +37,17 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.descriptors import close_descriptor
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.state import State
-from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.state import State
+from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.reports import Report, identity
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for resource in trace.resources:
         call, depth = trace.home(resource, "handle")
-        if resource.kind != "mkstemp" or depth or resource in trace.lent:
+        if resource.kind != "mkstemp" or depth or resource in trace.object_escaped:
             continue
         closes = trace.closed.get(resource)
         is_local = resource not in trace.on_self

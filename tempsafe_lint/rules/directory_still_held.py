@@ -48,8 +48,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.releasing import release_holder
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.late_closes import late_closes
 from tempsafe_lint.rules.reports import (
     Report,
@@ -62,8 +62,8 @@ from tempsafe_lint.rules.reports import (
 )
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
-    strict = program.settings.strict
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
+    strict = index.settings.strict
     for late in late_closes(trace, strict=strict):
         if late.removal.recursive:
             name = called(late.opened, "this object")

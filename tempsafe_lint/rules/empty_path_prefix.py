@@ -36,17 +36,17 @@ None: only you know what an unset variable should mean.
 
 from collections.abc import Iterator
 
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import Const, Origin, Symbol, Text, options_of
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.values import Const, Origin, Symbol, Text, options_of
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.deletions import deletions
 from tempsafe_lint.rules.reports import Report
 
 _EMPTY = Const("")
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for deletion in deletions(trace):
         path, state = deletion.removal.path, deletion.removal.at.state
         if not isinstance(path, Text) or path.joined or len(path.pieces) < 2:

@@ -48,11 +48,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.directories import make_unique
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Removal, Trace, Use
-from tempsafe_lint.flow.paths import Pieces
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import TEMP_ROOT, Origin, Parent, Symbol, Value, name_of
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Removal, Trace, Use
+from tempsafe_lint.flow.domain.paths import Pieces
+from tempsafe_lint.flow.domain.values import TEMP_ROOT, Origin, Parent, Symbol, Value, name_of
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.deletions import creations, deletions, uses_within
 from tempsafe_lint.rules.reports import Report
@@ -60,7 +60,7 @@ from tempsafe_lint.rules.reports import Report
 _USERS = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.WORKING_DIRECTORY, Origin.HOME)
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for deletion in deletions(trace):
         path, removal = deletion.path, deletion.removal
         made = [use for use in creations(trace, path) if path in paths.alternatives(use.path)]
@@ -68,10 +68,10 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         if is_shared:
             is_scratch = bool(made) or not words.TOOL_OWNED(str(path[1]))
         elif made:
-            is_scratch = _is_scratch(path, removal, program, _is_transient(trace, made))
+            is_scratch = _is_scratch(path, removal, index, _is_transient(trace, made))
         else:
-            is_scratch = _is_scratch(path, removal, program) and (
-                _is_filled_first(trace, removal, path) or _is_made_elsewhere(removal, program)
+            is_scratch = _is_scratch(path, removal, index) and (
+                _is_filled_first(trace, removal, path) or _is_made_elsewhere(removal, index)
             )
         if is_scratch and "*" not in str(path[-1]):
             same = _removals_of(trace, removal.path)
@@ -85,8 +85,8 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 cause=made[0].at.site.range if made and not is_shared else paths.render(path),
                 about=[deletion.site.range, paths.render(path)],
             )
-    if program.settings.strict:
-        yield from _scratch_files(trace, program)
+    if index.settings.strict:
+        yield from _scratch_files(trace, index)
 
 
 def _removals_of(trace: Trace, path: Value) -> list[Removal]:
@@ -100,7 +100,7 @@ def _is_filled_first(trace: Trace, removal: Removal, path: Pieces) -> bool:
     return any(use.at.step < removal.at.step and use.access != "read" for use in uses)
 
 
-def _is_made_elsewhere(removal: Removal, program: Program) -> bool:
+def _is_made_elsewhere(removal: Removal, index: ModuleIndex) -> bool:
     """Whether another function creates the directory, by the same constant."""
     given = removal.arguments.find(0) if removal.arguments else None
     spelled = given.site.text if given else ""
@@ -108,7 +108,7 @@ def _is_made_elsewhere(removal: Removal, program: Program) -> bool:
         return False
     calls = (f"makedirs({spelled}", f"mkdir({spelled}", f"{spelled}.mkdir(", f"{spelled}).mkdir(")
     return any(
-        re.search(rf"{re.escape(call)}(?:(?<=\()|[,)])", program.module.text) for call in calls
+        re.search(rf"{re.escape(call)}(?:(?<=\()|[,)])", index.module.text) for call in calls
     )
 
 
@@ -123,7 +123,9 @@ def _is_transient(trace: Trace, made: list[Use]) -> bool:
     return bool(before) and bool(after - before) and len({use.at.site for use in made}) == 1
 
 
-def _is_scratch(path: Pieces, removal: Removal, program: Program, transient: bool = False) -> bool:
+def _is_scratch(
+    path: Pieces, removal: Removal, index: ModuleIndex, transient: bool = False
+) -> bool:
     head, tail = paths.split(path)
     if not head and len(path) == 2 and words.INPUT(paths.root_name(paths.text(path))):
         head, tail = path[:1], path[1:]  # the input's name with a suffix
@@ -143,21 +145,21 @@ def _is_scratch(path: Pieces, removal: Removal, program: Program, transient: boo
     if words.TOOL_OWNED(above) or (root.origin is Origin.PARAMETER and words.SCRATCH(above)):
         return False
     entry = removal.at.functions[0]
-    if root.origin is Origin.PARAMETER and entry and program.is_private_helper(entry):
+    if root.origin is Origin.PARAMETER and entry and index.is_private_helper(entry):
         return words.INPUT(root.name) or words.OUTPUT(root.name)
     if root.origin is Origin.WORKING_DIRECTORY:
-        return not program.changes_directory(removal.at.functions[0])
+        return not index.changes_directory(removal.at.functions[0])
     is_users_setting = root.origin is Origin.SETTING and (words.INPUT(above) or words.OUTPUT(above))
     return root.origin in _USERS or is_users_setting
 
 
-def _scratch_files(trace: Trace, program: Program) -> Iterator[Report]:
+def _scratch_files(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     written: dict[Pieces, Use] = {
         paths.normal(u.path): u for u in trace.uses if u.access == "write"
     }
     for removal in trace.removals:
         path = paths.normal(removal.path)
-        if not removal.recursive and path in written and _is_scratch(path, removal, program):
+        if not removal.recursive and path in written and _is_scratch(path, removal, index):
             yield Report(
                 removal.at.site,
                 f"the scratch file `{paths.render(path)}` has a fixed name",

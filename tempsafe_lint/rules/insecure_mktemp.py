@@ -41,18 +41,18 @@ import libcst as cst
 
 from tempsafe_lint.fixes.descriptors import unpack_and_close
 from tempsafe_lint.fixes.editor import Editor, require
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace, Use
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Trace, Use
+from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.leaks import lies_in_a_temp_directory
 from tempsafe_lint.rules.reports import Report
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.fragment import Site
 
 _TESTS = ("exists", "lexists", "isfile", "is_file")
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for resource in trace.resources:
         if (
             resource.kind != "mktemp"
@@ -91,7 +91,7 @@ def _use_mkstemp(editor: Editor, call: Site, uses: list[Use]) -> str:
     require(all(use.access not in ("create", "mkdir") for use in uses))
     require(all(exact for use in uses for _, exact in paths.temp_names(use.path)))
     require(any(use.access == "write" for use in uses))
-    require(not editor.scope or editor.program.words_in(editor.scope).isdisjoint(_TESTS))
+    require(not editor.scope or editor.index.words_in(editor.scope).isdisjoint(_TESTS))
     name = call.at(cst.ensure_type(call.node, cst.Call).func)
     arguments = editor.source(call)[name.range[1] - call.range[0] :]
     unpack_and_close(editor, call, editor.spell("tempfile.mkstemp") + arguments)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Release, Removal, Trace, Use
-from tempsafe_lint.flow.values import Symbol, Text
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Release, Removal, Trace, Use
+from tempsafe_lint.flow.domain.values import Symbol, Text
 from tempsafe_lint.rules.reports import is_ordinary
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.fragment import Site
 
 
 class LateClose(NamedTuple):

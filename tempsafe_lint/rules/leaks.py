@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.values import (
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.values import (
     NONE,
     TEMP_ROOT,
     Choice,
@@ -18,7 +18,7 @@ from tempsafe_lint.flow.values import (
     name_of,
 )
 from tempsafe_lint.library import words
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.fragment import Site
 
 
 def must_be_removed(trace: Trace) -> Iterator[tuple[Resource, Site]]:

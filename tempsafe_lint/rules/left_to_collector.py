@@ -36,20 +36,20 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.lifetime import manage
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.reports import Report, identity, temp_thing
 
 _OBJECTS = ("NamedTemporaryFile", "TemporaryFile", "TemporaryDirectory")
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     collected = {
         c.resource for c in trace.collections if not (c.at_once and c.resource.self_deleting)
     }
     for resource in trace.resources:
         call, depth = trace.home(resource, "handle")
-        is_anothers = resource in trace.lent or resource in trace.from_fixtures
+        is_anothers = resource in trace.object_escaped or resource in trace.from_fixtures
         if resource.kind not in _OBJECTS or depth or is_anothers:
             continue
         if (

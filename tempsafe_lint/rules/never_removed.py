@@ -39,23 +39,27 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.removing import add_removal
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import NONE, Origin, Resource, Symbol
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.values import NONE, Origin, Resource, Symbol
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.leaks import must_be_removed
 from tempsafe_lint.rules.reports import Report, identity, temp_thing
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
-    if trace.entry and trace.resources and "webbrowser" in program.words_in(trace.entry):
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
+    if trace.entry and trace.resources and "webbrowser" in index.words_in(trace.entry):
         return  # the browser opens the file after the function has returned
     for resource, call in must_be_removed(trace):
-        if resource in trace.handed_on or trace.shown.get(resource) or trace.removed.get(resource):
+        if (
+            resource in trace.path_escaped
+            or trace.shown.get(resource)
+            or trace.removed.get(resource)
+        ):
             continue
-        if _lies_where_callers_say(resource, trace, program):
+        if _lies_where_callers_say(resource, trace, index):
             continue
-        if resource.directory is None and program.moves_temp_root(trace.entry):
+        if resource.directory is None and index.moves_temp_root(trace.entry):
             continue
         if not any(resource in end.statuses and not end.exceptional for end in trace.ends):
             continue  # no ordinary path has been followed to its end
@@ -69,10 +73,10 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
         )
 
 
-def _lies_where_callers_say(resource: Resource, trace: Trace, program: Program) -> bool:
+def _lies_where_callers_say(resource: Resource, trace: Trace, index: ModuleIndex) -> bool:
     """Whether `dir=` is an argument for which callers may well give a temp directory."""
     spelled = paths.pieces(resource.directory or NONE)
     given = spelled[0] if len(spelled) == 1 else None
     if not isinstance(given, Symbol) or given.origin is not Origin.PARAMETER or not trace.entry:
         return False
-    return bool(program.callers(trace.entry))
+    return bool(index.callers(trace.entry))

@@ -37,19 +37,19 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.conversions import add_name, use_as_string
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import Handle
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.values import Handle
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.reports import Report, identity, is_ordinary, quote
 
 _NOT_A_PATH = "It raises TypeError, or names a file that is not there."
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for misuse in trace.misuses:
         at, value, attempt = misuse
         is_examined = isinstance(value, Handle) and value.resource in trace.examined
-        if is_examined or not is_ordinary(at, strict=program.settings.strict):
+        if is_examined or not is_ordinary(at, strict=index.settings.strict):
             continue
         if attempt:
             what = "`/`" if attempt == "/" else f"`.{attempt}`"

@@ -36,14 +36,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.lifetime import keep_owner
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.reports import Report, identity
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for _, resource, at_once in trace.collections:
         if resource in trace.abbreviated and not _is_used(trace, resource):
             continue  # it only serves as a random word
@@ -60,4 +60,4 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
 
 def _is_used(trace: Trace, resource: Resource) -> bool:
     used = (found for use in trace.uses for found, _ in paths.temp_names(use.path))
-    return resource in trace.handed_on or resource in trace.on_self or resource in used
+    return resource in trace.path_escaped or resource in trace.on_self or resource in used

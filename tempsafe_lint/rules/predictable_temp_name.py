@@ -36,11 +36,11 @@ None: other code may look for the file by its name.
 
 from collections.abc import Iterator
 
-from tempsafe_lint.flow import paths, platforms
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.paths import Pieces
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import TEMP_ROOT, Origin, Ref, Symbol, Value
+from tempsafe_lint.flow.domain import paths, platforms
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.paths import Pieces
+from tempsafe_lint.flow.domain.values import TEMP_ROOT, Origin, Ref, Symbol, Value
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report
 
@@ -51,12 +51,12 @@ _PURE = {
 }
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for use in trace.uses:
         if (
             use.access != "write"
             or use.path.tracked
-            or program.moves_temp_root(trace.entry)
+            or index.moves_temp_root(trace.entry)
             or use.at.context.expects_error
             or use.at.state.facts.get(platforms.WINDOWS)  # where each user has a temp directory
         ):

@@ -36,18 +36,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.buffers import rewind
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.reports import Report, called, is_ordinary
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for read in trace.transfers:
         at, resource, action = read
         status = at.state.statuses.get(resource)
         if action != "read" or not status or not status.at_end or not resource.path.tracked:
             continue
-        if is_ordinary(at, strict=program.settings.strict):
+        if is_ordinary(at, strict=index.settings.strict):
             yield Report(
                 at.seen_from(trace.home(resource, "handle")[1]),
                 f"{called(resource.created.site, 'the file')} is read from its end",

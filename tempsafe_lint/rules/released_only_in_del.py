@@ -42,26 +42,26 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.finalisers import add_close
-from tempsafe_lint.flow.events import REMOVAL, Release, Trace
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import name_of
+from tempsafe_lint.flow.domain.events import REMOVAL, Release, Trace
+from tempsafe_lint.flow.domain.values import name_of
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.source.outline import Definition
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     method = trace.entry
     if method is None or method.owner is None:
         return
-    close = program.classes.method(method.owner, "close")
-    if close and any(map(words.MOVES, program.words_in(close))):
+    close = index.classes.method(method.owner, "close")
+    if close and any(map(words.MOVES, index.words_in(close))):
         return  # `close` puts the file in its place, and `__del__` only deals with an abort
     releases = [(release, release.attribute(trace.instance)) for release in trace.releases]
     elsewhere = {name for release, name in releases if release.at.functions[0] is not method}
     for release, name in releases:
-        if name and name not in elsewhere and _is_a_file(release, name, method.owner, program):
-            site = program.site_of(method)
+        if name and name not in elsewhere and _is_a_file(release, name, method.owner, index):
+            site = index.site_of(method)
             yield Report(
                 site,
                 f"`{method.owner.name}` releases `{name}` only in `__del__`",
@@ -72,15 +72,13 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             )
 
 
-def _is_a_file(release: Release, attribute: str, owner: Definition, program: Program) -> bool:
+def _is_a_file(release: Release, attribute: str, owner: Definition, index: ModuleIndex) -> bool:
     if release.method == REMOVAL or words.DELETES_FILES(release.method):
         return release.method == REMOVAL or words.PATH(attribute)
     if release.method not in ("close", "cleanup", "os.close"):
         return False
-    sources = [source.strip() for source in program.classes.sources(owner, attribute)]
-    meanings = [
-        name_of(program.names.resolve(s, None)) for s in sources if s in program.module.imports
-    ]
+    sources = [source.strip() for source in index.classes.sources(owner, attribute)]
+    meanings = [name_of(index.names.resolve(s, None)) for s in sources if s in index.module.imports]
     made_by = " ".join(sources + meanings)
     if words.NOT_A_FILE(f"{attribute} {made_by}"):
         return False

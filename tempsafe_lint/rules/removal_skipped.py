@@ -45,14 +45,14 @@ from functools import partial
 import libcst as cst
 
 from tempsafe_lint.fixes.removing import always_remove
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.state import Exit, State
-from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.state import Exit, State
+from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.leaks import must_be_removed
 from tempsafe_lint.rules.reports import Report, identity, temp_thing
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.fragment import Site
 
 _WAYS = {
     "": "this `return`",
@@ -68,14 +68,16 @@ _KEPT_ON_PURPOSE = re.compile(
 )
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for resource, call in must_be_removed(trace):
         if not trace.removed.get(resource) or resource in trace.on_self:
             continue
         ends = (end for end in trace.ends if _is_left_behind(end, resource))
-        ways = (_way_out(trace, resource, end, program.settings.strict) for end in ends)
+        ways = (_way_out(trace, resource, end, index.settings.strict) for end in ends)
         way = next(filter(None, ways), None)
-        if way and not _KEPT_ON_PURPOSE.search(call.piece.text, call.piece.start, call.piece.end):
+        if way and not _KEPT_ON_PURPOSE.search(
+            call.fragment.text, call.fragment.start, call.fragment.end
+        ):
             kind = "directory" if resource.is_directory else "file"
             yield Report(
                 call,
@@ -99,11 +101,11 @@ def _way_out(trace: Trace, resource: Resource, end: State, strict: bool) -> tupl
     if _skips_removal(trace, resource, leaving) and not _fails_while_leaving(end):
         return leaving.site, f"{_WAYS[leaving.cause]} skips the removal"
     attempt = end.recovered.parent if end.recovered else None
-    if end.recovered and attempt and attempt.piece is resource.created.seen_from(0).piece:
+    if end.recovered and attempt and attempt.fragment is resource.created.seen_from(0).fragment:
         removals = [moment.site for moment in trace.removed[resource]]
         places = (moment.seen_from(0) for moment in trace.removed[resource])
         is_all_in_it = all(
-            site.piece is attempt.piece and attempt.contains(site) for site in places
+            site.fragment is attempt.fragment and attempt.contains(site) for site in places
         )
         is_moved = any(move.at.site in removals for move in trace.moves)
         in_handler = any(moment.context.handling for moment in trace.removed[resource])
@@ -118,13 +120,13 @@ def _way_out(trace: Trace, resource: Resource, end: State, strict: bool) -> tupl
 
 def _is_left_behind(end: State, resource: Resource) -> bool:
     status = end.statuses.get(resource)
-    return bool(status and not (status.removed or status.handed_on or status.kept))
+    return bool(status and not (status.removed or status.path_escaped or status.kept))
 
 
 def _fails_while_leaving(end: State) -> bool:
     """Whether a `finally` block went on to clean up, and was cut short by its own handler."""
     handler, leaving = end.recovered, end.exit
-    if not handler or not leaving or handler.piece is not leaving.site.piece:
+    if not handler or not leaving or handler.fragment is not leaving.site.fragment:
         return False
     return handler.range[0] >= leaving.site.range[1] and bool(handler.enclosing(cst.Finally))
 
@@ -134,7 +136,7 @@ def _skips_removal(trace: Trace, resource: Resource, leaving: Exit) -> bool:
     way_out = (*leaving.calls, leaving.site)[0]
     for moment in trace.removed[resource]:
         place = moment.seen_from(0)
-        if place.piece is not way_out.piece or place.range[0] >= way_out.range[1]:
+        if place.fragment is not way_out.fragment or place.range[0] >= way_out.range[1]:
             return True
     return False
 
@@ -148,7 +150,7 @@ def _is_on_purpose(trace: Trace, resource: Resource, end: State) -> bool:
         return True
     for moment in trace.shown.get(resource, ()):
         if (
-            moment.site.piece is way_out.piece
+            moment.site.fragment is way_out.fragment
             and end.exit.cause in ("", "raise")
             and (
                 moment.site == way_out

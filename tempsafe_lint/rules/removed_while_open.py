@@ -41,14 +41,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.releasing import close_first
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.late_closes import late_closes
 from tempsafe_lint.rules.reports import Report, called, identity, is_ordinary
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
-    for late in late_closes(trace, strict=program.settings.strict):
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
+    for late in late_closes(trace, strict=index.settings.strict):
         if not late.removal.recursive:
             yield Report(
                 late.removal.at.site,
@@ -62,9 +62,9 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
     ]
     moves = [(move.at, move.holders, "renamed or replaced") for move in trace.moves]
     for at, holders, verb in removals + moves:
-        if not at.state.windows or not is_ordinary(at, strict=program.settings.strict):
+        if not at.state.windows or not is_ordinary(at, strict=index.settings.strict):
             continue
-        for holder in holders if program.settings.strict or not at.context.forgiving else ():
+        for holder in holders if index.settings.strict or not at.context.forgiving else ():
             if verb == "removed" and holder.deletes_on_close:
                 continue  # it was opened so that others may delete it
             if at.state.statuses[holder].removed:

@@ -46,14 +46,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.working_directory import restore_directory
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.reports import Report, is_ordinary, removal_note
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
-    strict = program.settings.strict
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
+    strict = index.settings.strict
     for removal in trace.removals:
         at = removal.at
         if not at.state.cwd or not at.state.windows or not is_ordinary(at, strict=strict):

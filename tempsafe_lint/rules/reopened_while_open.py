@@ -53,15 +53,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.reopening import allow_reopening
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.reports import Report, is_ordinary, temp_thing
 
 _OPENS = ("read", "write", "run", "pass")
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for use in trace.uses:
         state = use.at.state
         if use.access not in _OPENS or not state.windows:
@@ -73,7 +73,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             if (
                 resource.kind == "NamedTemporaryFile"
                 and resource.deletes_on_close
-                and is_ordinary(use.at, strict=program.settings.strict)
+                and is_ordinary(use.at, strict=index.settings.strict)
             ):
                 verb = "opened" if use.access in ("read", "write") else "passed on"
                 yield Report(

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import libcst as cst
 
 from tempsafe_lint.fixes.editor import Editor
-from tempsafe_lint.flow.events import Moment
-from tempsafe_lint.flow.values import Resource
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.flow.domain.events import Moment
+from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import dotted_name
 
 _LONGEST_QUOTE = 60

@@ -33,20 +33,20 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.editor import Editor, require
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.values import Resource
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.reports import Report, identity, is_ordinary, temp_thing
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for at, resource, action in trace.transfers:
         is_temporary = resource.is_temporary or resource.wraps
         if (
             action == "write text"
             and resource.binary
             and is_temporary
-            and is_ordinary(at, strict=program.settings.strict)
+            and is_ordinary(at, strict=index.settings.strict)
             and not at.context.forgiving
         ):
             yield Report(
@@ -65,6 +65,6 @@ def _use_text_mode(editor: Editor, trace: Trace, resource: Resource) -> str:
     require(resource.is_temporary and not resource.arguments.positional)
     require(not resource.arguments.find(-1, "mode"))
     require(not any(t.resource is resource and t.action == "write" for t in trace.transfers))
-    require(not editor.scope or "decode" not in editor.program.words_in(editor.scope))
+    require(not editor.scope or "decode" not in editor.index.words_in(editor.scope))
     editor.add_arguments(resource.created.site, f"mode={editor.quoted('w+')}")
     return "open it in text mode"

@@ -41,15 +41,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.buffers import flush
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.reports import Report, called, identity, is_ordinary
 
 _READS = ("read", "size", "run", "pass")
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for use in trace.uses:
         if use.access not in _READS or not use.path.tracked:
             continue
@@ -57,7 +57,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
             if not status.unflushed or status.maybe_closed or not resource.path.tracked:
                 continue
             if paths.mentions(use.path, resource.path) and is_ordinary(
-                use.at, strict=program.settings.strict
+                use.at, strict=index.settings.strict
             ):
                 name = called(resource.created.site, "the file")
                 yield Report(

@@ -44,18 +44,18 @@ None: use the path before the removal, or move the file to a lasting place.
 
 from collections.abc import Iterator
 
-from tempsafe_lint.flow import paths
-from tempsafe_lint.flow.events import Trace, Use
-from tempsafe_lint.flow.program import Program
-from tempsafe_lint.flow.state import Status
-from tempsafe_lint.flow.values import NONE, Const, Resource
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Trace, Use
+from tempsafe_lint.flow.domain.state import Status
+from tempsafe_lint.flow.domain.values import NONE, Const, Resource
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report, identity, is_ordinary, removal_note, temp_thing
 
 _VERBS = {"return": "returned", "store": "stored for later"}
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for use in trace.uses:
         for resource, exact in paths.temp_names(use.path):
             status = use.at.state.statuses.get(resource)
@@ -67,7 +67,7 @@ def check(trace: Trace, program: Program) -> Iterator[Report]:
                 continue
             if use.access in _VERBS and _is_only_a_name(use, resource, trace):
                 continue
-            if is_ordinary(use.at, strict=program.settings.strict):
+            if is_ordinary(use.at, strict=index.settings.strict):
                 is_collected = status.removed_by == "collector"
                 collected = (resource.created.site, "removed as soon as this object is collected")
                 yield Report(
@@ -93,7 +93,7 @@ def _is_only_a_name(use: Use, resource: Resource, trace: Trace) -> bool:
         for other in earlier
     )
     was_written = any(transfer.resource is resource for transfer in trace.transfers)
-    return not (was_used or was_written or resource in trace.disturbed)
+    return not (was_used or was_written or resource in trace.given_away)
 
 
 def _has_lost_data(use: Use, resource: Resource, status: Status, trace: Trace) -> bool:
@@ -120,7 +120,7 @@ def _needs_it(use: Use, resource: Resource, status: Status, exact: bool, trace: 
     if use.access in _VERBS:  # what is removed before it is returned was only made for its name
         is_a_message = any(" " in p for p in paths.pieces(use.path) if isinstance(p, str))
         return not is_explicit and not is_a_message
-    if exact and status.handed_on and not resource.is_directory:
+    if exact and status.path_escaped and not resource.is_directory:
         return False  # whoever has the name may have made a new file
     if use.access in ("pass", "run"):
         name = use.callee.rpartition(".")[2]

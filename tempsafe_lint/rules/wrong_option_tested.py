@@ -28,15 +28,15 @@ from functools import partial
 import libcst as cst
 
 from tempsafe_lint.fixes.editor import Editor
-from tempsafe_lint.flow.events import Trace
-from tempsafe_lint.flow.program import Program
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import dotted_name
 
 
-def check(trace: Trace, program: Program) -> Iterator[Report]:
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for at, subject, when_set, when_unset in trace.decisions:
         tested = dotted_name(subject.node)
         owner, _, option = tested.rpartition(".")

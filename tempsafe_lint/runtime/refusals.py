@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
+from tempsafe_lint.checking.noqa import not_silenced
 from tempsafe_lint.findings import Finding, Position, Span
-from tempsafe_lint.noqa import not_silenced
 from tempsafe_lint.runtime.stack import Line, Trail
 
 ADVICE = {

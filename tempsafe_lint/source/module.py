@@ -1,4 +1,4 @@
-"""One file's text, with its outline, its imports, and its pieces parsed on demand."""
+"""One file's text, with its outline, its imports, and its fragments parsed on demand."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from tempsafe_lint.source.masking import mask
 from tempsafe_lint.source.outline import Definition, Outline, Range
 
 if TYPE_CHECKING:
-    from tempsafe_lint.source.piece import Piece
+    from tempsafe_lint.source.fragment import Fragment
 
 SMALL_FILE = 4_000
 _NEVER_CODE = ("'", "`", "$", "?", "\n<<<<<<<")
@@ -32,7 +32,7 @@ class Module:
     def __init__(self, original: str) -> None:
         self._original = original
         self.text = "\n" + original.replace("\r\n", "\n").replace("\r", "\n") + "\n"
-        self._pieces: dict[Range, Piece] = {}
+        self._fragments: dict[Range, Fragment] = {}
         self._assignments: dict[Definition | None, dict[str, list[Range]]] = {}
 
     @cached_property
@@ -59,15 +59,15 @@ class Module:
             self._assignments[scope] = self.outline.assignments(scope)
         return self._assignments[scope]
 
-    def parse(self, start: int, end: int, *, expression: bool = False) -> Piece:
-        from tempsafe_lint.source.piece import Piece  # LibCST takes long to import
+    def parse(self, start: int, end: int, *, expression: bool = False) -> Fragment:
+        from tempsafe_lint.source.fragment import Fragment  # LibCST takes long to import
 
-        if (start, end) not in self._pieces:
+        if (start, end) not in self._fragments:
             check_limits(self.code, start, end)
-            self._pieces[start, end] = Piece(
+            self._fragments[start, end] = Fragment(
                 self.text, self.code, start, end, expression=expression
             )
-        return self._pieces[start, end]
+        return self._fragments[start, end]
 
     @property
     def is_small_or_suspect(self) -> bool:

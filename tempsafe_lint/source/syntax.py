@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from tempsafe_lint.source.piece import Site
+from tempsafe_lint.source.fragment import Site
 
 
 def dotted_name(node: cst.CSTNode | None) -> str:
@@ -20,7 +20,7 @@ def variables(site: Site) -> list[cst.Name]:
     """List the names at or below a node, but for those of attributes and keywords."""
     found = []
     for name in site.find(cst.Name):
-        parent = site.piece.parent(name)
+        parent = site.fragment.parent(name)
         if name is not getattr(parent, "attr", None) and name is not getattr(
             parent, "keyword", None
         ):

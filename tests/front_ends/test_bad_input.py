@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from tempsafe_lint.loading import MAX_MEGABYTES
 from tempsafe_lint.source import limits
+from tempsafe_lint.source.loading import MAX_MEGABYTES
 from tests.front_ends.project import posix_only, unprivileged
 from tests.front_ends.samples import LEAK, MKTEMP
 

@@ -231,4 +231,4 @@ def test_a_file_with_nothing_relevant_loads_nothing_heavy(project):
     added = imported("-m", "tempsafe_lint", "a.py") - imported("-c", "pass")
     heavy = {"libcst", "ast", "dataclasses", "json", "pickle", "subprocess", "threading"}
     assert "tempsafe_lint.cli.command" in added
-    assert added & {*heavy, "tempsafe_lint.analysis"} == set()
+    assert added & {*heavy, "tempsafe_lint.checking.analysis"} == set()

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tempsafe_lint import checking, fix
+from tempsafe_lint import fix
+from tempsafe_lint.checking import documents
 from tempsafe_lint.findings import Edit, Finding, Fix, Position, Span
 from tests.front_ends.project import FAULTS
 from tests.front_ends.samples import LEAK, commented, joined
@@ -61,6 +62,6 @@ def test_the_rounds_have_a_bound(monkeypatch):
         spans = [Span(Position(line, 1), Position(line, 4)) for line in lines]
         return [Finding("TMP501", "", s, fix=Fix("", (Edit(s, "new"),), True)) for s in spans]
 
-    monkeypatch.setattr(checking, "analyse", one_finding_a_line)
+    monkeypatch.setattr(documents, "analyse", one_finding_a_line)
     result = fix("old\n" * 103)
     assert (result.source, len(result.remaining)) == ("new\n" * 100 + "old\n" * 3, 3)

@@ -8,14 +8,14 @@ import shlex
 import pytest
 
 import tempsafe_lint
-from tempsafe_lint import baseline
+from tempsafe_lint.checking import baseline
 from tempsafe_lint.cli.arguments import build_parser, chosen_options, parse
 from tempsafe_lint.config.options import READERS
 from tempsafe_lint.discovery.exclusions import DEFAULT_FOLDERS
 from tempsafe_lint.library.rows import Deleter, Holder
-from tempsafe_lint.loading import MAX_MEGABYTES
 from tempsafe_lint.report import FORMATS
 from tempsafe_lint.source import limits
+from tempsafe_lint.source.loading import MAX_MEGABYTES
 from tempsafe_lint.workers.child import SECONDS_PER_CALL
 from tests.front_ends.project import ROOT
 from tests.front_ends.samples import CLEAN, LEAK

@@ -12,7 +12,7 @@ import sys
 import time
 from pathlib import Path
 
-from tempsafe_lint import analysis
+from tempsafe_lint.checking import analysis
 from tempsafe_lint.findings import Edit, Fix, Position, Span
 
 real_analyse, real_fsync = analysis.analyse, os.fsync

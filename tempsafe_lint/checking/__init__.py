@@ -1,0 +1,1 @@
+"""From text to findings: run the rules, silence what is silenced, fix, and write."""

@@ -1,0 +1,36 @@
+"""What every front end does with a document: analyse it, and leave out what is silenced."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tempsafe_lint.checking import baseline, noqa
+from tempsafe_lint.checking.analysis import analyse
+from tempsafe_lint.findings import Finding
+from tempsafe_lint.settings import Settings
+from tempsafe_lint.source.decoding import Document
+
+
+class Checked(NamedTuple):
+    """A document with its findings."""
+
+    document: Document
+    found: list[Finding]
+    """All that the analysis found."""
+    reported: list[Finding]
+    """Those that neither a `# noqa` nor the baseline silences."""
+    hidden: int
+    """How many more the baseline alone silences."""
+
+
+def check_document(
+    document: Document, settings: Settings, old: Sequence[baseline.Entry] = (), parses: bool = False
+) -> Checked:
+    found = [
+        finding._replace(fix=None)
+        if finding.fix and not document.can_edit(finding.fix.edits)
+        else finding
+        for finding in analyse(document.text, settings, parses)
+    ]
+    wanted = noqa.not_silenced(found, document.text)
+    reported = baseline.new_findings(wanted, document, old) if old else wanted
+    return Checked(document, found, reported, len(wanted) - len(reported))

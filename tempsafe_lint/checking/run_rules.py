@@ -1,0 +1,106 @@
+"""Run the rules on a module's traces, and keep one finding for each cause."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable
+
+import libcst as cst
+
+from tempsafe_lint.codes import CANNOT_ANALYSE
+from tempsafe_lint.findings import Finding, Fix, Note, Span
+from tempsafe_lint.fixes.editor import Editor, NoFix
+from tempsafe_lint.flow.driver.entries import index_of, traces
+from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.rules import module_of
+from tempsafe_lint.rules.reports import Report
+from tempsafe_lint.settings import Settings
+from tempsafe_lint.source.fragment import Site, without_validation
+from tempsafe_lint.source.module import Module
+from tempsafe_lint.source.triggers import Triggers
+
+_MOST_FIXES = 100
+"""Of one definition. Each costs a pass over it; the later ones come when these are made."""
+_NEVER_SAFE = ("TMP102", "TMP203", "TMP204")
+"""Nothing shows that these fixes keep a program from deleting or corrupting its user's files."""
+READS_FINALISERS = "TMP404"
+GIVES_WAY_TO = {
+    "TMP101": ("TMP102", "TMP103", "TMP104", "TMP105"),
+    "TMP202": ("TMP401",),
+    "TMP203": ("TMP401",),
+    "TMP301": ("TMP302",),
+    "TMP405": ("TMP301", "TMP302", "TMP305", "TMP402"),
+    "TMP502": ("TMP102",),
+}
+
+
+@without_validation()
+def findings(
+    module: Module, settings: Settings, triggers: Triggers, *, everything: bool
+) -> list[Finding]:
+    index = index_of(module, settings, triggers)
+    codes = sorted(settings.codes - {CANNOT_ANALYSE})
+    reports: dict[tuple[str, Hashable], Report] = {}
+    places: set[tuple[str, int]] = set()
+    claimed: set[tuple[str, Hashable]] = set()
+    resources = []
+    for trace in traces(index, everything=everything):
+        resources += trace.resources
+        if trace.is_idle:
+            continue
+        for code in codes:
+            if trace.is_finaliser != (code == READS_FINALISERS):
+                continue
+            for report in module_of(code).check(trace, index):
+                claimed.update((code, about) for about in report.about)
+                place = (code, report.site.range[0])
+                cause = (code, report.cause or place)
+                if cause not in reports and place not in places:
+                    reports[cause] = report
+                    places.add(place)
+    fixes_made: Counter[object] = Counter()
+    found = [
+        _finding(index, code, report, fixes_made)
+        for (code, _), report in reports.items()
+        if not any(
+            (c, about) in claimed for c in GIVES_WAY_TO.get(code, ()) for about in report.about
+        )
+    ]
+    for cyclic in (index, *resources):  # so that the trees go now, not in a slow collection
+        vars(cyclic).clear()
+    return sorted(found, key=lambda finding: (finding.span, finding.code))
+
+
+def _finding(index: ModuleIndex, code: str, report: Report, fixes_made: Counter[object]) -> Finding:
+    scope = index.module.outline.definition_at(report.site.range[0])
+    fixes_made[scope] += 1
+    span = _span(index.module, report.site)
+    notes = (Note(_span(index.module, site), label) for site, label in report.notes)
+    return Finding(
+        code,
+        report.message,
+        span,
+        report.consequence,
+        report.help,
+        tuple(note for note in notes if note.span != span),
+        _fix(index, code, report) if fixes_made[scope] <= _MOST_FIXES else None,
+        scope.dotted_name if scope else "",
+    )
+
+
+def _span(module: Module, site: Site) -> Span:
+    start, end = site.range
+    if isinstance(site.node, cst.FunctionDef):
+        end = site.at(site.node.name).range[1]
+    return module.span(start, end)
+
+
+def _fix(index: ModuleIndex, code: str, report: Report) -> Fix | None:
+    if report.fix is None:
+        return None
+    editor = Editor(index, report.site)
+    try:
+        fix = editor.finish(report.fix(editor))
+    except NoFix:
+        return None
+    return fix._replace(safe=False) if code in _NEVER_SAFE else fix

@@ -1,0 +1,210 @@
+"""Decide truth values, and note what each outcome shows."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+
+from tempsafe_lint.flow.core.machine import Machine
+from tempsafe_lint.flow.domain import paths, platforms
+from tempsafe_lint.flow.domain.values import (
+    FALSE,
+    NONE,
+    TEMP_ROOT,
+    TRUE,
+    WORKING_DIRECTORY,
+    Choice,
+    Const,
+    Handle,
+    Items,
+    Origin,
+    Ref,
+    Symbol,
+    Test,
+    Text,
+    Value,
+    name_of,
+    options_of,
+)
+from tempsafe_lint.library import words
+
+_LISTINGS = frozenset({"listdir", "iterdir", "scandir", "any", "list", "len"})
+_SAY_NOTHING_OF_OWNERS = frozenset({"islink", "is_symlink", "isinstance", "isabs", "hasattr"})
+
+
+def negation(value: Value) -> Value:
+    if isinstance(value, Const):
+        return Const(not value.value)
+    return Test("not", (value,))
+
+
+def is_none(value: Value) -> Value:
+    options = options_of(value)
+    if any(isinstance(option, (Symbol, Ref)) for option in options):
+        return Test("is None", (value,))
+    if NONE not in options:
+        return FALSE
+    return TRUE if len(options) == 1 else Test("is None", (value,))
+
+
+def equal(left: Value, right: Value) -> Value:
+    if NONE in (left, right):
+        return is_none(right if left == NONE else left)
+    if left == right or (isinstance(left, Const) and isinstance(right, Const)):
+        return Const(left == right)
+    if isinstance(right, Const) and isinstance(right.value, bool):
+        return left if right.value else negation(left)
+    if right == Const(""):
+        return negation(left)
+    if left.tracked or right.tracked:
+        return Const(left == right) if not isinstance(left, Items) else Test("==", (left, right))
+    return platforms.compare(left, right, membership=False) or Test("==", (left, right))
+
+
+def contains(container: Value, member: Value) -> Value:
+    if isinstance(container, Items) and container.complete and isinstance(member, Const):
+        listed = container.keys if container.kind == "dict" else container.values
+        if listed and all(isinstance(entry, Const) for entry in listed):
+            return Const(member in listed)
+    return platforms.compare(member, container, membership=True) or Test("in", (member, container))
+
+
+def decide(m: Machine, value: Value) -> bool:
+    """Give a value's truth on this path. If it can have either, fork."""
+    if isinstance(value, Text) and value.parts and _known(m, value) is None:
+        value = value.parts[0]
+    value = platforms.by_name(value) or value
+    if isinstance(value, Test) and value.operator == "not":
+        return not decide(m, value.operands[0])
+    outcome = _known(m, value)
+    if outcome is None:
+        outcome = m.choose(lambda: (True, False))
+        if not isinstance(value, Items):
+            assume(m, value, outcome)
+    _learn(m, value, outcome)
+    return outcome
+
+
+def assume(m: Machine, fact: Hashable, outcome: bool) -> None:
+    m.state.facts = {**m.state.facts, fact: outcome}
+
+
+def _known(m: Machine, value: Value) -> bool | None:
+    facts = m.state.facts
+    if isinstance(value, Const):
+        return bool(value.value)
+    if isinstance(value, Items):
+        return True if value.tracked or (value.values and value.complete) else None
+    if isinstance(value, Text):
+        is_bare = len(value.pieces) == 1 and value.form != "Path" and not value.tracked
+        return (
+            None
+            if is_bare and value.parts and value.pieces[0] not in (WORKING_DIRECTORY, TEMP_ROOT)
+            else True
+        )
+    if isinstance(value, Handle) or not isinstance(value, (Symbol, Choice, Test, Ref)):
+        return True
+    if value in facts:
+        return facts[value]
+    if isinstance(value, Test):
+        if value.operator == "is None" and facts.get(value.operands[0]):
+            return False
+        if value.operator == "other platform" and facts.get(platforms.WINDOWS):
+            return False
+        return None
+    return False if facts.get(Test("is None", (value,))) else None
+
+
+def _learn(m: Machine, value: Value, outcome: bool) -> None:
+    state = m.state
+    if value == platforms.WINDOWS:
+        state.windows &= outcome
+    elif isinstance(value, Test) and value.operator == "other platform":
+        if outcome:
+            state.windows = False
+            assume(m, platforms.WINDOWS, False)
+    elif not m.index.relevance.tree_removals or state.guards is None:
+        return
+    elif isinstance(value, Test) and value.operator in ("exists", "is file"):
+        path = paths.normal(value.operands[0])
+        for directory in _marked_by(path) if outcome else ():
+            state.guard(directory)
+        if outcome and isinstance(value.operands[0], Symbol):
+            assume(m, value.operands[0], True)  # an empty string names nothing
+        if not outcome and value.operator == "exists":  # there is nothing to lose
+            state.guard(path)
+    elif _shows_consent(value, outcome):
+        state.guards = None
+    elif not (outcome and name_of(value) in _LISTINGS):
+        for examined in _examined(value):
+            state.guard(paths.normal(examined))
+
+
+def learn_from_name(m: Machine, variable: str, outcome: bool) -> None:
+    """Go by a variable's name, where its value is computed and has none."""
+    if _shows_consent(Symbol(variable), outcome):
+        m.state.guards = None
+
+
+def _marked_by(marker: paths.Pieces) -> Iterator[paths.Pieces]:
+    """Yield the directories of which a file inside, or named after them, may be a marker."""
+    yield paths.split(marker)[0]
+    for piece in marker if len(marker) > 1 else ():
+        if isinstance(piece, Symbol):
+            yield (
+                paths.normal(piece.base)
+                if piece.name in ("basename", "name", "stem") and piece.base
+                else (piece,)
+            )
+
+
+def _shows_consent(value: Value, outcome: bool) -> bool:
+    symbols = _symbols(value)
+    if any(symbol.origin is Origin.ANSWER for symbol in symbols):
+        return True
+    if isinstance(value, Choice):
+        flag = any(option in (TRUE, FALSE) for option in value.options)
+        return (outcome and flag) or any(_shows_consent(o, outcome) for o in value.options)
+    if isinstance(value, Test) and value.operator == "==" and outcome:
+        variables = (s for s in value.operands if getattr(s, "origin", None) is Origin.ENVIRONMENT)
+        said = [*map(name_of, variables), *(str(getattr(s, "value", "")) for s in value.operands)]
+        return any(map(words.OPT_IN, said))
+    if not isinstance(value, (Symbol, Ref)):
+        return False
+    default, name = getattr(value, "default", None), name_of(value)
+    if words.NEGATION(name) and words.TEMPORARY(name):
+        return not outcome  # as `keep_temp` does, it says that the directory is temporary
+    if (
+        any(symbol.name.isupper() and symbol is not value for symbol in symbols)
+        and getattr(value, "origin", None) is Origin.UNKNOWN
+    ):
+        return False  # an entry of the module's own table is not the user's choice
+    if default in (TRUE, FALSE):
+        return outcome != (default == TRUE) and (outcome or words.NEGATION(name))
+    is_given = getattr(value, "origin", Origin.UNKNOWN) is not Origin.UNKNOWN
+    is_a_path = words.DIRECTORY(name) and not (is_given and words.ASKS_TO_WIPE(name))
+    return outcome and words.OPT_IN(name) and not (words.NEGATION(name) or is_a_path)
+
+
+def _symbols(value: Value) -> list[Symbol]:
+    """List the symbols in a test or a call, down to a few levels."""
+    found: list[Symbol] = []
+    level: list[Value | None] = [value]
+    for _ in range(5):
+        inner: list[Value | None] = []
+        for part in level:
+            if isinstance(part, Symbol):
+                found.append(part)
+                inner += (part.base, *(part.arguments or ()))
+            elif isinstance(part, Test):
+                inner += part.operands
+        level = inner
+    return found
+
+
+def _examined(value: Value) -> Iterator[Value]:
+    """Yield what the calls in a test have looked at. Any such look may prove whose a path is."""
+    for symbol in _symbols(value):
+        if symbol.arguments is not None and symbol.name not in _SAY_NOTHING_OF_OWNERS:
+            yield from symbol.arguments
+            if symbol.base:
+                yield symbol.base

@@ -1,0 +1,165 @@
+"""What happens to paths: they are used, removed and moved."""
+
+from __future__ import annotations
+
+from tempsafe_lint.flow.core import lifetimes
+from tempsafe_lint.flow.core.machine import Machine
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.arguments import Argument, Arguments
+from tempsafe_lint.flow.domain.events import REMOVAL, Misuse, Move, Release, Removal, Use
+from tempsafe_lint.flow.domain.values import (
+    FALSE,
+    NONE,
+    TRUE,
+    WORKING_DIRECTORY,
+    Const,
+    Handle,
+    Items,
+    Resource,
+    Test,
+    Text,
+    Value,
+    literal,
+)
+from tempsafe_lint.library.calls import Access
+from tempsafe_lint.source.fragment import Site
+
+
+def as_path(m: Machine, argument: Argument) -> Value:
+    """Take an argument that must be a path. After a misuse, go on with the path that was meant."""
+    value = argument.value
+    if isinstance(value, Text) and value.pieces and isinstance(value.pieces[0], (Handle, Items)):
+        first = value.pieces[0]
+        spelled = m.trace.stringified.get(first.resource) if isinstance(first, Handle) else None
+        meant = as_path(m, Argument(first, spelled or argument.site))
+        return paths.text((meant, *value.pieces[1:]), value.form)
+    if isinstance(value, Items) and value.kind == "pair":
+        m.record(m.trace.misuses, Misuse(m.now(argument.site), value))
+        return value.values[1]
+    if isinstance(value, Handle) and value.form in ("object", "name"):
+        resource = value.resource
+        if resource.is_temporary and not resource.foreign:
+            m.record(m.trace.misuses, Misuse(m.now(argument.site), value))
+        return resource.path
+    return value
+
+
+def located(m: Machine, path: Value) -> Value:
+    """Resolve a relative path against the directory that the code has changed to."""
+    spelled = paths.normal(path) if m.state.cwd else ()
+    if m.state.cwd and spelled[:1] == (WORKING_DIRECTORY,) and paths.pieces(path) != spelled:
+        return paths.text((m.state.cwd[0], *spelled[1:]), paths.form_of(path))
+    return path
+
+
+def anchored(m: Machine, path: Value) -> Value:
+    """Make a relative literal absolute, so that a later `chdir` does not change its meaning."""
+    spelled = paths.pieces(path)
+    if len(spelled) != 1 or not isinstance(spelled[0], str) or spelled[0].startswith("~"):
+        return path
+    return paths.text(paths.normal(located(m, path)), paths.form_of(path))
+
+
+def use(m: Machine, argument: Argument, access: Access, call: Arguments) -> None:
+    path = argument.value
+    if access not in ("pass", "run"):
+        path = located(m, as_path(m, argument))
+    m.record(m.trace.uses, Use(m.now(call.site), path, access, call.callee, argument.site))
+    for resource, exact in paths.temp_names(path):
+        status = m.status(resource)
+        if resource.kind == "mktemp" and access in ("create", "mkdir"):
+            m.change(resource, exists=True)
+        may_create = access in ("write", "create", "pass", "run") and exact
+        if status.removed and (may_create or access == "mkdir"):
+            m.change(resource, removed=None, removed_by="", path_escaped=True)
+
+
+def unpack(m: Machine, directory: Argument | None, call: Arguments) -> None:
+    """Note that an archive's members, which have fixed names, go to the shared temp directory."""
+    if directory and paths.in_temp_root(directory.value):
+        member = literal(call.get(0)) if call.callee.endswith(".extract") else None
+        target = paths.join((directory.value, Const(member or "*")), "str")
+        use(m, directory._replace(value=target), "write", call)
+
+
+def exists(m: Machine, argument: Argument, site: Site, test: str) -> Value:
+    path = as_path(m, argument)
+    if m.context.denying and (gone := paths.named(path)):  # its author knows better than the model
+        lifetimes.escape(m, path)
+        m.change(gone, removed_by="choice")
+    if any(m.status(resource).removed for resource, _ in paths.temp_names(path)):
+        return FALSE
+    resource = paths.named(path)
+    if resource and resource.kind != "mktemp":
+        wrong_kind = test.endswith("file" if resource.is_directory else "dir")
+        return FALSE if wrong_kind else TRUE
+    return Test("is file" if test.endswith("file") else "exists", (path, m.here(site.node, Value)))
+
+
+def made_afresh(m: Machine, path: Value) -> None:
+    """Note a `mkdir` that would have failed, had the directory been there."""
+    if not m.context.forgiving and not m.context.expects_error:
+        m.state.guard(paths.normal(path))
+
+
+def remove(
+    m: Machine, argument: Argument, call: Arguments, *, recursive: bool, tolerant: bool = False
+) -> Value:
+    path = located(m, as_path(m, argument))
+    holders = lifetimes.holders_of(m.state, path)
+    removal = Removal(m.now(call.site), path, recursive, holders, tolerant, arguments=call)
+    m.record(m.trace.removals, removal)
+    if path.tracked or recursive:
+        lifetimes.mark_removed(m, path, call.site, "call")
+        if not paths.named(path):
+            _remove_derived(m, path)
+    if not path.tracked:
+        lifetimes.escape(m, path, paths_too=True)
+    m.record(m.trace.releases, Release(removal.at, path, REMOVAL))
+    m.may_raise(call.site)
+    return NONE
+
+
+def _remove_derived(m: Machine, path: Value) -> None:
+    """A name such as `name + suffix` may be the temp file's own, if the suffix is not known."""
+    tail = paths.split(paths.normal(path))[1]
+    if tail and isinstance(tail[0], Resource) and not any(isinstance(piece, str) for piece in tail):
+        lifetimes.escape(m, tail[0].path)
+
+
+def remove_by_owner(m: Machine, resource: Resource, site: Site) -> None:
+    if m.status(resource).removed:
+        return
+    if resource.is_directory:
+        holders = lifetimes.holders_of(m.state, resource.path)
+        removal = Removal(m.now(site), resource.path, True, holders, resource.tolerant, resource)
+        m.record(m.trace.removals, removal)
+    lifetimes.mark_removed(m, resource.path, site, "owner")
+
+
+def move(
+    m: Machine, source: Argument, target: Argument, call: Arguments, *, renames: bool
+) -> Value:
+    old, new = (located(m, as_path(m, argument)) for argument in (source, target))
+    m.may_raise(call.site)
+    holders = (*lifetimes.holders_of(m.state, old), *lifetimes.holders_of(m.state, new))
+    moment = m.now(call.site)
+    m.record(m.trace.releases, Release(moment, old, "move"))
+    m.record(m.trace.moves, Move(moment, old, new, renames, holders))
+    m.record(m.trace.uses, Use(moment, old, "move", call.callee, source.site))
+    if moved := paths.named(old):
+        m.trace.path_escaped.add(moved)
+        lifetimes.mark_removed(m, old, call.site, "call")
+    elif not old.tracked:
+        lifetimes.escape(m, old, paths_too=True)
+    if replaced := paths.named(new):
+        m.change(replaced, removed=None, removed_by="")
+    return new
+
+
+def change_directory(m: Machine, argument: Argument, site: Site) -> Value:
+    path = located(m, as_path(m, argument))
+    while paths.split(paths.normal(path))[1] == ("..",) and path.tracked:
+        path = paths.parent(paths.parent(path, "str"), "str")
+    m.state.cwd = None if paths.normal(path) == (WORKING_DIRECTORY,) else (path, site)
+    return NONE

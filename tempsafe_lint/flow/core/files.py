@@ -1,0 +1,330 @@
+"""Creating temp files, opening files, and what their objects' methods do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+from tempsafe_lint.flow.core import conditions, disk, lifetimes
+from tempsafe_lint.flow.core.machine import Machine
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.arguments import Argument, Arguments
+from tempsafe_lint.flow.domain.events import Transfer
+from tempsafe_lint.flow.domain.state import MOST_RESOURCES, Status
+from tempsafe_lint.flow.domain.values import (
+    FALSE,
+    NONE,
+    TEMP_ROOT,
+    Const,
+    Handle,
+    Items,
+    Resource,
+    Symbol,
+    Test,
+    Text,
+    Value,
+    Wrapper,
+    literal,
+    name_of,
+    options_of,
+)
+from tempsafe_lint.library.calls import HOLD_NOTHING, Access, Creator
+from tempsafe_lint.library.rows import Holder
+from tempsafe_lint.source.fragment import Site
+
+_WRITES = frozenset({"write", "writelines", "writerow", "writerows", "writeheader"})
+_READS = frozenset({"read", "readline", "readlines", "readinto", "read1", "__next__"})
+_KEEP_CONNECTION = frozenset({"cursor", "execute"})
+_KEEP_IMAGE_OPEN = frozenset({"getbands", "getexif", "seek", "tell"})  # the others load and close
+METHODS = _WRITES | _READS | {"close", "cleanup", "dispose", "flush", "seek", "__exit__"}
+
+
+def _add(m: Machine, key: object, make: Callable[[], Resource], *, is_open: bool) -> Resource:
+    def register() -> Resource:
+        m.trace.resources.append(make())
+        return m.trace.resources[-1]
+
+    resource = m.here(key, register)
+    if len(m.state.statuses) >= MOST_RESOURCES:
+        m.state.forget_removed()
+    m.state.update(resource, Status(open=is_open))
+    return resource
+
+
+def create(m: Machine, creator: Creator, call: Arguments, *, foreign: bool = False) -> Value:
+    def given(name: str) -> Value | None:
+        position = creator.parameters.index(name) if name in creator.parameters else -1
+        return call.get(-1 if foreign else position, name)
+
+    def switch(name: str) -> bool:
+        return (value := given(name)) is None or conditions.decide(m, value)
+
+    kind, directory = creator.kind, given("dir")
+    if directory is not None:
+        directory = disk.as_path(m, Argument(directory, call.site)) if directory != NONE else None
+    if directory is None and (call.open_ended or (foreign and call.given)):
+        directory = m.here((call.site.node, "dir"), Symbol)
+    has_object = kind in ("NamedTemporaryFile", "TemporaryFile", "TemporaryDirectory")
+    deletes = has_object and switch("delete")
+    on_close = deletes and switch("delete_on_close")
+    mode = given("mode")
+    m.may_raise(call.site)
+
+    def make() -> Resource:
+        resource = Resource(kind, m.now(call.site), call, directory=directory, foreign=foreign)
+        parent = disk.located(m, directory) if directory else TEMP_ROOT
+        resource.path = paths.text((*paths.normal(parent), "/", resource))
+        unsure = call.open_ended and given("delete") is None and kind == "NamedTemporaryFile"
+        resource.self_deleting = deletes and not unsure
+        resource.deletes_on_close = resource.self_deleting and on_close
+        resource.tolerant = given("ignore_cleanup_errors") not in (None, FALSE)
+        resource.binary = "b" in (literal(mode) or "") or (mode is None and not call.open_ended)
+        resource.buffered = given("buffering") in (None, Const(-1))
+        if unsure or not isinstance(given("delete") or NONE, Const):  # the caller's choice
+            m.trace.path_escaped.add(resource)
+        return resource
+
+    key = (call.site.node, directory, deletes, on_close, mode)
+    resource = _add(m, key, make, is_open=has_object or kind == "mkstemp")
+    if kind == "mkstemp":
+        return Items("pair", (Handle(resource, "descriptor"), resource.path))
+    return Handle(resource) if has_object else resource.path
+
+
+def _access(mode: Value | None) -> Access:
+    letters = "r" if mode is None else literal(mode) or ""
+    if "x" in letters:
+        return "create"
+    return "write" if {"w", "a"} & set(letters) else "read" if letters else "pass"
+
+
+def open_file(m: Machine, target: Argument, mode: Value | None, call: Arguments) -> Value:
+    """Model `open`, `os.fdopen` and `Path.open`."""
+    value, wraps = target.value, None
+    if isinstance(value, Handle) and value.form in ("descriptor", "fileno"):
+        path = value.resource.path
+        if call.get(-1, "closefd") in (None, Const(True)):
+            wraps = value.resource
+            close(m, wraps, call.site)
+    else:
+        target = target._replace(value=disk.located(m, disk.as_path(m, target)))
+        path = target.value
+        if call.get(-1, "opener") is None:
+            disk.use(m, target, _access(mode), call)
+        lifetimes.escape(m, path if isinstance(path, Symbol) else NONE)
+        m.may_raise(call.site)
+
+    def make() -> Resource:
+        resource = Resource("file", m.now(call.site), call, path, wraps=wraps)
+        resource.binary = "b" in (literal(mode) or "") and call.callee != "codecs.open"
+        unbuffered = call.callee == "io.FileIO" or call.get(2, "buffering") is not None
+        resource.buffered = not unbuffered and call.get(-1, "opener") is None
+        return resource
+
+    if not path.tracked and not m.index.relevance.removes_files(m.frame.functions):
+        return m.here(call.site.node, lambda: Symbol("open", arguments=(path,)))
+    return Handle(_add(m, (call.site.node, path), make, is_open=True))
+
+
+def open_descriptor(m: Machine, call: Arguments) -> Value:
+    """Model `os.open`."""
+    target, flags = call.find(0, "path"), call.get(1, "flags")
+    names = _flag_names(flags) if flags else set()
+    if target is None or "O_TEMPORARY" in names:
+        return m.here(call.site.node, Symbol)
+    known: Access = "write" if names & {"O_CREAT", "O_WRONLY"} else "pass"
+    disk.use(m, target, "create" if "O_EXCL" in names else known, call)
+    m.may_raise(call.site)
+
+    def make() -> Resource:
+        return Resource("file", m.now(call.site), call, target.value)
+
+    return Handle(_add(m, (call.site.node, target.value), make, is_open=True), "descriptor")
+
+
+def _flag_names(flags: Value) -> set[str]:
+    if isinstance(flags, Test):
+        return {name for operand in flags.operands for name in _flag_names(operand)}
+    options = options_of(flags)
+    return {name_of(flags)} if len(options) == 1 else set().union(*map(_flag_names, options))
+
+
+def hold(m: Machine, row: Holder, call: Arguments) -> Value | None:
+    """Model a row of the holder table. Return None if this call holds no file."""
+    target = call.find(row.argument, row.keyword)
+    if target is None and not row.keyword:
+        target = next((given for given in call.given if given.value.tracked), None)
+    if target and row.call == "numpy.load" and _is_npz(target.value):
+        row = Holder(row.call)  # an archive, whose arrays are read on demand
+    if target is None or (row.needs and call.get(-1, row.needs) in (None, NONE)):
+        return None
+    if any(call.get(-1, keyword) not in (None, FALSE) for keyword in HOLD_NOTHING):
+        return None
+    if name_of(call.get(-1, "poolclass")) == "NullPool":
+        return None
+    path = target.value
+    if isinstance(path, Handle) and path.form in ("descriptor", "fileno"):
+        path = path.resource.path
+    elif isinstance(path, (Handle, Wrapper, Items)):
+        return None
+    else:
+        path = disk.located(m, _without_scheme(path))
+        access = _access(call.get(1, "mode") or Const(""))
+        disk.use(m, target._replace(value=path), "write" if row.call in _LOGS else access, call)
+    if not path.tracked and not m.index.relevance.removes_files(m.frame.functions):
+        return None
+    m.may_raise(call.site)
+
+    def make() -> Resource:
+        return Resource("holder", m.now(call.site), call, path, holder=row)
+
+    return Handle(_add(m, (call.site.node, path), make, is_open=True))
+
+
+_LOGS = ("logging.FileHandler", "logging.handlers.RotatingFileHandler")
+
+
+def _is_npz(path: Value) -> bool:
+    resource = paths.named(path)
+    suffix = literal(resource.arguments.get(-1, "suffix")) if resource else None
+    return suffix == ".npz" or paths.ends_in(path, ".npz")
+
+
+def _without_scheme(path: Value) -> Value:
+    """Take the path out of a URL such as `sqlite:///` or `file:`."""
+    if isinstance(path, Text) and isinstance(path.pieces[0], str) and len(path.pieces) > 1:
+        scheme = path.pieces[0].rstrip("/")
+        if scheme.endswith(":"):
+            return replace(path, pieces=path.pieces[1:])
+    return path
+
+
+def close(m: Machine, resource: Resource, site: Site, *, leaving: bool = False) -> None:
+    """Close a resource. `leaving` says that its `with` block ends."""
+    m.record(m.trace.closed[resource], m.now(site))
+    m.change(resource, open=False, unflushed=None, at_end=None, sought=False, attached=False)
+    for other in m.state.statuses:
+        if other.wraps is resource:
+            close(m, other, site)
+    explicit_cleanup = resource.is_directory and not leaving
+    if explicit_cleanup or resource.deletes_on_close or (resource.self_deleting and leaving):
+        disk.remove_by_owner(m, resource, site)
+    if not resource.is_temporary:
+        m.state.retire(resource, Handle(resource))
+
+
+def close_log_handlers(m: Machine, site: Site) -> None:
+    for resource, status in m.state.statuses.items():
+        if status.attached:
+            close(m, resource, site)
+
+
+def file_in(value: Value | None) -> Resource | None:
+    """Give the resource whose file object this is, or wraps."""
+    while isinstance(value, Wrapper) and value.role in ("file", "rows"):
+        value = value.inner
+    if isinstance(value, Handle) and value.form == "object":
+        resource = value.resource
+        return resource if resource.kind != "holder" and not resource.is_directory else None
+    return None
+
+
+def transfer(
+    m: Machine, value: Value | None, action: Literal["read", "write", "write text"], site: Site
+) -> None:
+    resource = file_in(value)
+    if resource is None:
+        return
+    while isinstance(value, Wrapper):
+        action = "write" if value.role == "file" and action != "read" else action
+        value = value.inner
+    m.record(m.trace.transfers, Transfer(m.now(site), resource, action))
+    status = m.status(resource)
+    if action == "read":
+        m.change(resource, unflushed=None, at_end=None, sought=True)
+    elif status.open:
+        # Only the first write is kept, so that paths which differ in the later ones merge.
+        unflushed = (status.unflushed or site) if resource.buffered else None
+        at_end = None if status.sought else status.at_end or site
+        m.change(resource, unflushed=unflushed, at_end=at_end)
+
+
+def may_flush(m: Machine, value: Value) -> None:
+    """Note that unknown code may flush or move the file objects in `value`."""
+    for part in value.walk():
+        if isinstance(part, Handle) and part.form == "object":
+            m.trace.given_away.add(part.resource)
+            m.change(part.resource, unflushed=None, at_end=None)
+
+
+def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Arguments) -> Value | None:
+    """Model a method of a file, a directory object or a holder. Return None if it is unknown."""
+    handle: Value = receiver
+    while isinstance(handle, Wrapper):
+        handle = handle.inner
+    if not isinstance(handle, Handle):
+        return None
+    resource, row = handle.resource, handle.resource.holder
+    if isinstance(receiver, Wrapper) and receiver.role == "cursor":
+        return None
+    if name in ("close", "cleanup", "aclose", "__exit__") or (row and name == row.release):
+        close(m, resource, call.site, leaving=name == "__exit__")
+        return NONE
+    if name == "__enter__":
+        return entered(receiver)
+    if row:
+        if name in _KEEP_CONNECTION and resource.label == "connect":
+            return Wrapper("cursor", handle)
+        if row.call.startswith("PIL.") and name not in _KEEP_IMAGE_OPEN:
+            m.change(resource, maybe_closed=True)
+        return None
+    if name == "fileno":
+        return Handle(resource, "fileno")
+    if name in _WRITES or name in _READS:
+        m.may_raise(call.site)
+        data = call.get(0) or NONE
+        if name == "writelines" and isinstance(data, Items) and data.values:
+            data = data.values[0]
+        if name in _WRITES and data == Const(b""):
+            return Const(0)
+        is_text = paths.form_of(data) == "str" or getattr(receiver, "role", "") == "rows"
+        action: Literal["write", "write text"] = "write text" if is_text else "write"
+        transfer(m, receiver, "read" if name in _READS else action, call.site)
+    elif name in ("flush", "tell", "truncate"):
+        if name != "tell" or not resource.binary:
+            m.change(resource, unflushed=None)
+    elif name == "seek":
+        status = m.status(resource)
+        has_data = status.sought or status.at_end is not None or not resource.is_temporary
+        m.change(resource, unflushed=None, at_end=None, sought=has_data)
+    elif name == "detach":
+        lifetimes.may_release(m, receiver, call.site)
+    else:
+        may_flush(m, receiver)
+    return m.here(call.site.node, lambda: Symbol(name))
+
+
+def entered(value: Value) -> Value:
+    """Give what `with value as ...` binds."""
+    if isinstance(value, Handle) and value.resource.is_directory:
+        path = value.resource.path
+        return paths.text([path], "unknown") if value.resource.foreign else path
+    if isinstance(value, Wrapper) and value.role in ("closing", "null"):
+        return value.inner
+    return value
+
+
+def attribute(m: Machine, handle: Handle, name: str) -> Value | None:
+    resource = handle.resource
+    if name in ("name", "filename", "baseFilename"):
+        if resource.kind == "TemporaryFile":
+            return Handle(resource, "name")
+        return None if resource.wraps else resource.path
+    if name in ("file", "_file", "_mmap", "base"):
+        return handle
+    if name in ("buffer", "raw"):
+        return Wrapper("file", handle)
+    if name == "closed":
+        return Const(not m.status(resource).open)
+    return None

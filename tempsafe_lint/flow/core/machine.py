@@ -1,0 +1,191 @@
+"""The interpreter's core: the current path and frame, and forking by replay.
+
+Expressions are evaluated by plain recursive functions. Where one has several outcomes it calls
+`choose`, and `explore` runs the statement again until every sequence of choices has been taken.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Literal, TypeVar
+
+import libcst as cst
+
+from tempsafe_lint.flow.domain.arguments import Arguments
+from tempsafe_lint.flow.domain.events import Context, Moment, Trace
+from tempsafe_lint.flow.domain.frames import Frame
+from tempsafe_lint.flow.domain.state import Exit, State, Status
+from tempsafe_lint.flow.domain.values import Instance, Items, Resource, Value
+from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.outline import Definition
+
+T = TypeVar("T")
+Made = TypeVar("Made", bound=Value)
+
+MOST_OUTCOMES = 32
+"""Of one statement on one path."""
+MOST_STEPS = 800
+"""Of one function. After these, the functions that it calls are no longer followed."""
+
+
+class Leave(Exception):
+    """The current path leaves its statement. Without an exit, it cannot happen at all."""
+
+
+class Machine(ABC):
+    """One run of the interpreter. `language.Interpreter` supplies the abstract methods."""
+
+    frame: Frame
+
+    def __init__(self, index: ModuleIndex, entry: Definition | None) -> None:
+        self.index = index
+        self.trace = Trace(entry)
+        self.state = State()
+        self.context = Context()
+        self.instance: Instance | None = None
+        """The entry's `self`."""
+        self.module_frame: Frame | None = None
+        self.stored_at: dict[str, Site] = {}
+        """Where temp paths were stored on it, since its methods last had a chance to use them."""
+        self.steps = 0
+        self._last_step = MOST_STEPS
+        self._made: dict[Hashable, Any] = {}
+        self._script: list[list[Any]] = []  # for each choice: its options, the one taken, its code
+        self._cursor = 0
+        self._raised: list[State] = []
+
+    @abstractmethod
+    def invoke(self, function: Value, call: Arguments) -> Value:
+        """Call a value."""
+
+    @abstractmethod
+    def attribute(self, owner: Value, name: str, site: Site) -> Value:
+        """Read an attribute."""
+
+    @abstractmethod
+    def enter(self, manager: Value, site: Site) -> tuple[Value, Value]:
+        """Enter a context manager. Give what must be left later, and what `as` binds."""
+
+    @abstractmethod
+    def write_back(self, receiver: Site, changed: Items, added: Value) -> None:
+        """Store a changed container in the variable or attribute that `receiver` spells."""
+
+    def explore(self, state: State, action: Callable[[], T]) -> list[tuple[State, T | None]]:
+        """Run `action` from `state` in every possible way. Paths that raise have no result."""
+        outer = self.state, self._script, self._cursor, self._raised
+        outcomes: list[tuple[State, T | None]] = []
+        script = self._script = []
+        raised = self._raised = []
+        self.steps += 1
+        for _ in range(MOST_OUTCOMES):
+            self.state, self._cursor = state.copy(), 0
+            try:
+                result = action()
+                outcomes.append((self.state, result))
+            except Leave:
+                if self.state.exit:
+                    outcomes.append((self.state, None))
+            while script and script[-1][1] + 1 == len(script[-1][0]):
+                script.pop()
+            if not script:
+                break
+            script[-1][1] += 1
+        self.state, self._script, self._cursor, self._raised = outer
+        return outcomes + [(state, None) for state in raised] if raised else outcomes
+
+    @property
+    def exhausted(self) -> bool:
+        return self.steps > self._last_step
+
+    def budget_from_here(self) -> None:
+        self._last_step = self.steps + MOST_STEPS
+
+    def each(self, states: Sequence[State], action: Callable[[], object]) -> list[State]:
+        return [after for state in states for after, _ in self.explore(state, action)]
+
+    def choose(self, make_options: Callable[[], Sequence[T]]) -> T:
+        place = getattr(make_options, "__code__", None)
+        if self._cursor == len(self._script):
+            options = make_options()
+            if not options:
+                raise Leave
+            self._script.append([options, 0, place])
+        options, index, expected = self._script[self._cursor]
+        if place is not expected:  # the budget has run out since the first time, say
+            raise Leave
+        self._cursor += 1
+        chosen: T = options[index]
+        return chosen
+
+    def continue_with(self, run: Callable[[State], Sequence[State]]) -> None:
+        """Run statements inside an expression, and go on with each path that comes out."""
+        self.state = self.choose(lambda: run(self.state.copy())).copy()
+
+    @property
+    def replaying(self) -> bool:
+        """Whether this stretch has been run before, on the way to another choice."""
+        return self._cursor < len(self._script)
+
+    def record(self, events: list[T], event: T) -> None:
+        if not self.replaying:
+            events.append(event)
+
+    def now(self, site: Site) -> Moment:
+        self.steps += 1
+        frame = self.frame
+        return Moment(
+            site, self.state.copy(), self.context, frame.calls, frame.functions, self.steps
+        )
+
+    def site(self, node: cst.CSTNode) -> Site:
+        return tuple.__new__(Site, (self.frame.fragment, node))  # twice as fast as `Site(...)`
+
+    def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
+        """Give every path the same object for the same key."""
+        made: Made | None = self._made.get(key)
+        if made is None:
+            made = self._made[key] = make()
+        return made
+
+    def here(self, node: Hashable, make: Callable[[], Made]) -> Made:
+        """Give every path the same object for this run of a node."""
+        key = (node, self.context.turn)
+        made: Made | None = self._made.get(key)
+        if made is None:
+            made = self._made[key] = make()
+        return made
+
+    def leave(self, how: Exit) -> Leave:
+        self.state.exit = how._replace(calls=self.frame.calls)
+        return Leave()
+
+    def may_raise(self, site: Site, cause: Literal["call", "yield", "process"] = "call") -> None:
+        """Add a path on which an exception starts here, if anything would come of it."""
+        matters = self.state.statuses and (cause != "call" or self.index.settings.strict)
+        if (self.context.catching or matters) and not self.replaying and not self.context.quiet:
+            last = self._raised[-1] if self._raised and cause == "call" else None
+            if last and last.statuses is self.state.statuses and last.tracked is self.state.tracked:
+                return  # an earlier call in this statement has shown the same
+            failed = self.state.copy()
+            failed.exit = Exit("raise", site, cause, "CalledProcessError" * (cause == "process"))
+            failed.exit = failed.exit._replace(calls=self.frame.calls)
+            self._raised.append(failed)
+
+    def status(self, resource: Resource) -> Status:
+        return self.state.statuses.get(resource) or Status(open=False)
+
+    def change(self, resource: Resource, **fields: Any) -> None:
+        if resource in self.state.statuses:
+            self.state.update(resource, self.status(resource)._replace(**fields))
+
+    @contextmanager
+    def inside(self, frame: Frame | None = None, **context: Any) -> Iterator[None]:
+        outer = self.frame, self.context
+        self.frame, self.context = frame or self.frame, self.context._replace(**context)
+        try:
+            yield
+        finally:
+            self.frame, self.context = outer

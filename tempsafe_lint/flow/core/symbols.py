@@ -1,0 +1,82 @@
+"""Symbols for what is not known: attributes, items, environment variables and results."""
+
+from __future__ import annotations
+
+from tempsafe_lint.flow.core.machine import Machine
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.arguments import Arguments
+from tempsafe_lint.flow.domain.values import (
+    HOME,
+    NONE,
+    Instance,
+    Origin,
+    Symbol,
+    Text,
+    Value,
+    literal,
+)
+from tempsafe_lint.library import words
+from tempsafe_lint.library.calls import TEMP_FIXTURES
+
+_INHERITED_ORIGINS = {
+    Origin.OPTIONS: Origin.COMMAND_LINE,
+    Origin.PARAMETER: Origin.SETTING,
+    **{origin: origin for origin in (Origin.SETTING, Origin.PRIVATE, Origin.UNIQUE, Origin.ANSWER)},
+}
+
+
+def derived(m: Machine, owner: Value, name: str, key: object = None) -> Symbol:
+    """Give the symbol for an attribute of `owner`, or with `key` for an item."""
+
+    def make() -> Symbol:
+        origin = Origin.SETTING if isinstance(owner, Instance) else Origin.UNKNOWN
+        if isinstance(owner, Symbol):
+            is_listed = key is not None and owner.origin is Origin.COMMAND_LINE
+            origin = owner.origin if is_listed else _INHERITED_ORIGINS.get(owner.origin, origin)
+            if owner.origin is Origin.OPTIONS and key is not None and not name:
+                origin = Origin.UNKNOWN
+            elif owner.origin is Origin.OPTIONS and name == "__dict__":
+                origin = Origin.OPTIONS
+        if origin is Origin.SETTING and name.lstrip("_").lower() in words.OPTIONS:
+            origin = Origin.OPTIONS
+        elif name in TEMP_FIXTURES and origin is not Origin.COMMAND_LINE:
+            origin = Origin.PRIVATE
+        default = m.index.option_default(name) if origin is Origin.COMMAND_LINE else None
+        return Symbol(name or getattr(owner, "name", ""), origin, owner, default)
+
+    return m.once((owner, name, key), make)
+
+
+def environment(m: Machine, variable: Value, default: Value | None) -> Value:
+    def make() -> Symbol:
+        return Symbol(literal(variable) or "", Origin.ENVIRONMENT, default=default)
+
+    if literal(variable) in ("HOME", "USERPROFILE"):
+        return Text((HOME,))
+    return m.once((Origin.ENVIRONMENT, variable, default), make)
+
+
+def result(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Symbol:
+    """Give the symbol for a call's result."""
+    values = call.values
+
+    def make() -> Symbol:
+        origin = Origin.UNKNOWN
+        inherited = getattr(receiver, "origin", None)
+        if words.TEMPORARY(name) or name in ("mktemp", "mkdtemp") or inherited is Origin.PRIVATE:
+            origin = Origin.PRIVATE
+        elif words.UNIQUE(name) or any(map(paths.is_unique, (receiver or NONE, *values))):
+            origin = Origin.UNIQUE
+        return Symbol(name, origin, receiver, None, values, _keeps_paths(name, call))
+
+    return m.here((call.site.node, *(value for value in values if value.tracked)), make)
+
+
+def _keeps_paths(name: str, call: Arguments) -> bool:
+    if name.lstrip("_")[:1].isupper() or words.GIVES_A_PATH(name):
+        return True
+    return any(
+        words.OUTPUT(given.keyword) or given.site == getattr(paths.named(given.value), "site", None)
+        for given in call.given
+        if given.value.tracked
+    )

@@ -1,0 +1,213 @@
+"""What happened while one definition was interpreted. This is all that rules read."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Literal, NamedTuple
+
+from tempsafe_lint.flow.domain.arguments import Arguments
+from tempsafe_lint.flow.domain.state import State
+from tempsafe_lint.flow.domain.values import Resource, Symbol, Text, Value
+from tempsafe_lint.library.calls import Access
+from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.outline import Definition
+
+
+class Context(NamedTuple):
+    """What surrounds the code that is being run."""
+
+    catching: bool = False
+    """Whether an `except` clause waits for a call to fail."""
+    expects_error: bool = False
+    """Whether `pytest.raises`, or a handler for that very error, waits for a file to be refused."""
+    expects_failure: bool = False
+    """Whether it is `pytest.raises`, or its like, that waits."""
+    forgiving: bool = False
+    """Whether a handler here takes an `OSError` and goes on."""
+    quiet: bool = False
+    """Whether calls are taken not to fail, as those that build an exception are."""
+    handling: bool = False
+    """Whether the code runs in an `except` clause."""
+    denying: bool = False
+    """Whether the code asserts that what is being evaluated is false."""
+    turn: tuple[object, ...] = ()
+    """The calls and loop turns that led here. Each has resources and symbols of its own."""
+
+
+class Moment(NamedTuple):
+    """When something happened."""
+
+    site: Site
+    state: State
+    context: Context
+    calls: tuple[Site, ...]
+    """The calls of this module's functions that are under way, outermost first."""
+    functions: tuple[Definition | None, ...]
+    """The functions that are running, from the method or function that was started."""
+    step: int
+    """Its place in the order of events."""
+
+    def shared_depth(self, other: Moment) -> int:
+        """Give the depth of the innermost function that is running at both moments."""
+        pairs = zip(self.calls, other.calls, strict=False)
+        return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+    def seen_from(self, depth: int) -> Site:
+        """Give the site in the function that is `depth` calls deep."""
+        return self.calls[depth] if depth < len(self.calls) else self.site
+
+
+class Use(NamedTuple):
+    """A path, or a string or container with paths in it, is used."""
+
+    at: Moment
+    path: Value
+    access: Access
+    callee: str
+    argument: Site
+
+
+class Removal(NamedTuple):
+    at: Moment
+    path: Value
+    recursive: bool
+    holders: tuple[Resource, ...]
+    """What still has the path, or a file below it, open."""
+    tolerant: bool = False
+    """Whether its errors are ignored."""
+    owner: Resource | None = None
+    """The self-deleting object that removes it."""
+    arguments: Arguments | None = None
+
+
+class Move(NamedTuple):
+    at: Moment
+    source: Value
+    target: Value
+    renames: bool
+    """Whether it is a bare rename, which cannot cross file systems."""
+    holders: tuple[Resource, ...]
+
+
+class Transfer(NamedTuple):
+    """Data is read or written through a file object."""
+
+    at: Moment
+    resource: Resource
+    action: Literal["read", "write", "write text"]
+
+
+class Misuse(NamedTuple):
+    """An object is used as a path, or a path string as an object."""
+
+    at: Moment
+    value: Value
+    attempt: str = ""
+    """The attribute or operator that a string was asked for."""
+
+
+class Collection(NamedTuple):
+    """The last reference to an open object goes."""
+
+    at: Moment
+    resource: Resource
+    at_once: bool
+    """Whether it was never given a name."""
+
+
+class Decision(NamedTuple):
+    """A conditional expression, or an `if` with an `else`, that tests whether one value is set."""
+
+    at: Moment
+    subject: Site
+    when_set: Site
+    when_unset: Site
+
+
+REMOVAL = "<removal>"
+"""The method of a `Release` that is known to remove a path."""
+
+
+class Release(NamedTuple):
+    """A value that is not known is closed, removed, or handed to something that will do so."""
+
+    at: Moment
+    value: Value
+    method: str
+
+    def attribute(self, instance: Value | None) -> str:
+        """Name the attribute of `instance` that is, or leads to, what is released."""
+        value: object = self.value
+        while isinstance(value, (Symbol, Text)):
+            if isinstance(value, Symbol) and value.base is instance:
+                return value.name
+            value = value.base if isinstance(value, Symbol) else value.pieces and value.pieces[0]
+        return ""
+
+
+@dataclass
+class Trace:
+    """The record of one function, method or module body, and of all that it called."""
+
+    entry: Definition | None
+    resources: list[Resource] = field(default_factory=list)
+    uses: list[Use] = field(default_factory=list)
+    removals: list[Removal] = field(default_factory=list)
+    moves: list[Move] = field(default_factory=list)
+    transfers: list[Transfer] = field(default_factory=list)
+    misuses: list[Misuse] = field(default_factory=list)
+    collections: list[Collection] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+    releases: list[Release] = field(default_factory=list)
+    ends: list[State] = field(default_factory=list)
+    """The paths on which the entry ended."""
+
+    closed: dict[Resource, list[Moment]] = field(default_factory=lambda: defaultdict(list))
+    removed: dict[Resource, list[Moment]] = field(default_factory=lambda: defaultdict(list))
+    shown: dict[Resource, list[Moment]] = field(default_factory=lambda: defaultdict(list))
+    """Where its path is printed."""
+    path_escaped: set[Resource] = field(default_factory=set)
+    object_escaped: set[Resource] = field(default_factory=set)
+    from_fixtures: set[Resource] = field(default_factory=set)
+    """What a test was given. Its end is judged where the fixture is run by itself."""
+    on_self: dict[Resource, str] = field(default_factory=dict)
+    """The attribute in which the entry's object keeps it."""
+    owned_by_self: set[Resource] = field(default_factory=set)
+    """Those of them whose object it keeps, and not just their path."""
+    examined: set[Resource] = field(default_factory=set)
+    """The objects whose type is tested, so that they may well be told from paths."""
+    stringified: dict[Resource, Site] = field(default_factory=dict)
+    """Where `str` was called on its object."""
+    given_away: set[Resource] = field(default_factory=set)
+    """Those whose object was given to unknown code."""
+    abbreviated: set[Resource] = field(default_factory=set)
+    """Those whose base name was taken."""
+    derived: set[Resource] = field(default_factory=set)
+    """The temp files from whose name a sibling's or the parent's path was made."""
+    received: dict[tuple[Resource, str], tuple[Site, int]] = field(default_factory=dict)
+    """The call, and its depth, through which a helper gave out a `handle` or a `path`."""
+    results: dict[Site, list[Value]] = field(default_factory=lambda: defaultdict(list))
+    """What each call of a helper has given back, on any path."""
+    is_finaliser: bool = False
+    """Whether it ran `__del__` and its rivals on an object of which nothing is known."""
+    instance: Value | None = None
+    exports: bool = False
+    """Whether what it returns, yields or stores can lead to a finding in a caller."""
+
+    @property
+    def is_idle(self) -> bool:
+        return not (
+            self.resources
+            or self.uses
+            or self.removals
+            or self.decisions
+            or self.releases
+            or self.moves
+        )
+
+    def home(self, resource: Resource, aspect: Literal["handle", "path"]) -> tuple[Site, int]:
+        """Give the call that makes a resource as its last owner sees it, and that call's depth."""
+        created = resource.created
+        return self.received.get((resource, aspect)) or (created.site, len(created.calls))

@@ -1,0 +1,21 @@
+"""The values of imported names."""
+
+from __future__ import annotations
+
+from tempsafe_lint.flow.domain import platforms
+from tempsafe_lint.flow.domain.values import TEMP_ROOT, Const, Origin, Ref, Symbol, Value
+
+_ARGV = Symbol("sys.argv", Origin.COMMAND_LINE)
+_IMPORTED: dict[str, Value] = {
+    **platforms.NAMES,
+    **dict.fromkeys(("os.sep", "os.path.sep"), Const("/")),
+    **dict.fromkeys(("os.curdir", "os.path.curdir"), Const(".")),
+    **dict.fromkeys(("os.pathsep", "os.path.pathsep"), Const(":")),
+    "sys.argv": _ARGV,
+    "tempfile.tempdir": TEMP_ROOT,
+}
+
+
+def imported(dotted: str) -> Value:
+    """Give the value of a dotted name: what is known of it, or else a reference to it."""
+    return _IMPORTED.get(dotted) or Ref(dotted)

@@ -1,0 +1,1 @@
+"""Where the interpreter starts, and in which order it runs an object's methods."""

@@ -1,0 +1,137 @@
+"""Choose where the interpreter starts, and run each such entry to a trace."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+
+from tempsafe_lint.flow.core import lifetimes
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.frames import Frame
+from tempsafe_lint.flow.domain.state import State
+from tempsafe_lint.flow.driver import constants, reachability, scenarios
+from tempsafe_lint.flow.index.module_index import Evaluator, ModuleIndex
+from tempsafe_lint.flow.language import statements
+from tempsafe_lint.flow.language.interpreter import Interpreter
+from tempsafe_lint.settings import Settings
+from tempsafe_lint.source.module import Module
+from tempsafe_lint.source.outline import Definition, Range
+from tempsafe_lint.source.triggers import Triggers
+
+_WORD = re.compile(r"[^\W\d]\w*")
+_BOUND = re.compile(r"(\w+)[ \t]*(?:,[\w, \t]*)?\+?=(?!=)|\bas[ \t]+(\w+)")
+_COMMON = {"os", "path", "True", "False"}
+
+
+def index_of(module: Module, settings: Settings, triggers: Triggers) -> ModuleIndex:
+    evaluator = Evaluator(constants.evaluate, reachability.runs_on_windows)
+    return ModuleIndex(module, settings, triggers, evaluator)
+
+
+def traces(index: ModuleIndex, *, everything: bool = False) -> Iterator[Trace]:
+    """Run the definitions that can lead to a finding or, to check that choice, all of them."""
+    outline = index.module.outline
+    offsets = list(index.relevance.triggers)
+    wanted = dict.fromkeys(map(outline.definition_at, offsets))
+    for function in dict.fromkeys(map(outline.definition_at, index.relevance.file_removals)):
+        if function and index.relevance.may_remove_what_it_holds(function):
+            wanted[function] = None
+    if everything:
+        wanted.update(dict.fromkeys(outline.definitions))
+    pending = sorted((found for found in wanted if found), key=partial(_order, index))
+    done: set[Definition] = set()
+    for definition in pending:  # it grows
+        if definition.is_class:
+            yield from _class_body(index, definition)
+        elif definition not in done:
+            scenario = scenarios.Scenario(index, definition)
+            yield scenario.run()
+            done |= scenario.covered
+            for exporter in scenario.exporters:
+                callers = index.callers(exporter)
+                pending.extend(c for c in callers if c and c not in wanted)
+                wanted.update(dict.fromkeys(callers))
+                offsets.extend(index.module.mentions(exporter.name) if None in callers else ())
+        if definition.name == "__del__" and definition.owner:
+            yield scenarios.finaliser(index, definition)
+    if None in wanted or everything:
+        yield _module_body(index, offsets)
+
+
+def _order(index: ModuleIndex, definition: Definition) -> tuple[bool, int]:
+    """Put initialisers first: their scenarios run other methods with more knowledge."""
+    initialisers = index.classes.initialisers(definition.owner) if definition.owner else []
+    return definition not in initialisers, definition.start
+
+
+def _class_body(index: ModuleIndex, owner: Definition) -> Iterator[Trace]:
+    """Run the assignments in a class's body. Whatever they make, the class keeps."""
+    for lines in index.module.assignments(owner).values():
+        for line in lines:
+            if any(line[0] <= offset < line[1] for offset in index.relevance.triggers):
+                m = Interpreter(index, owner)
+                m.frame = Frame(index.module.parse(*line), owner, functions=(None,), role="module")
+                statements.run(m, [State()], m.frame.fragment.body)
+                m.trace.path_escaped.update(m.trace.resources)
+                yield m.trace
+
+
+def _relevant_statements(index: ModuleIndex, offsets: list[int]) -> list[Range]:
+    """Find the top-level statements with a trigger, and the later ones that use their names."""
+    module = index.module
+    starts = sorted(offset for offset in offsets if not module.outline.definition_at(offset))
+    live = {"chdir"}
+    lines = (
+        module.code[o : module.code.find("\n", o)]
+        for o in index.relevance.tree_removals
+        if o in starts
+    )
+    removed = {word for line in lines for word in _WORD.findall(line)} - _COMMON
+    found: list[Range] = []
+    for start, end in module.outline.statements:
+        is_triggered = False
+        while starts and starts[0] < end:
+            is_triggered |= starts.pop(0) >= start
+        reads_arguments = module.code.find("argv", start, end) >= 0
+        is_guard = (reads_arguments or module.code.startswith(("if ", "assert "), start)) and starts
+        is_triggered |= bool(is_guard) and not removed.isdisjoint(
+            _WORD.findall(module.code, start, end)
+        )
+        if is_triggered or (found and not live.isdisjoint(_WORD.findall(module.text, start, end))):
+            found.append((start, end))
+            live.update(a or b for a, b in _BOUND.findall(module.code, start, end))
+    return found
+
+
+def _module_body(index: ModuleIndex, offsets: list[int]) -> Trace:
+    module = index.module
+    m = Interpreter(index, None)
+    states = [State()]
+    states[0].windows = index.runs_on_windows(None)
+    relevant = _relevant_statements(index, offsets)
+    for _, stretch in groupby(relevant, lambda where: module.outline.count_before(where[0])):
+        ranges = list(stretch)  # no definition lies between them, so they are parsed as one
+        fragment = module.parse(ranges[0][0], ranges[-1][1])
+        m.frame = m.module_frame = m.module_frame or Frame(
+            fragment, None, (), (None,), role="module"
+        )
+        m.frame.fragment = fragment
+        states = statements.run(m, states, fragment.body)
+
+    def finish() -> None:
+        for key, value in {**m.state.names, **m.state.tracked}.items():
+            name = str(key[1])
+            if key[0] is m.frame and (name.isupper() or _is_used_by_a_function(index, name)):
+                lifetimes.escape(m, value, paths_too=True)
+
+    m.trace.ends = m.each(states, finish) if m.trace.resources else []
+    return m.trace
+
+
+def _is_used_by_a_function(index: ModuleIndex, name: str) -> bool:
+    around = map(index.module.outline.definition_at, index.module.mentions(name))
+    return any(found and name not in index.bound_in(found) for found in around) or bool(
+        re.search(rf"global[\w, \t]*\b{re.escape(name)}\b", index.module.code)
+    )

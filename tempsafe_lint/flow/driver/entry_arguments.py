@@ -1,0 +1,148 @@
+"""Run a function that no known caller has called."""
+
+from __future__ import annotations
+
+import re
+
+import libcst as cst
+
+from tempsafe_lint.flow.core import lifetimes
+from tempsafe_lint.flow.core.machine import Machine
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.arguments import Arguments
+from tempsafe_lint.flow.domain.events import Use
+from tempsafe_lint.flow.domain.frames import Frame
+from tempsafe_lint.flow.domain.state import State
+from tempsafe_lint.flow.domain.values import (
+    FALSE,
+    Const,
+    Function,
+    Origin,
+    Symbol,
+    Value,
+    either,
+    literal,
+)
+from tempsafe_lint.flow.language import expressions, functions
+from tempsafe_lint.library import words
+from tempsafe_lint.library.calls import TEMP_FIXTURES
+from tempsafe_lint.source.outline import Definition
+from tempsafe_lint.source.syntax import dotted_name, parameters
+
+_COMMAND_NAME = re.compile(r"""command\(\s*(?:name=)?["']([\w-]+)""")
+
+
+def start(m: Machine, states: list[State], function: Definition) -> list[State]:
+    """Run a function from copies of `states`, and give the paths on which it ends."""
+    index = m.index
+    site = index.site_of(function)
+    is_bound = function.owner and "staticmethod" not in index.decorators(function)
+    receiver = m.instance if is_bound else None
+    role = index.role(function)
+    m.frame = Frame(site.fragment, function, (), (function,), receiver=receiver, role=role)
+    m.context = m.context._replace(turn=(function,))
+
+    def bind() -> None:
+        m.state.exit = None
+        m.state.windows &= index.runs_on_windows(function)
+        if _asks_or_cleans(m, function):
+            m.state.guards = None
+        assert isinstance(site.node, cst.FunctionDef)
+        spec = site.node.params
+        stars = [star for star in (spec.star_arg, spec.star_kwarg) if isinstance(star, cst.Param)]
+        listed = [*parameters(site.node), *spec.kwonly_params, *stars]
+        m.frame.parameters = frozenset(parameter.name.value for parameter in listed)
+        for position, parameter in enumerate(listed):
+            value = receiver if receiver and position == 0 else _argument(m, function, parameter)
+            m.state.set((m.frame, parameter.name.value), value)
+        for parameter in listed if function.name.startswith("test") else ():
+            _use_fixture(m, function, parameter)
+
+    def give_back(value: Value) -> None:
+        m.trace.exports |= value.tracked or paths.in_temp_root(value)
+        if value is not m.instance:
+            lifetimes.escape(m, value)
+
+    ends = functions.run_body(m, m.each(states, bind), site, give_back)
+    for end in ends:
+        if end.exit and end.exit.value.tracked:
+            m.state = end
+            moment = m.now(end.exit.site)
+            m.trace.uses.append(Use(moment, end.exit.value, "return", "", end.exit.site))
+    return ends
+
+
+def _use_fixture(m: Machine, test: Definition, parameter: cst.Param) -> None:
+    """Give a test what a pytest fixture of this module makes. The fixture answers for its end."""
+    index, name, frame = m.index, parameter.name.value, m.frame
+    own = index.classes.method(test.owner, name) if test.owner else None
+    fixture = own or index.module.outline.top_level.get(name)
+    if not fixture or index.role(fixture) != "fixture" or not index.relevance.is_triggered(fixture):
+        return
+
+    def set_up(state: State) -> list[State]:
+        ready: list[State] = []
+
+        def give(reached: State, value: Value) -> list[State]:
+            reached.exit = None
+            if value.tracked:
+                reached.set((frame, name), value)
+            ready.append(reached)
+            return []
+
+        function = Function(fixture, receiver=m.instance if own else None)
+        for end in functions.run(m, state, function, Arguments(m.site(parameter)), give):
+            if end.exit and end.exit.kind == "return":
+                give(end, end.exit.value)
+        m.trace.from_fixtures.update(m.trace.resources[first:])
+        return ready or [state]
+
+    first = len(m.trace.resources)
+    m.continue_with(set_up)
+
+
+def _asks_or_cleans(m: Machine, function: Definition) -> bool:
+    """Whether a command's decorators make it prompt, or name it for a removal."""
+    if not m.index.relevance.tree_removals or not m.index.is_command(function):
+        return False
+    module = m.index.module
+    text = "".join(module.text[start:end] for start, end in module.outline.decorators(function))
+    return "confirmation_option" in text or any(map(words.REMOVAL_JOB, _COMMAND_NAME.findall(text)))
+
+
+def _argument(m: Machine, function: Definition, parameter: cst.Param) -> Value:
+    def make() -> Value:
+        name, index = parameter.name.value, m.index
+        default = _default(m, parameter.default)
+        annotation = dotted_name(parameter.annotation.annotation) if parameter.annotation else ""
+        is_fixture = (
+            name in TEMP_FIXTURES and not parameter.default and not m.index.is_command(function)
+        )
+        if is_fixture or function.name.startswith("test") or m.frame.role == "fixture":
+            return Symbol(name, Origin.PRIVATE)
+        if not parameter.star and (name in words.OPTIONS or annotation.endswith("Namespace")):
+            return Symbol(name, Origin.OPTIONS)
+        if name != "ctx" and m.index.is_command(function):
+            origin = Origin.OPTIONS if parameter.star else Origin.COMMAND_LINE
+            return Symbol(name, origin, default=default or index.option_default(name))
+        if name == "argv":
+            return Symbol(name, Origin.COMMAND_LINE)
+        given = Symbol(name, Origin.PARAMETER, default=default)
+        is_a_place = default and (paths.in_temp_root(default) or _is_scratch_name(name, default))
+        return either((given, default)) if default and is_a_place else given
+
+    return m.here(parameter, make)
+
+
+def _is_scratch_name(parameter: str, default: Value) -> bool:
+    spelled = literal(default) or ""
+    return words.PATH_OR_PLACE(parameter) and " " not in spelled and words.SCRATCH(spelled)
+
+
+def _default(m: Machine, node: cst.BaseExpression | None) -> Value | None:
+    if isinstance(node, cst.Call) and dotted_name(node.func).endswith(("Option", "Argument")):
+        return _default(m, node.args[0].value) if node.args and not node.args[0].keyword else FALSE
+    if isinstance(node, (cst.Name, cst.SimpleString)):
+        value = expressions.evaluate(m, node)
+        return value if isinstance(value, Const) else None
+    return None

@@ -1,0 +1,158 @@
+"""Tell from what surrounds a definition whether Windows ever runs it."""
+
+from __future__ import annotations
+
+import re
+
+from tempsafe_lint.flow.core import conditions
+from tempsafe_lint.flow.domain import platforms
+from tempsafe_lint.flow.domain.frames import Frame
+from tempsafe_lint.flow.domain.state import State
+from tempsafe_lint.flow.domain.values import Items, Test, Value, name_of, options_of
+from tempsafe_lint.flow.driver import constants
+from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.flow.language import expressions, statements
+from tempsafe_lint.flow.language.interpreter import Interpreter
+from tempsafe_lint.library.calls import SET_UP
+from tempsafe_lint.source.limits import CannotAnalyse
+from tempsafe_lint.source.outline import Definition, Range
+
+_ABOUT_PLATFORMS = re.compile(r"(?i)win|posix|linux|unix|platform|os\.name|mac|hasattr\(os")
+_SKIPS = re.compile(r"(?i)skip|xfail|only|require|win|posix|unix|linux")
+_STOPS = re.compile(r"\b(?:raise|exit|skip|skipTest)\b")
+_FIRST_IF = re.compile(r'[\s"]*(?:super\(.*\s*)?if\b')
+_IMPORT_OR_SKIP = re.compile(r"""^\S.*(?:importorskip|import_module)\(["'](\w+)""", re.MULTILINE)
+_LONGEST_GUARD = 1000
+
+
+def _on_windows() -> State:
+    state = State()
+    state.facts = {platforms.WINDOWS: True}
+    return state
+
+
+def _module_runs_on_windows(index: ModuleIndex) -> bool:
+    module = index.module
+    needed = [e.target for e in module.all_imports if e.unconditional]
+    if "importorskip" in module.code or "import_module" in module.code:
+        needed += _IMPORT_OR_SKIP.findall(module.text)
+    if any(map(platforms.is_posix_only, needed)):
+        return False
+    if "pytestmark" in module.code and _skips(index, index.names.assigned("pytestmark", None)):
+        return False
+    if "\nif " not in module.code and "\nassert " not in module.code:
+        return True
+    return not any(_stops_windows(index, where) for where in module.outline.statements)
+
+
+def _stops_windows(index: ModuleIndex, where: Range) -> bool:
+    start, end = where
+    code = index.module.code
+    first = start + index.module.outline.indent(start)
+    is_guard = code.startswith("assert ", first) or (
+        code.startswith("if ", first) and _STOPS.search(code, start, end)
+    )
+    test = index.module.text[start : code.find("\n", start)]
+    if not is_guard or end - start > _LONGEST_GUARD or not _ABOUT_PLATFORMS.search(test):
+        return False
+    m = Interpreter(index, None)
+    m.frame = Frame(index.module.parse(start, end), None, role="module")
+    ends = statements.run(m, [_on_windows()], m.frame.fragment.body)
+    return not any(state.windows and not state.exit for state in ends)
+
+
+def runs_on_windows(index: ModuleIndex, definition: Definition | None) -> bool:
+    if definition is None:
+        return _module_runs_on_windows(index)
+    module = index.module
+    if (
+        not definition.is_class
+        and module.text.find("os.fork(", definition.start, definition.end) >= 0
+    ):
+        return False
+    if _is_on_another_branch(index, definition) or platforms.names_another(definition.name):
+        return False
+    if definition.is_class and _set_up_skips(index, definition):
+        return False
+    for where in module.outline.decorators(definition):
+        name = module.code[where[0] : where[1]].partition("(")[0].strip()
+        if _SKIPS.search(name) and _decorator_skips(index, where, name):
+            return False
+    return not _is_only_called_elsewhere(index, definition)
+
+
+def _is_on_another_branch(index: ModuleIndex, definition: Definition) -> bool:
+    return any(
+        _ABOUT_PLATFORMS.search(index.module.text, *where) and _never(index, where, outcome)
+        for where, outcome in index.module.outline.enclosing_tests(definition)
+    )
+
+
+def _set_up_skips(index: ModuleIndex, owner: Definition) -> bool:
+    """Whether a test case's `setUp` starts by skipping on Windows."""
+    module = index.module
+    for method in filter(None, (index.classes.method(owner, name) for name in SET_UP)):
+        start = module.outline.line_end(method.start)
+        if guard := _FIRST_IF.match(module.code, start):
+            line = module.code.rfind("\n", 0, guard.end()) + 1
+            if _stops_windows(index, (line, module.outline.block_end(line))):
+                return True
+    return False
+
+
+def _is_only_called_elsewhere(index: ModuleIndex, function: Definition) -> bool:
+    """Whether each call of a private helper is under a test that Windows fails."""
+    module = index.module
+    is_private = function.name.startswith("_") and not function.name.endswith("__")
+    if not is_private or not ("platform" in module.code or "os.name" in module.code):
+        return False
+    lines = {module.code.rfind("\n", 0, offset) + 1 for offset in module.mentions(function.name)}
+    calls = [
+        Definition("", False, line, line, module.outline.definition_at(line))
+        for line in lines - {function.start}
+    ]
+    return bool(calls) and all(_is_on_another_branch(index, call) for call in calls)
+
+
+def _decorator_skips(index: ModuleIndex, where: Range, name: str) -> bool:
+    if platforms.decorator_excludes_windows(name.rpartition(".")[2]):
+        return True
+    if "(" not in index.module.code[where[0] : where[1]]:
+        return _skips(index, constants.evaluate(index, where, None, expression=True))
+    if not _ABOUT_PLATFORMS.search(index.module.text, *where):
+        return False
+    return all(_skips(index, value) for value in _values_on_windows(index, where))
+
+
+def _skips(index: ModuleIndex, marks: Value | None) -> bool:
+    """Whether one of these test marks surely skips on Windows."""
+    listed = marks.values if isinstance(marks, Items) else (marks,) if marks else ()
+    for mark in (option for value in listed for option in options_of(value)):
+        if isinstance(mark, Test) and mark.operator == "skips":
+            m = Interpreter(index, None)
+            outcomes = m.explore(_on_windows(), lambda: conditions.decide(m, mark.operands[0]))  # noqa: B023
+            if all(skipped for _, skipped in outcomes):
+                return True
+        elif platforms.decorator_excludes_windows(name_of(mark)):
+            return True
+    return False
+
+
+def _values_on_windows(index: ModuleIndex, where: Range) -> list[Value | None]:
+    m = Interpreter(index, None)
+    try:
+        m.frame = Frame(index.module.parse(*where, expression=True), None, role="module")
+    except CannotAnalyse:
+        return [None]
+    outcomes = m.explore(
+        _on_windows(), lambda: expressions.evaluate(m, m.frame.fragment.expression)
+    )
+    return [value for _, value in outcomes] or [None]
+
+
+def _never(index: ModuleIndex, where: Range, outcome: bool) -> bool:
+    """Whether a test never has this outcome on Windows."""
+    return all(
+        value and _skips(index, Test("skips", (conditions.negation(value) if outcome else value,)))
+        for value in _values_on_windows(index, where)
+    )

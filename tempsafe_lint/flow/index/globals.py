@@ -1,0 +1,103 @@
+"""What a name means when no running function binds it. Found on demand, and remembered."""
+
+from __future__ import annotations
+
+import builtins
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tempsafe_lint.flow.domain.imported import imported
+from tempsafe_lint.flow.domain.values import (
+    Class,
+    Function,
+    Items,
+    Origin,
+    Ref,
+    Symbol,
+    Value,
+    either,
+    options_of,
+)
+from tempsafe_lint.library import words
+from tempsafe_lint.library.calls import MOVERS, STAR_EXPORTS
+from tempsafe_lint.source.outline import Definition
+
+if TYPE_CHECKING:
+    from tempsafe_lint.flow.index.module_index import ModuleIndex
+
+_TELLS_NOTHING = re.compile(r"= *[\w.]*(?:[lL]ogger|Display|re\.compile|TypeVar|namedtuple)\(")
+_GLOBAL = re.compile(r"global[ \t]+([\w, \t]+)")
+
+
+class Globals:
+    def __init__(self, index: ModuleIndex) -> None:
+        self._index = index
+        self._module = index.module
+        self._values: dict[tuple[str, Definition | None], Value] = {}
+
+    def resolve(self, name: str, scope: Definition | None) -> Value:
+        if (name, scope) not in self._values:
+            self._values[name, scope] = self._look_up(name, scope)
+        return self._values[name, scope]
+
+    def _look_up(self, name: str, running: Definition | None) -> Value:
+        scope = running
+        while scope and (scope.is_class or not self._binds(scope, name, scope is running)):
+            scope = scope.parent
+        if (name, scope) not in self._values:
+            origin = Origin.OPTIONS if name.lower() in words.OPTIONS else Origin.UNKNOWN
+            unknown = self._values[name, scope] = Symbol(
+                name, origin
+            )  # in case it is defined by itself
+            self._values[name, scope] = self._find(name, scope) or unknown
+        return self._values[name, scope]
+
+    def _binds(self, function: Definition, name: str, is_running: bool) -> bool:
+        if name in function.children or (not is_running and self._index.binds(function, name)):
+            return True
+        return any(entry.scope is function for entry in self._module.imports.get(name, ()))
+
+    @cached_property
+    def _rebound(self) -> set[str]:
+        listed = " ".join(_GLOBAL.findall(self._module.code))
+        return set(listed.replace(",", " ").split())
+
+    def _find(self, name: str, scope: Definition | None) -> Value | None:
+        module = self._module
+        imports = [entry for entry in module.imports.get(name, ()) if entry.scope is scope]
+        definition = (scope.children if scope else module.outline.top_level).get(name)
+        if definition:
+            if imports or self._index.is_redefined(definition):
+                alias = None if imports or scope else self.assigned(name, None)
+                renames = alias and all(getattr(o, "name", "") in MOVERS for o in options_of(alias))
+                return options_of(alias)[0] if alias and renames else None
+            return Class(definition) if definition.is_class else Function(definition)
+        if imports:
+            return imported(imports[0].target)
+        if scope or name in self._rebound:
+            return None
+        if name in module.assignments(None):
+            return self.assigned(name, None) if self._may_tell(name) else Symbol(name)
+        for entry in module.imports.get("*", ()):
+            if name in STAR_EXPORTS.get(entry.target, ()):
+                return Ref(f"{entry.target}.{name}")
+        return Ref(name) if hasattr(builtins, name) or name == "raw_input" else None
+
+    def _may_tell(self, name: str) -> bool:
+        """Tell a logger, a pattern or a type, which is not worth parsing, from a path or a flag."""
+        start, end = self._module.assignments(None)[name][0]
+        return not _TELLS_NOTHING.search(self._module.code, start, end)
+
+    def assigned(self, name: str, scope: Definition | None) -> Value | None:
+        """Give the value that the module's or a class's body assigns to a name."""
+        lines = self._module.assignments(scope).get(name, [])
+        values = [self._index.evaluator.constant(self._index, line, scope) for line in lines[:4]]
+        if not values or None in values:
+            return None
+        value = either(value for value in values if value)
+        if isinstance(value, Items) and value.kind != "tuple":
+            return Items(value.kind, value.values, value.keys, False) if value.values else None
+        if isinstance(value, Symbol) and value.origin is Origin.UNKNOWN:
+            return Symbol(name, base=value.base, arguments=value.arguments)
+        return value

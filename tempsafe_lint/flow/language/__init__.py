@@ -1,0 +1,1 @@
+"""The meaning of Python's expressions and statements."""

@@ -1,0 +1,1 @@
+"""What calls do, one file a subject. Models reach the language only through `Machine`."""

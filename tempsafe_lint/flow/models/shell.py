@@ -1,0 +1,69 @@
+"""Subprocesses, and the few shell commands that create or remove paths."""
+
+from __future__ import annotations
+
+import re
+
+from tempsafe_lint.flow.core import disk, files, lifetimes, symbols
+from tempsafe_lint.flow.core.machine import Machine
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.arguments import Argument, Arguments
+from tempsafe_lint.flow.domain.values import TRUE, Choice, Handle, Items, Value, literal
+from tempsafe_lint.flow.models import containers
+from tempsafe_lint.library.calls import CHECKED_PROCESSES
+
+_SEPARATORS = (";", "&&", "|", "||")
+_RECURSIVE = re.compile(r"-[a-zA-Z]*[rR][a-zA-Z]*|--recursive")
+
+
+def run(m: Machine, call: Arguments) -> Value:
+    command = call.find(0, "args")
+    if command and call.callee.endswith("_exec"):
+        command = command._replace(value=containers.listing([a.value for a in call.positional]))
+    for word in paths.shell_words(command.value) if command and command.value.tracked else ():
+        first = next(iter(paths.pieces(word)), None)
+        if command and isinstance(first, Handle) and first.form in ("object", "name"):
+            disk.as_path(m, command._replace(value=word))
+    if command and not run_shell_commands(m, command, call):
+        disk.use(m, command, "run", call)
+    if (directory := call.find(-1, "cwd")) and directory.value.tracked:
+        disk.use(m, directory._replace(value=disk.as_path(m, directory)), "pass", call)
+    if (variables := call.find(-1, "env")) and variables.value.tracked:
+        disk.use(m, variables, "pass", call)
+    files.transfer(m, call.get(-1, "stdin"), "read", call.site)
+    files.may_flush(m, Items("tuple", call.values))
+    lifetimes.escape(m, call.get(-1, "pass_fds") or TRUE)
+    is_checked = call.callee in CHECKED_PROCESSES or call.get(-1, "check") == TRUE
+    m.may_raise(call.site)
+    if is_checked:
+        m.may_raise(call.site, "process")
+    return symbols.result(m, call.callee.rpartition(".")[2], None, call)
+
+
+def run_shell_commands(m: Machine, command: Argument, call: Arguments) -> bool:
+    """Apply the `rm`, `mkdir` and `mv` of a command line. Say whether it has nothing else."""
+    value = command.value
+    is_list = isinstance(value, Choice) and isinstance(value.options[0], Items)
+    commands: list[list[Value]] = [[]]
+    for word in paths.shell_words(containers.as_items(value) if is_list else value):
+        if literal(word) in _SEPARATORS:
+            commands.append([])
+        elif commands[-1] or literal(word) != "sudo":
+            commands[-1].append(word)
+    understood = True
+    for program, *rest in filter(None, commands):
+        flags = [text for word in rest if (text := literal(word) or "").startswith("-")]
+        operands = [command._replace(value=word) for word in rest if literal(word) not in flags]
+        name = (literal(program) or "").rpartition("/")[2]
+        if name == "cd":
+            return False  # what follows is relative to another directory
+        for operand in operands:
+            if name == "rm":
+                recursive = any(map(_RECURSIVE.fullmatch, flags))
+                disk.remove(m, operand, call, recursive=recursive, tolerant=True)
+            elif name == "mkdir":
+                disk.use(m, operand, "mkdir", call)
+            elif name == "mv":
+                lifetimes.escape(m, operand.value)
+        understood &= name in ("rm", "mkdir")
+    return understood

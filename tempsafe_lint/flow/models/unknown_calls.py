@@ -1,0 +1,307 @@
+"""Calls of which only the name is known."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from tempsafe_lint.flow.core import disk, files, lifetimes, symbols
+from tempsafe_lint.flow.core.machine import Machine
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.arguments import Argument, Arguments
+from tempsafe_lint.flow.domain.state import Exit
+from tempsafe_lint.flow.domain.values import (
+    NONE,
+    Const,
+    Deferred,
+    Function,
+    Handle,
+    Items,
+    Method,
+    Origin,
+    Ref,
+    Symbol,
+    Text,
+    Value,
+    Wrapper,
+    literal,
+    name_of,
+)
+from tempsafe_lint.flow.models import likely_holders, shell
+from tempsafe_lint.library import calls, words
+
+_MAY_CONCERN_LOGGING = re.compile(r"[lL]og(?!\w*\.(?:info|error|debug|warn))|andler")
+_PARSERS = frozenset({"parse_args", "parse_known_args", "parse_intermixed_args", "docopt"})
+_ENTERS = frozenset({"enter_context", "enter_async_context", "enterContext", "enterClassContext"})
+_STORES = frozenset(
+    {"append", "add", "extend", "insert", "put", "put_nowait", "update", "setdefault", "push"}
+    | {"set", "set_result", "appendleft", "send"}
+)
+
+
+def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Value:
+    if _MAY_CONCERN_LOGGING.search(call.callee):
+        likely_holders.note_logging(m, call)
+    if not _says_something(name) and not _has_something(m, receiver, call):
+        m.may_raise(call.site)
+        return symbols.result(m, name, receiver, call)
+    first, owner = call.find(0), name_of(receiver)
+    everything = Items("tuple", call.values)
+    if name in words.FAILS or (name == "error" and "parser" in owner.lower()):
+        lifetimes.show(m, everything, call.site)
+        if name == "exit_json":
+            lifetimes.escape(m, everything)
+        raise m.leave(Exit("raise", call.site, "end"))
+    if connection := likely_holders.database(m, name, call):
+        return connection
+    if name in _PARSERS:
+        options = m.here(call.site.node, lambda: Symbol("the command line", Origin.OPTIONS))
+        return Items("tuple", (options, Symbol())) if "known" in name else options
+    if name.startswith(("assertRaises", "assert_raises")) or name == "raises":
+        return Wrapper("raises")
+    if name in _ENTERS and first:
+        value = m.enter(first.value, call.site)[1]
+        lifetimes.escape(m, Items("tuple", (first.value, value)), paths_too=True)
+        return value
+    if (
+        name == "get"
+        and isinstance(receiver, Symbol)
+        and (key := literal(call.get(0)))
+        and not everything.tracked
+    ):
+        return symbols.derived(m, receiver, key, call.get(0))
+    if (
+        "rmtree" in name.lower()
+        and first
+        and isinstance(receiver, Ref | None)
+        and not call.callee.startswith(calls.OTHER_FILE_SYSTEMS)
+    ):
+        return disk.remove(m, first, call, recursive=True, tolerant=True)
+    if name in ("unlink", "remove_file") and first and isinstance(receiver, Ref | None):
+        return disk.remove(m, first, call, recursive=False)
+    if name == "chdir" and first and owner == "monkeypatch":
+        return disk.change_directory(m, first, call.site)
+    if name in ("extract", "extractall"):
+        disk.unpack(m, call.find(1 if name == "extract" else 0, "path"), call)
+    if words.RESTORES_DIRECTORY(name):
+        m.state.cwd = None
+    if name == "addHandler" and isinstance(handler := call.get(0), Handle):
+        m.change(handler.resource, attached=True)
+    elif name == "removeHandler" and isinstance(handler := call.get(0), Handle):
+        m.change(handler.resource, attached=False)
+    elif _shows(name, receiver):
+        if name not in ("debug", "trace"):
+            lifetimes.show(m, everything, call.site)
+    elif words.DESCRIBES(name) and not _compares_files(name):
+        files.may_flush(m, everything)
+        if words.PATCHES(name):
+            lifetimes.escape(m, everything)
+    else:
+        _act(m, name, receiver, call)
+        m.may_raise(call.site)
+    return _derived_path(m, name, call) or symbols.result(m, name, receiver, call)
+
+
+@lru_cache(maxsize=4096)
+def _says_something(name: str) -> bool:
+    """Whether a call of this name can matter even when it is given nothing of interest."""
+    is_listed = (
+        name in words.FAILS or name in _PARSERS or name in _ENTERS or name in ("get", "error")
+    )
+    acts = (words.MAKES_DIRECTORY, words.RESTORES_DIRECTORY, words.RUNS_COMMANDS, words.CLOSES)
+    is_special = (
+        "rmtree" in name.lower()
+        or name in ("unlink", "remove_file")
+        or "raises" in name.lower()
+        or words.DESCRIBES(name)
+    )
+    return is_listed or is_special or _shows(name, None) or any(says(name) for says in acts)
+
+
+def _has_something(m: Machine, receiver: Value | None, call: Arguments) -> bool:
+    if m.trace.is_finaliser or (receiver and m.state.statuses and words.LOGS(name_of(receiver))):
+        return True
+    for value in (receiver, *call.values):
+        if isinstance(value, Symbol):
+            has_a_past = value.arguments or value.base
+            is_users = value.origin is Origin.COMMAND_LINE or words.OUTPUT(value.name)
+            if is_users or (has_a_past and m.state.statuses):
+                return True
+        elif value and not isinstance(value, Ref) and not _is_plain_constant(value):
+            return True
+    return False
+
+
+def _is_plain_constant(value: Value) -> bool:
+    text = literal(value) or ""
+    return isinstance(value, Const) and not (
+        "/tmp" in text or (len(text) < 60 and words.SCRATCH(text))
+    )
+
+
+def _shows(name: str, receiver: Value | None) -> bool:
+    if isinstance(receiver, Ref) and receiver.name in ("sys.stdout", "sys.stderr"):
+        return True
+    if (
+        name.endswith(("Error", "Exception", "Warning"))
+        or name in words.SHOWS
+        or words.PRINTS(name)
+    ):
+        return True
+    is_logger = words.LOGS(name_of(receiver)) and not isinstance(receiver, Handle)
+    return name in ("debug", "trace") or (is_logger and not words.TAKES_FILES(name))
+
+
+def _compares_files(name: str) -> bool:
+    return name.startswith("assert") and words.COMPARES_FILES(name) and "exist" not in name.lower()
+
+
+def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None:
+    site = call.site
+    releases = words.REMOVES(name) or words.CLOSES(name)
+    if releases and receiver and not isinstance(receiver, Ref):
+        lifetimes.may_release(m, receiver, site, name)
+        _release_through_a_part(m, receiver)
+        if name in ("close", "removeHandler") and not receiver.tracked:
+            files.close_log_handlers(m, site)
+    registers = words.REGISTERS(name) or _keeps_track(call.callee) or name in calls.TEST_CLEANUPS
+    detaches = words.DETACHES(name) or call.callee.startswith("webbrowser.")
+    stores = name in _STORES and not isinstance(receiver, Handle) and not _is_archive(call)
+    for argument in call.given:
+        value = argument.value
+        if releases or registers or words.MOVES(name) or _is_callback(value):
+            if (
+                isinstance(value, Text)
+                and not words.JUST_RELEASES(name)
+                and not _keeps_track(call.callee)
+            ):
+                disk.use(m, argument, "pass", call)  # as `remove_column` or `register_font` does
+            lifetimes.may_release(m, value, site, name if releases else "register" * registers)
+        elif stores or name.startswith("set_"):
+            if name.startswith(("update", "set", "put", "send")):  # it will be read
+                _pass(m, argument, name, call)
+            lifetimes.escape(m, value, paths_too=True)
+        else:
+            _pass(m, argument, name, call)
+            if paths.pieces(value)[:1] == ("file://",):
+                lifetimes.escape(m, value)
+            if detaches or argument.keyword in ("delete", "cleanup"):
+                lifetimes.may_release(m, value, site)
+    callbacks = (name_of(value) for value in call.values if isinstance(value, Ref))
+    keywords = (given.keyword for given in call.given)
+    if any(map(words.REMOVES, callbacks)) or any(map(words.ASKS_FOR_REMOVAL, keywords)):
+        lifetimes.escape(m, Items("tuple", call.values))
+    if words.RUNS_COMMANDS(name) and (command := call.find(0)):
+        shell.run_shell_commands(m, command, call)
+
+
+def _release_through_a_part(m: Machine, part: Value | None) -> None:
+    """Take `store.engine.dispose()` to release `store`, where no table says how that is done."""
+    while isinstance(part, Symbol):
+        part = part.base
+    if isinstance(part, Handle) and part.resource.holder and not part.resource.holder.release:
+        m.change(part.resource, maybe_closed=True)
+
+
+def _keeps_track(callee: str) -> bool:
+    """Whether a method's object is there to look after temp files, as a `TempFileManager` is."""
+    owner = callee.rpartition(".")[0]
+    return words.KEEPS_TRACK(owner) or (words.TEMPORARY(owner) and words.REGISTERS(owner))
+
+
+def _is_remote(call: Arguments) -> bool:
+    names = (call.callee, *(given.keyword or name_of(given.value) for given in call.given))
+    return any(map(words.REMOTE, names))
+
+
+def _is_archive(call: Arguments) -> bool:
+    return words.ARCHIVE(call.callee) or call.find(-1, "arcname") is not None
+
+
+def _is_callback(value: Value) -> bool:
+    if isinstance(value, Items):
+        return any(map(_is_callback, value.values))
+    if isinstance(value, Method):
+        return value.name in files.METHODS or hasattr(value.receiver, "pieces")
+    return isinstance(value, (Function, Deferred))
+
+
+def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
+    value = argument.value
+    if isinstance(value, Text) and len(value.pieces) > 1:
+        first, second = value.pieces[:2]
+        if isinstance(first, Handle) and str(second).startswith("/"):
+            value = disk.as_path(m, argument)
+    if name in calls.BINDS_A_SOCKET:
+        disk.use(m, argument, "create", call)
+    elif words.MAKES_DIRECTORY(name):
+        disk.use(m, argument, "mkdir", call)
+    elif name in calls.WRITING_METHODS and isinstance(value, Text) | (literal(value) is not None):
+        if argument is call.given[0]:
+            disk.use(m, argument, "write", call)
+    elif value.tracked and not words.ONLY_A_LABEL(argument.keyword):
+        if not _converts(name, call):
+            disk.use(
+                m, argument._replace(value=_names_without_objects(m, value, call)), "pass", call
+            )
+    elif (
+        words.SAVES(name)
+        and paths.in_temp_root(value)
+        and paths.has_extension(value)
+        and not _is_remote(call)
+    ):
+        disk.use(m, argument, "write", call)
+    elif m.index.relevance.tree_removals and _may_be_wiped(value):
+        disk.use(m, argument, "pass", call)
+    if value.tracked:
+        _pass_objects(m, argument._replace(value=value), name, call)
+    elif isinstance(value, Symbol) and value.arguments and words.WRITES(name):
+        files.may_flush(m, Items("tuple", value.arguments))
+
+
+def _pass_objects(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
+    files.may_flush(m, argument.value)
+    for part in argument.value.walk():
+        if not isinstance(part, Handle):
+            continue
+        if part.resource.holder and part.resource.holder.call.startswith("PIL."):
+            m.change(part.resource, maybe_closed=True)  # whatever reads the pixels closes it
+        if part.form == "descriptor" or part.resource.site == argument.site:
+            lifetimes.may_release(m, part, call.site)
+        elif name[:1].isupper():  # the new object has it, until that is closed
+            lifetimes.escape(m, part, paths_too=True)
+
+
+def _may_be_wiped(value: Value) -> bool:
+    """Whether a path is an output or a scratch directory, whose uses matter if it is deleted."""
+    spelled = (
+        piece for piece in paths.pieces(value) if isinstance(piece, str) and " " not in piece
+    )
+    return words.OUTPUT(paths.root_name(value)) or any(map(words.SCRATCH, spelled))
+
+
+def _names_without_objects(m: Machine, value: Value, call: Arguments) -> Value:
+    """A name that comes with its own file object is only there to describe it."""
+    resource = paths.named(value)
+    others = Items("tuple", tuple(v for v in call.values if v is not m.instance))
+    given = lifetimes.possibly_in(m, others)
+    return NONE if resource and Handle(resource) in given else value
+
+
+def _converts(name: str, call: Arguments) -> bool:
+    return len(call.positional) == 1 and bool(words.words(name)) and words.CONVERTS_PATH(name)
+
+
+def _derived_path(m: Machine, name: str, call: Arguments) -> Value | None:
+    """Tell when a call most likely gives back the path that it was given."""
+    value = call.get(0) or NONE
+    if isinstance(value, Text) and value.tracked:
+        converts = _converts(name, call)
+        return paths.text([value], "unknown") if converts else None
+    spelled = paths.pieces(value)
+    if len(call.given) != 1 or len(spelled) != 1 or not isinstance(spelled[0], Symbol):
+        return None
+    option = spelled[0]
+    if option.origin is not Origin.COMMAND_LINE or words.FINDS_ANOTHER_PATH(name):
+        return None
+    return m.here(call.site.node, lambda: Symbol(option.name, option.origin, arguments=(option,)))
