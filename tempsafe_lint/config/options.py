@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from tempsafe_lint.config.selection import read_prefix
 from tempsafe_lint.errors import UsageError, unknown
-from tempsafe_lint.library.rows import Deleter, Holder, ProjectLibrary
+from tempsafe_lint.library.rows import HOLDER_SETTINGS, Deleter, Holder, ProjectLibrary
 
 PLATFORMS = ("linux", "macos", "windows")
 OLDEST_TARGET = (3, 7)
@@ -115,7 +115,8 @@ def _dotted_name(value: object) -> str:
 def _row(form: type[Holder] | type[Deleter], value: object) -> Holder | Deleter:
     """Read a table whose keys are the fields of `form`, or a name that takes its defaults."""
     table = {"call": value} if isinstance(value, str) else expect(dict, value)
-    keys = {field.replace("_", "-"): field for field in form._fields}
+    columns = HOLDER_SETTINGS if form is Holder else form._fields
+    keys = {field.replace("_", "-"): field for field in columns}
     fields: dict[str, Any] = {}
     for key, given in table.items():
         if key not in keys:

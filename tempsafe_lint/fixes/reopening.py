@@ -52,7 +52,7 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
     require(not any(paths.named(removal.path) is resource for removal in trace.removals))
     for given in arguments.given:
         require(not given.keyword.startswith("delete") or given.site.text == "True")
-    require(not arguments.find(-1, "delete_on_close"))
+    require(not arguments.find("delete_on_close"))
     _release_holders(editor, trace, resource)
     item = usage.with_item(call)
     closes = {moment.site for moment in trace.closed.get(resource, ())}
@@ -65,7 +65,7 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
     editor.safe &= not changes_mode and not _has_relatives(trace, resource)
     editor.safe &= not _place_or_time_matters(editor, trace, resource)
     require(not any(isinstance(getattr(value, "value", None), bytes) for value in arguments.values))
-    parent = arguments.find(-1, "dir")
+    parent = arguments.find("dir")
     maker = editor.spell("tempfile.TemporaryDirectory")
     directory = f"{maker}({f'dir={editor.source(parent.site)}' if parent else ''})"
     statement, outer = statement_of(call), call.parent.parent if call.parent else None
@@ -138,7 +138,7 @@ def _is_meant_to_lie_beside(trace: Trace, resource: Resource) -> bool:
 
 def _is_source_in_a_chosen_place(resource: Resource) -> bool:
     """Code that is put in a certain directory imports or includes its neighbours there."""
-    suffix = literal(resource.arguments.get(-1, "suffix")) or ""
+    suffix = literal(resource.arguments.get("suffix")) or ""
     place = resource.directory
     return bool(place and not place.tracked and suffix.endswith(_SOURCE_SUFFIXES))
 
@@ -162,7 +162,7 @@ def _has_relatives(trace: Trace, resource: Resource) -> bool:
         and not any(isinstance(piece, Items) for piece in text.pieces)
         for text in texts
     )
-    prefix = resource.arguments.find(5, "prefix")
+    prefix = resource.arguments.find("prefix")
     has_its_own_place = prefix is not None and bool(re.search(r"/|_dir\b", prefix.site.text))
     return is_extended or has_its_own_place or resource in trace.derived
 
@@ -189,7 +189,7 @@ def _release_holders(editor: Editor, trace: Trace, resource: Resource) -> None:
 def _set_arguments(editor: Editor, resource: Resource, folder: str) -> None:
     added = []
     for keyword, value in (("dir", folder), ("delete", "False")):
-        if given := resource.arguments.find(-1, keyword):
+        if given := resource.arguments.find(keyword):
             editor.replace(editor.extent(given.site), value)
         else:
             added.append(f"{keyword}={value}")

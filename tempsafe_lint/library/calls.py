@@ -1,7 +1,7 @@
 """What the standard library's calls, and a few others, do with paths and file objects."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from tempsafe_lint.library.rows import Deleter
 
@@ -27,24 +27,14 @@ def _under(prefix: str, names: str) -> frozenset[str]:
     return frozenset(prefix + name for name in names.split())
 
 
-class Creator(NamedTuple):
-    kind: Kind
-    parameters: tuple[str, ...]
-
-
-_NAMING = ("suffix", "prefix", "dir")
-_OPENING = ("mode", "buffering", "encoding", "newline", *_NAMING)
-
-CREATORS = {
-    "tempfile.NamedTemporaryFile": Creator("NamedTemporaryFile", (*_OPENING, "delete")),
-    "tempfile.TemporaryFile": Creator("TemporaryFile", _OPENING),
-    "tempfile.SpooledTemporaryFile": Creator("TemporaryFile", ("max_size", *_OPENING)),
-    "tempfile.TemporaryDirectory": Creator(
-        "TemporaryDirectory", (*_NAMING, "ignore_cleanup_errors")
-    ),
-    "tempfile.mkdtemp": Creator("mkdtemp", _NAMING),
-    "tempfile.mkstemp": Creator("mkstemp", (*_NAMING, "text")),
-    "tempfile.mktemp": Creator("mktemp", _NAMING),
+CREATORS: dict[str, Kind] = {
+    "tempfile.NamedTemporaryFile": "NamedTemporaryFile",
+    "tempfile.TemporaryFile": "TemporaryFile",
+    "tempfile.SpooledTemporaryFile": "TemporaryFile",
+    "tempfile.TemporaryDirectory": "TemporaryDirectory",
+    "tempfile.mkdtemp": "mkdtemp",
+    "tempfile.mkstemp": "mkstemp",
+    "tempfile.mktemp": "mktemp",
 }
 TEMP_ROOT_CALLS = _under("tempfile.", "gettempdir gettempdirb")
 TEMPFILE_NAMES = tuple(name.partition(".")[2] for name in (*CREATORS, *sorted(TEMP_ROOT_CALLS)))
@@ -60,8 +50,6 @@ STAR_EXPORTS = {
 }
 """What `from module import *` binds, as far as it matters here."""
 OTHER_FILE_SYSTEMS = ("tensorflow.", "pyarrow.fs", "fsspec.", "smbclient.")
-HOLD_NOTHING = ("keep_in_memory", "delay", "streaming")
-"""Keyword arguments with which a holder opens nothing, or not yet."""
 
 OPENERS = _under("", "open io.open io.FileIO codecs.open aiofiles.open")
 """Calls that take a path or a descriptor, then a mode, and give a file object."""
@@ -78,32 +66,28 @@ DELETERS = (
 RENAMERS = _under("os.", "rename renames replace")
 MOVERS = RENAMERS | {"shutil.move"}
 
-_COPY: tuple[tuple[str, Access], ...] = (("src", "read"), ("dst", "write"))
-_LINK: tuple[tuple[str, Access | None], ...] = (("src", None), ("dst", "create"))
-PATH_USERS: dict[str, tuple[tuple[str, Access | None], ...]] = {
-    **dict.fromkeys(_under("shutil.", "copy copy2 copyfile"), _COPY),
-    **dict.fromkeys(_under("os.", "symlink link"), _LINK),
-    **dict.fromkeys(_under("os.", "mkfifo mknod"), (("path", "create"),)),
-    **dict.fromkeys(_under("os.", "listdir scandir walk"), (("path", "read"),)),
-    **dict.fromkeys(_under("os.", "chmod chown"), (("path", "chmod"),)),
-    "os.path.getsize": (("filename", "size"),),
-    "os.stat": (("path", "size"),),
-    "os.mkdir": (("path", "mkdir"),),
-    "os.makedirs": (("name", "mkdir"),),
-    "shutil.copytree": (("src", "read"), ("dst", "mkdir")),
-    "shutil.copymode": (("src", None), ("dst", "chmod")),
-    "shutil.copystat": (("src", None), ("dst", "chmod")),
-    "shutil.unpack_archive": (("filename", "read"), ("extract_dir", "mkdir")),
-    "urllib.request.urlretrieve": (("url", None), ("filename", "write")),
-    "soundfile.info": (("file", "read"),),
-    "torchaudio.info": (("uri", "read"),),
-    "numpy.save": (("file", "write"),),
-    "torch.save": (("obj", None), ("f", "write")),
-    "onnx.save": (("proto", None), ("f", "write")),
-    "onnx.save_model": (("proto", None), ("f", "write")),
-    "joblib.dump": (("value", None), ("filename", "write")),
+PATH_USERS: dict[str, dict[str, Access]] = {
+    **{name: {"src": "read", "dst": "write"} for name in _under("shutil.", "copy copy2 copyfile")},
+    **{name: {"dst": "chmod"} for name in _under("shutil.", "copymode copystat")},
+    **{name: {"dst": "create"} for name in _under("os.", "symlink link")},
+    **{name: {"path": "create"} for name in _under("os.", "mkfifo mknod")},
+    **{name: {"path": "read"} for name in _under("os.", "listdir scandir")},
+    **{name: {"path": "chmod"} for name in _under("os.", "chmod chown")},
+    **{name: {"f": "write"} for name in _under("", "torch.save onnx.save onnx.save_model")},
+    "os.walk": {"top": "read"},
+    "os.path.getsize": {"filename": "size"},
+    "os.stat": {"path": "size"},
+    "os.mkdir": {"path": "mkdir"},
+    "os.makedirs": {"name": "mkdir"},
+    "shutil.copytree": {"src": "read", "dst": "mkdir"},
+    "shutil.unpack_archive": {"filename": "read", "extract_dir": "mkdir"},
+    "urllib.request.urlretrieve": {"filename": "write"},
+    "soundfile.info": {"file": "read"},
+    "torchaudio.info": {"uri": "read"},
+    "numpy.save": {"file": "write"},
+    "joblib.dump": {"filename": "write"},
 }
-"""For each call, its leading parameters and what it does with the path in each."""
+"""For each call, what it does with the path in each parameter."""
 
 PATH_METHODS: dict[str, Access] = {
     **dict.fromkeys(_under("", "read_text read_bytes iterdir"), "read"),
@@ -121,8 +105,16 @@ WRITING_METHODS = _under("", "to_csv to_json to_parquet to_pickle to_excel savef
 DESCRIPTOR_USERS = _under("os.", "write read pwrite pread lseek ftruncate dup lockf sendfile")
 BINDS_A_SOCKET = _under("", "bind listenUNIX start_unix_server create_unix_server")
 
-EXISTENCE_TESTS = _under("os.path.", "exists lexists isdir isfile") | {"os.access"}
-EXISTENCE_METHODS = _under("", "exists is_dir is_file")
+EXISTENCE_TESTS: dict[str, Literal["", "file", "directory"]] = {
+    "exists": "",
+    "lexists": "",
+    "isfile": "file",
+    "is_file": "file",
+    "isdir": "directory",
+    "is_dir": "directory",
+}
+"""The functions of `os.path` and the methods of `Path` that test for a path, and for what kind."""
+LISTINGS = _under("", "listdir scandir iterdir")
 
 PATH_CLASSES = _under("pathlib.", "Path PurePath PosixPath WindowsPath PurePosixPath")
 SAME_PATH = _under("os.path.", "abspath realpath normpath normcase expanduser expandvars") | _under(
@@ -138,14 +130,13 @@ CHECKED_PROCESSES = _under("subprocess.", "check_call check_output")
 PROCESS_RESULTS = _under("", "run call Popen system getoutput getstatusoutput CalledProcessError")
 
 FILE_WRITERS = {
-    "json.dump": (1, "fp", True),
-    "pickle.dump": (1, "file", False),
-    "marshal.dump": (1, "file", False),
-    "toml.dump": (1, "f", True),
-    "shutil.copyfileobj": (1, "fdst", False),
+    "json.dump": ("fp", True),
+    "pickle.dump": ("file", False),
+    "marshal.dump": ("file", False),
+    "toml.dump": ("f", True),
+    "shutil.copyfileobj": ("fdst", False),
 }
-"""Calls that write to a file object and do not flush: its position, its keyword, and whether the
-data is text."""
+"""Calls that write to a file object without a flush: its parameter, and whether it is text."""
 FILE_READERS = _under(
     "",
     "json.load pickle.load marshal.load yaml.load yaml.safe_load tomllib.load csv.reader "
@@ -165,7 +156,7 @@ ENDS_THE_RUN = _under("", "os._exit os.abort pytest.skip pytest.fail pytest.xfai
 POSIX_ONLY_CALLS = _under(
     "os.", "fork forkpty setsid getuid geteuid getgid getegid mkfifo chown fchown killpg"
 )
-POSIX_ONLY_PATHS = ("/dev/", "/proc/", "/sys/", "/bin/", "/usr/bin/", "/sbin/", "/dbfs/")
+POSIX_ONLY_PATHS = ("/dev/", "/proc/", "/sys/", "/bin/", "/usr/bin/", "/sbin/")
 POSIX_ONLY_PROGRAMS = _under(
     "",
     "strace ltrace valgrind ldconfig patchelf systemctl journalctl crontab iptables visudo "
@@ -210,3 +201,10 @@ _FILE_ERRORS = frozenset(
 
 def catches_file_errors(caught: Sequence[str]) -> bool:
     return not (CATCH_ALL | _FILE_ERRORS).isdisjoint(caught)
+
+
+COMMAND_LINE_PARSERS = _under("", "parse_args parse_known_args parse_intermixed_args docopt")
+ENTER_A_CONTEXT = _under("", "enter_context enter_async_context enterContext enterClassContext")
+
+
+FILE_REMOVAL_METHODS = _under("", "remove unlink")

@@ -1,6 +1,6 @@
 """Calls whose result keeps a file open or mapped. docs/libraries.md gives each row's evidence."""
 
-from tempsafe_lint.library.rows import Holder
+from tempsafe_lint.library.rows import SLICE, Holder
 
 
 def _spelled(row: Holder, *other_names: str) -> tuple[Holder, ...]:
@@ -12,10 +12,18 @@ HOLDERS: tuple[Holder, ...] = (
     # Memory maps. The argument of mmap.mmap is a descriptor, which it duplicates.
     Holder("mmap.mmap", keyword="fileno"),
     *_spelled(
-        Holder("numpy.memmap", "del", keyword="filename", context_manager=False),
+        Holder("numpy.memmap", "del", keyword="filename", context_manager=False, views=(SLICE,)),
         "numpy.lib.format.open_memmap",
     ),
-    Holder("numpy.load", "del", keyword="file", context_manager=False, needs="mmap_mode"),
+    Holder(
+        "numpy.load",
+        "del",
+        keyword="file",
+        context_manager=False,
+        needs="mmap_mode",
+        views=(SLICE,),
+        archive_suffix=".npz",
+    ),
     Holder("joblib.load", "del", keyword="filename", context_manager=False, needs="mmap_mode"),
     *_spelled(
         Holder("pyarrow.memory_map", keyword="path"),
@@ -50,23 +58,35 @@ HOLDERS: tuple[Holder, ...] = (
     ),
     # Databases. Leaving a `with` block on a sqlite3 connection only ends its transaction.
     *_spelled(
-        Holder("sqlite3.connect", keyword="database", context_manager=False),
+        Holder(
+            "sqlite3.connect",
+            keyword="database",
+            context_manager=False,
+            views=("cursor", "execute"),
+            in_a_cycle=True,
+        ),
         "sqlite3.Connection",
         "sqlite3.dbapi2.connect",
         "sqlite3.dbapi2.Connection",
     ),
     *_spelled(
-        Holder("sqlalchemy.create_engine", "dispose", keyword="url", context_manager=False),
+        Holder(
+            "sqlalchemy.create_engine",
+            "dispose",
+            keyword="url",
+            context_manager=False,
+            unless=("poolclass=NullPool",),
+        ),
         "sqlalchemy.engine.create_engine",
     ),
     *_spelled(Holder("shelve.open", keyword="filename"), "shelve.DbfilenameShelf"),
     Holder("dbm.open", keyword="file"),
     *_spelled(Holder("dbm.gnu.open"), "dbm.ndbm.open", "dbm.sqlite3.open"),
-    Holder("duckdb.connect", keyword="database"),
+    Holder("duckdb.connect", keyword="database", views=("cursor", "execute")),
     *_spelled(Holder("lmdb.open", keyword="path"), "lmdb.Environment"),
     # Logs
     *_spelled(
-        Holder("logging.FileHandler", keyword="filename", context_manager=False),
+        Holder("logging.FileHandler", keyword="filename", context_manager=False, writes=True),
         "logging.handlers.RotatingFileHandler",
         "logging.handlers.TimedRotatingFileHandler",
         "logging.handlers.WatchedFileHandler",
@@ -83,7 +103,7 @@ HOLDERS: tuple[Holder, ...] = (
         "lzma.LZMAFile",
     ),
     # Images, tables and scientific formats
-    Holder("PIL.Image.open", keyword="fp"),
+    Holder("PIL.Image.open", keyword="fp", stays_open_for=("getbands", "getexif", "seek", "tell")),
     Holder("h5py.File", keyword="name"),
     Holder("netCDF4.Dataset", keyword="filename"),
     Holder("tables.open_file", keyword="filename"),

@@ -20,6 +20,25 @@ class Holder(NamedTuple):
     needs: str = ""
     """A keyword argument without which nothing is held, such as `mmap_mode`."""
 
+    # The columns from here on are only for the built-in table.
+    unless: tuple[str, ...] = ("keep_in_memory", "delay", "streaming")
+    """Arguments with which nothing is opened, or not yet: `delay`, or `poolclass=NullPool`."""
+    views: tuple[str, ...] = ()
+    """The methods whose result keeps the file too. `SLICE` stands for `holder[a:b]`."""
+    stays_open_for: tuple[str, ...] | None = None
+    """For an object that may close its file when it is used, the methods that do not."""
+    in_a_cycle: bool = False
+    """Whether it outlives its last name, because it is in a reference cycle or a registry."""
+    writes: bool = False
+    """Whether it opens the file for writing, whatever its other arguments."""
+    archive_suffix: str = ""
+    """A file with this suffix is held without `needs`, and is released by `close()`."""
+
+
+SLICE = "[:]"
+HOLDER_SETTINGS = Holder._fields[: Holder._fields.index("unless")]
+"""The columns that a project's own rows may fill."""
+
 
 class Deleter(NamedTuple):
     """A call that removes the path that it is given."""

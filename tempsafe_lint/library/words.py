@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import repeat
+from itertools import repeat, takewhile
+
+from tempsafe_lint.library.triggers import TEMP_OPTION_SPELLING
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
@@ -53,7 +55,7 @@ PATH_OR_PLACE = vocabulary(
     "path* dir* folder* root home out* dest* dst src source* input* site target* location prefix "
     "tmp* temp* work* scratch base"
 )
-TEMP_OPTION = _ending_in("(?:^|_)te?mp_?(?:dir|directory|folder|path)")
+TEMP_OPTION = _ending_in(f"(?:^|_){TEMP_OPTION_SPELLING}")
 DIRECTORY_OPTION = _ending_in("dir|directory|folder|path|root")
 UNIQUE = vocabulary(
     "uuid* pid getpid random* rand* unique uid guid nonce token timestamp now time id mktemp"
@@ -146,17 +148,34 @@ CHANGES_DIRECTORY = vocabulary("chdir cd pushd cwd isolated")
 RESTORES_DIRECTORY = vocabulary("chdir popd undo fchdir")
 RUNS_COMMANDS = vocabulary("system shell cmd command subprocess sh bash")
 RUNS_CODE = vocabulary("run runpy exec* import* compile")
-SHOWS = _exactly("info error exception critical fatal notice success notify exit_json fail_json")
-PRINTS = _ending_in("(?<!finger)(?<!blue)(?<!foot)print_?|echo|^_?log|termlog|warn|warning")
-DESCRIBES = vocabulary(
+SHOWS = _exactly("info error exception critical fatal notice success notify")
+PRINTS = _ending_in("(?<!finger)(?<!blue)(?<!foot)print_?|echo|^_?log|warn|warning")
+_DESCRIBING = vocabulary(
     "debug trace assert* mock* patch setenv setattr exists isfile isdir basename dirname "
-    "startswith endswith chmod chown stat error exception warning vv*"
+    "startswith endswith chmod chown stat error exception warning"
 )
-FAILS = _exactly("fail fail_json exit_json skipTest abort die exit fatal")
+_ENDING_VERBS = _exactly("fail exit abort die fatal")
+
+
+@lru_cache(maxsize=4096)
+def describes(name: str) -> bool:
+    """Whether a call only looks at what it is given. In `remove_if_exists` the verb counts."""
+    said = words(name)
+    action = " ".join(takewhile(lambda word: word not in ("if", "unless", "when"), said))
+    verb = "".join(said[:1])
+    return _DESCRIBING(action) and not (REMOVES(verb) or MAKES_DIRECTORY(verb))
+
+
+def ends_the_run(name: str) -> bool:
+    """Whether a call's verb says that it does not return, as in `fail` or `exit_with_error`."""
+    said = words(name)
+    is_a_noun = not {"code", "status", "stack", "count", "if", "unless", "on"}.isdisjoint(said)
+    return name == "skipTest" or (name.partition("_")[0] in _ENDING_VERBS and not is_a_noun)
+
 
 # What a call gives back
 CONVERTS_PATH = only(
-    "path realpath abspath normpath syspath bytestring bytes native text str string unicode "
+    "path realpath abspath normpath bytes native text str string unicode "
     "fsencode encode quote posix to as os fs norm normalize normalise abs real ensure force smart "
     "safe shell py resolve absolute expand"
 )

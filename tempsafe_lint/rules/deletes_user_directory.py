@@ -52,7 +52,14 @@ import libcst as cst
 from tempsafe_lint.fixes.directories import keep_contents
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace
-from tempsafe_lint.flow.domain.values import HOME, WORKING_DIRECTORY, Origin, Parent, Symbol
+from tempsafe_lint.flow.domain.values import (
+    HOME,
+    WORKING_DIRECTORY,
+    Origin,
+    Parent,
+    Symbol,
+    name_of,
+)
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.deletions import Deletion, creations, deletions, uses_within
@@ -134,7 +141,7 @@ def _owner(deletion: Deletion, trace: Trace, index: ModuleIndex) -> str:
     (root,), at = deletion.path, deletion.removal.at
     if root is WORKING_DIRECTORY or root is HOME:
         is_known = at.state.cwd is None and not index.changes_directory(trace.entry)
-        return str(getattr(root, "name", "")) if root is HOME or is_known else ""
+        return name_of(root) if root is HOME or is_known else ""
     symbol = root.child if isinstance(root, Parent) else root
     if not isinstance(symbol, Symbol):
         return ""

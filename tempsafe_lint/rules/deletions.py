@@ -11,6 +11,7 @@ from tempsafe_lint.flow.domain.paths import Pieces
 from tempsafe_lint.flow.domain.values import Symbol
 from tempsafe_lint.library import words
 from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.syntax import arguments_of
 
 
 class Deletion(NamedTuple):
@@ -56,7 +57,7 @@ def deletions(trace: Trace) -> Iterator[Deletion]:
             at = removal.at
             depth = len(at.calls)
             while depth and (helper := at.functions[depth]) and words.REMOVAL_JOB(helper.name):
-                if not getattr(at.calls[depth - 1].node, "args", ()):
+                if not arguments_of(at.calls[depth - 1].node):
                     break  # it chooses the directory itself
                 depth -= 1
             for path in paths.alternatives(removal.path):

@@ -15,6 +15,7 @@ from tempsafe_lint.flow.domain.values import (
     Symbol,
     Text,
     Value,
+    default_of,
     name_of,
 )
 from tempsafe_lint.library import words
@@ -52,7 +53,7 @@ def lies_in_a_temp_directory(resource: Resource) -> bool:
 
 
 def _says_temporary(piece: str | Value) -> bool:
-    if isinstance(piece, str) or paths.in_temp_root(getattr(piece, "default", None) or NONE):
+    if isinstance(piece, str) or paths.in_temp_root(default_of(piece) or NONE):
         return False
     is_private = isinstance(piece, Symbol) and piece.origin is Origin.PRIVATE
     return is_private or words.SCRATCH(name_of(piece))

@@ -63,7 +63,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
 def _use_text_mode(editor: Editor, trace: Trace, resource: Resource) -> str:
     editor.safe = False
     require(resource.is_temporary and not resource.arguments.positional)
-    require(not resource.arguments.find(-1, "mode"))
+    require(not resource.arguments.find("mode"))
     require(not any(t.resource is resource and t.action == "write" for t in trace.transfers))
     require(not editor.scope or "decode" not in editor.index.words_in(editor.scope))
     editor.add_arguments(resource.created.site, f"mode={editor.quoted('w+')}")

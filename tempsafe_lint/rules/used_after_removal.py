@@ -51,6 +51,7 @@ from tempsafe_lint.flow.domain.values import NONE, Const, Resource
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report, identity, is_ordinary, removal_note, temp_thing
+from tempsafe_lint.source.syntax import arguments_of
 
 _VERBS = {"return": "returned", "store": "stored for later"}
 
@@ -84,7 +85,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
 
 def _is_only_a_name(use: Use, resource: Resource, trace: Trace) -> bool:
     """Whether a file was made just to reserve a free name, and nothing was put in it."""
-    is_asked_for = not isinstance(resource.arguments.get(-1, "delete") or NONE, Const)
+    is_asked_for = not isinstance(resource.arguments.get("delete") or NONE, Const)
     if resource.is_directory or not (use.access == "store" or is_asked_for):
         return False
     earlier = (other for other in trace.uses if other.access not in _VERBS)
@@ -104,7 +105,7 @@ def _has_lost_data(use: Use, resource: Resource, status: Status, trace: Trace) -
 
 
 def _is_a_later_argument(use: Use) -> bool:
-    later = getattr(use.at.site.node, "args", ())[1:]
+    later = arguments_of(use.at.site.node)[1:]
     return any(given.value is use.argument.node and not given.keyword for given in later)
 
 

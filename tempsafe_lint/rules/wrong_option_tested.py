@@ -39,8 +39,8 @@ from tempsafe_lint.source.syntax import dotted_name
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for at, subject, when_set, when_unset in trace.decisions:
         tested = dotted_name(subject.node)
-        owner, _, option = tested.rpartition(".")
-        if not owner or not words.TEMP_OPTION(option) or not _is_one_value(when_set):
+        owner = tested.rpartition(".")[0]
+        if not owner or not _is_one_value(when_set):
             continue
         used, otherwise = _options(when_set, owner), _options(when_unset, owner)
         if len(used) == 1 and tested not in used | otherwise and not used & otherwise:

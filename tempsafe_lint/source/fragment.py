@@ -84,8 +84,8 @@ class Fragment:
     def expression(self) -> cst.BaseExpression:
         """The value of an expression, or of the assignment with which the fragment starts."""
         first = cst.ensure_type(self.body[0], cst.SimpleStatementLine).body[0]
-        value = getattr(first, "value", None)
-        return value if isinstance(value, cst.BaseExpression) else cst.Ellipsis()
+        value = first.value if isinstance(first, cst.Expr | cst.Assign | cst.AnnAssign) else None
+        return value or cst.Ellipsis()
 
     @cached_property
     def _layout(self) -> _Layout:

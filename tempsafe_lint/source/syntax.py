@@ -1,6 +1,6 @@
 """Small questions about LibCST nodes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
@@ -61,3 +61,8 @@ def descendants(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
     yield node
     for child in node.children:
         yield from descendants(child)
+
+
+def arguments_of(node: cst.CSTNode) -> Sequence[cst.Arg]:
+    """Give a call's arguments. Any other node has none."""
+    return node.args if isinstance(node, cst.Call) else ()

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from tempsafe_lint.library.calls import TEMPFILE_NAMES
+from tempsafe_lint.library import triggers
+from tempsafe_lint.library.calls import FILE_REMOVAL_METHODS, TEMPFILE_NAMES
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.module import Module
-from tempsafe_lint.source.scan import TESTS_TEMP_OPTION, extra_words
 
-_IN_CODE = [re.compile(word) for word in ("rmtree", "TemporaryDirectory", r"__del__\s*\(")]
-_TRIGGER_IMPORT = re.compile("|".join([r"^tempfile\b", *(word.pattern for word in _IN_CODE)]))
-_IN_STRINGS = [re.compile(r"/tmp\b"), re.compile(r"""rm(?<!\wrm)(?: +|["'],\s*["'])-[-rRf]""")]
-_TEMP_OPTION = re.compile(r"mp_?(?:dir|folder|path)")
-_NEAR = 200
-_SIBLING = re.compile(r"\.(?!\w*te?mp_?(?:dir|folder|path))\w+(?:dir|directory|folder|path|root)\b")
-_OPTION_TEST = re.compile(TESTS_TEMP_OPTION)
+_IN_STRINGS = [
+    *(re.compile(rf"{root}\b") for root in triggers.ROOT_ENDINGS),
+    re.compile(triggers.SHELL_DELETE),
+]
+_TEMP_OPTION = re.compile(triggers.TEMP_OPTION_ENDING)
+_OPTION_TEST = re.compile(triggers.TESTS_TEMP_OPTION)
+_OTHER_OPTION = re.compile(rf"\.(?!\w*{triggers.TEMP_OPTION_SPELLING})\w*(?:dir|folder|path|root)")
 _FILE_REMOVALS = [
     re.compile(pattern)
     for pattern in (
@@ -31,10 +31,12 @@ class Triggers:
 
     def __init__(self, module: Module, settings: Settings) -> None:
         self._module = module
-        self.offsets = {*self._words(settings), *self._strings()}
-        self._deleters = {"rmtree", "remove_tree", *extra_words(settings._replace(strict=False))}
+        self._tree_deleters = tuple(triggers.tree_deleters(settings.library))
+        deleters = triggers.deleters(settings.library, strict=settings.strict)
+        self._in_code = (*triggers.TEMP_WORDS[1:], triggers.FINALISER, *deleters)
+        self.offsets = {*self._words(), *self._strings()}
         if _TEMP_OPTION.search(module.text):
-            tests = (hit.start() for hit in _OPTION_TEST.finditer(module.text))
+            tests = (hit.start() for hit in _OPTION_TEST.finditer(module.code))
             self.offsets.update(offset for offset in tests if self._is_a_choice(offset))
         if self.offsets or "tempfile" in module.code:
             self._add_imported_names()
@@ -47,9 +49,9 @@ class Triggers:
         aliases = [
             name
             for name, entries in module.imports.items()
-            if any(entry.target.endswith("rmtree") for entry in entries)
+            if any(entry.target.endswith(self._tree_deleters) for entry in entries)
         ]
-        starts = ("rm", *self._deleters, *aliases)
+        starts = ("rm", *self._tree_deleters, *aliases)
         return [offset for offset in self.offsets if module.text.startswith(starts, offset)]
 
     def file_removals(self) -> Iterator[int]:
@@ -57,20 +59,18 @@ class Triggers:
         return (hit.start() for p in _FILE_REMOVALS for hit in p.finditer(self._module.code))
 
     def _is_a_choice(self, offset: int) -> bool:
-        """Whether this `if` has an `else`, and what may be a sibling option, nearby."""
-        code = self._module.code
-        nearby = code[max(0, offset - _NEAR) : offset + 2 * _NEAR]
-        return (
-            code[offset] == "i"
-            and "else" in code[offset : offset + 2 * _NEAR]
-            and bool(_SIBLING.search(nearby))
-        )
+        """Whether the definition around this `if` has an `else`, and what may be another option."""
+        code, around = self._module.code, self._module.outline.definition_at(offset)
+        start, end = (around.start, around.end) if around else (0, len(code))
+        return code.find("else", offset, end) > 0 and bool(_OTHER_OPTION.search(code, start, end))
 
-    def _words(self, settings: Settings) -> Iterator[int]:
-        for pattern in _IN_CODE:
-            yield from (hit.start() for hit in pattern.finditer(self._module.code))
-        for word in extra_words(settings):
-            yield from self._module.mentions(word)
+    def _words(self) -> Iterator[int]:
+        """`safe_rmtree` counts as `rmtree`, but `removed` is no `remove`."""
+        for word in self._in_code:
+            if word in FILE_REMOVAL_METHODS:
+                yield from self._module.mentions(word)
+            else:
+                yield from (hit.start() for hit in re.finditer(word, self._module.code))
 
     def _strings(self) -> Iterator[int]:
         for pattern in _IN_STRINGS:
@@ -94,7 +94,9 @@ class Triggers:
         lines = set()
         for name, entries in module.imports.items():
             for entry in entries:
-                if _TRIGGER_IMPORT.search(entry.target):
+                if entry.target.partition(".")[0] == "tempfile" or entry.target.endswith(
+                    self._in_code
+                ):
                     names.update(TEMPFILE_NAMES if name == "*" else [name])
                     lines.add((entry.offset, module.outline.line_end(entry.offset)))
         for name in names:

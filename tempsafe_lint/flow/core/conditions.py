@@ -22,12 +22,16 @@ from tempsafe_lint.flow.domain.values import (
     Test,
     Text,
     Value,
+    default_of,
+    literal,
     name_of,
     options_of,
+    origin_of,
 )
 from tempsafe_lint.library import words
+from tempsafe_lint.library.calls import LISTINGS
 
-_LISTINGS = frozenset({"listdir", "iterdir", "scandir", "any", "list", "len"})
+_LISTINGS = LISTINGS | {"any", "list", "len"}
 _SAY_NOTHING_OF_OWNERS = frozenset({"islink", "is_symlink", "isinstance", "isabs", "hasattr"})
 
 
@@ -165,22 +169,22 @@ def _shows_consent(value: Value, outcome: bool) -> bool:
         flag = any(option in (TRUE, FALSE) for option in value.options)
         return (outcome and flag) or any(_shows_consent(o, outcome) for o in value.options)
     if isinstance(value, Test) and value.operator == "==" and outcome:
-        variables = (s for s in value.operands if getattr(s, "origin", None) is Origin.ENVIRONMENT)
-        said = [*map(name_of, variables), *(str(getattr(s, "value", "")) for s in value.operands)]
+        variables = (s for s in value.operands if origin_of(s) is Origin.ENVIRONMENT)
+        said = [*map(name_of, variables), *(literal(s) or "" for s in value.operands)]
         return any(map(words.OPT_IN, said))
     if not isinstance(value, (Symbol, Ref)):
         return False
-    default, name = getattr(value, "default", None), name_of(value)
+    default, name = default_of(value), name_of(value)
     if words.NEGATION(name) and words.TEMPORARY(name):
         return not outcome  # as `keep_temp` does, it says that the directory is temporary
     if (
         any(symbol.name.isupper() and symbol is not value for symbol in symbols)
-        and getattr(value, "origin", None) is Origin.UNKNOWN
+        and origin_of(value) is Origin.UNKNOWN
     ):
         return False  # an entry of the module's own table is not the user's choice
     if default in (TRUE, FALSE):
         return outcome != (default == TRUE) and (outcome or words.NEGATION(name))
-    is_given = getattr(value, "origin", Origin.UNKNOWN) is not Origin.UNKNOWN
+    is_given = origin_of(value) not in (None, Origin.UNKNOWN)
     is_a_path = words.DIRECTORY(name) and not (is_given and words.ASKS_TO_WIPE(name))
     return outcome and words.OPT_IN(name) and not (words.NEGATION(name) or is_a_path)
 

@@ -21,7 +21,7 @@ from tempsafe_lint.flow.domain.values import (
     Value,
     literal,
 )
-from tempsafe_lint.library.calls import Access
+from tempsafe_lint.library.calls import EXISTENCE_TESTS, Access
 from tempsafe_lint.source.fragment import Site
 
 
@@ -83,6 +83,8 @@ def unpack(m: Machine, directory: Argument | None, call: Arguments) -> None:
 
 
 def exists(m: Machine, argument: Argument, site: Site, test: str) -> Value:
+    """Model a test of existence, such as `isdir`."""
+    kind = EXISTENCE_TESTS.get(test)
     path = as_path(m, argument)
     if m.context.denying and (gone := paths.named(path)):  # its author knows better than the model
         lifetimes.escape(m, path)
@@ -91,9 +93,9 @@ def exists(m: Machine, argument: Argument, site: Site, test: str) -> Value:
         return FALSE
     resource = paths.named(path)
     if resource and resource.kind != "mktemp":
-        wrong_kind = test.endswith("file" if resource.is_directory else "dir")
+        wrong_kind = kind == ("file" if resource.is_directory else "directory")
         return FALSE if wrong_kind else TRUE
-    return Test("is file" if test.endswith("file") else "exists", (path, m.here(site.node, Value)))
+    return Test("is file" if kind == "file" else "exists", (path, m.here(site.node, Value)))
 
 
 def made_afresh(m: Machine, path: Value) -> None:

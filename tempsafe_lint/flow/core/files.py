@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Literal
 
 from tempsafe_lint.flow.core import conditions, disk, lifetimes
@@ -22,25 +22,21 @@ from tempsafe_lint.flow.domain.values import (
     Resource,
     Symbol,
     Test,
-    Text,
     Value,
     Wrapper,
     literal,
     name_of,
     options_of,
 )
-from tempsafe_lint.library.calls import HOLD_NOTHING, Access, Creator
-from tempsafe_lint.library.rows import Holder
+from tempsafe_lint.library.calls import Access, Kind
 from tempsafe_lint.source.fragment import Site
 
 _WRITES = frozenset({"write", "writelines", "writerow", "writerows", "writeheader"})
 _READS = frozenset({"read", "readline", "readlines", "readinto", "read1", "__next__"})
-_KEEP_CONNECTION = frozenset({"cursor", "execute"})
-_KEEP_IMAGE_OPEN = frozenset({"getbands", "getexif", "seek", "tell"})  # the others load and close
 METHODS = _WRITES | _READS | {"close", "cleanup", "dispose", "flush", "seek", "__exit__"}
 
 
-def _add(m: Machine, key: object, make: Callable[[], Resource], *, is_open: bool) -> Resource:
+def add(m: Machine, key: object, make: Callable[[], Resource], *, is_open: bool) -> Resource:
     def register() -> Resource:
         m.trace.resources.append(make())
         return m.trace.resources[-1]
@@ -52,15 +48,14 @@ def _add(m: Machine, key: object, make: Callable[[], Resource], *, is_open: bool
     return resource
 
 
-def create(m: Machine, creator: Creator, call: Arguments, *, foreign: bool = False) -> Value:
-    def given(name: str) -> Value | None:
-        position = creator.parameters.index(name) if name in creator.parameters else -1
-        return call.get(-1 if foreign else position, name)
+def create(m: Machine, kind: Kind, call: Arguments, *, foreign: bool = False) -> Value:
+    """Make a temp file or directory. A `foreign` one is another library's look-alike."""
+    given = call.get
 
     def switch(name: str) -> bool:
         return (value := given(name)) is None or conditions.decide(m, value)
 
-    kind, directory = creator.kind, given("dir")
+    directory = given("dir")
     if directory is not None:
         directory = disk.as_path(m, Argument(directory, call.site)) if directory != NONE else None
     if directory is None and (call.open_ended or (foreign and call.given)):
@@ -86,14 +81,15 @@ def create(m: Machine, creator: Creator, call: Arguments, *, foreign: bool = Fal
         return resource
 
     key = (call.site.node, directory, deletes, on_close, mode)
-    resource = _add(m, key, make, is_open=has_object or kind == "mkstemp")
+    resource = add(m, key, make, is_open=has_object or kind == "mkstemp")
     if kind == "mkstemp":
         return Items("pair", (Handle(resource, "descriptor"), resource.path))
     return Handle(resource) if has_object else resource.path
 
 
-def _access(mode: Value | None) -> Access:
-    letters = "r" if mode is None else literal(mode) or ""
+def access_of(mode: Value | None) -> Access:
+    """Read a mode. In `tarfile`'s, what follows `:` or `|` names the compression."""
+    letters = "r" if mode is None else re.split("[:|]", literal(mode) or "")[0]
     if "x" in letters:
         return "create"
     return "write" if {"w", "a"} & set(letters) else "read" if letters else "pass"
@@ -104,32 +100,32 @@ def open_file(m: Machine, target: Argument, mode: Value | None, call: Arguments)
     value, wraps = target.value, None
     if isinstance(value, Handle) and value.form in ("descriptor", "fileno"):
         path = value.resource.path
-        if call.get(-1, "closefd") in (None, Const(True)):
+        if call.get("closefd") in (None, Const(True)):
             wraps = value.resource
             close(m, wraps, call.site)
     else:
         target = target._replace(value=disk.located(m, disk.as_path(m, target)))
         path = target.value
-        if call.get(-1, "opener") is None:
-            disk.use(m, target, _access(mode), call)
+        if call.get("opener") is None:
+            disk.use(m, target, access_of(mode), call)
         lifetimes.escape(m, path if isinstance(path, Symbol) else NONE)
         m.may_raise(call.site)
 
     def make() -> Resource:
         resource = Resource("file", m.now(call.site), call, path, wraps=wraps)
         resource.binary = "b" in (literal(mode) or "") and call.callee != "codecs.open"
-        unbuffered = call.callee == "io.FileIO" or call.get(2, "buffering") is not None
-        resource.buffered = not unbuffered and call.get(-1, "opener") is None
+        unbuffered = call.callee == "io.FileIO" or call.get("buffering") is not None
+        resource.buffered = not unbuffered and call.get("opener") is None
         return resource
 
     if not path.tracked and not m.index.relevance.removes_files(m.frame.functions):
         return m.here(call.site.node, lambda: Symbol("open", arguments=(path,)))
-    return Handle(_add(m, (call.site.node, path), make, is_open=True))
+    return Handle(add(m, (call.site.node, path), make, is_open=True))
 
 
 def open_descriptor(m: Machine, call: Arguments) -> Value:
     """Model `os.open`."""
-    target, flags = call.find(0, "path"), call.get(1, "flags")
+    target, flags = call.find("path"), call.get("flags")
     names = _flag_names(flags) if flags else set()
     if target is None or "O_TEMPORARY" in names:
         return m.here(call.site.node, Symbol)
@@ -140,7 +136,7 @@ def open_descriptor(m: Machine, call: Arguments) -> Value:
     def make() -> Resource:
         return Resource("file", m.now(call.site), call, target.value)
 
-    return Handle(_add(m, (call.site.node, target.value), make, is_open=True), "descriptor")
+    return Handle(add(m, (call.site.node, target.value), make, is_open=True), "descriptor")
 
 
 def _flag_names(flags: Value) -> set[str]:
@@ -148,56 +144,6 @@ def _flag_names(flags: Value) -> set[str]:
         return {name for operand in flags.operands for name in _flag_names(operand)}
     options = options_of(flags)
     return {name_of(flags)} if len(options) == 1 else set().union(*map(_flag_names, options))
-
-
-def hold(m: Machine, row: Holder, call: Arguments) -> Value | None:
-    """Model a row of the holder table. Return None if this call holds no file."""
-    target = call.find(row.argument, row.keyword)
-    if target is None and not row.keyword:
-        target = next((given for given in call.given if given.value.tracked), None)
-    if target and row.call == "numpy.load" and _is_npz(target.value):
-        row = Holder(row.call)  # an archive, whose arrays are read on demand
-    if target is None or (row.needs and call.get(-1, row.needs) in (None, NONE)):
-        return None
-    if any(call.get(-1, keyword) not in (None, FALSE) for keyword in HOLD_NOTHING):
-        return None
-    if name_of(call.get(-1, "poolclass")) == "NullPool":
-        return None
-    path = target.value
-    if isinstance(path, Handle) and path.form in ("descriptor", "fileno"):
-        path = path.resource.path
-    elif isinstance(path, (Handle, Wrapper, Items)):
-        return None
-    else:
-        path = disk.located(m, _without_scheme(path))
-        access = _access(call.get(1, "mode") or Const(""))
-        disk.use(m, target._replace(value=path), "write" if row.call in _LOGS else access, call)
-    if not path.tracked and not m.index.relevance.removes_files(m.frame.functions):
-        return None
-    m.may_raise(call.site)
-
-    def make() -> Resource:
-        return Resource("holder", m.now(call.site), call, path, holder=row)
-
-    return Handle(_add(m, (call.site.node, path), make, is_open=True))
-
-
-_LOGS = ("logging.FileHandler", "logging.handlers.RotatingFileHandler")
-
-
-def _is_npz(path: Value) -> bool:
-    resource = paths.named(path)
-    suffix = literal(resource.arguments.get(-1, "suffix")) if resource else None
-    return suffix == ".npz" or paths.ends_in(path, ".npz")
-
-
-def _without_scheme(path: Value) -> Value:
-    """Take the path out of a URL such as `sqlite:///` or `file:`."""
-    if isinstance(path, Text) and isinstance(path.pieces[0], str) and len(path.pieces) > 1:
-        scheme = path.pieces[0].rstrip("/")
-        if scheme.endswith(":"):
-            return replace(path, pieces=path.pieces[1:])
-    return path
 
 
 def close(m: Machine, resource: Resource, site: Site, *, leaving: bool = False) -> None:
@@ -212,12 +158,6 @@ def close(m: Machine, resource: Resource, site: Site, *, leaving: bool = False) 
         disk.remove_by_owner(m, resource, site)
     if not resource.is_temporary:
         m.state.retire(resource, Handle(resource))
-
-
-def close_log_handlers(m: Machine, site: Site) -> None:
-    for resource, status in m.state.statuses.items():
-        if status.attached:
-            close(m, resource, site)
 
 
 def file_in(value: Value | None) -> Resource | None:
@@ -266,7 +206,7 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
     if not isinstance(handle, Handle):
         return None
     resource, row = handle.resource, handle.resource.holder
-    if isinstance(receiver, Wrapper) and receiver.role == "cursor":
+    if isinstance(receiver, Wrapper) and receiver.role == "view":
         return None
     if name in ("close", "cleanup", "aclose", "__exit__") or (row and name == row.release):
         close(m, resource, call.site, leaving=name == "__exit__")
@@ -274,9 +214,9 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
     if name == "__enter__":
         return entered(receiver)
     if row:
-        if name in _KEEP_CONNECTION and resource.label == "connect":
-            return Wrapper("cursor", handle)
-        if row.call.startswith("PIL.") and name not in _KEEP_IMAGE_OPEN:
+        if name in row.views:
+            return Wrapper("view", handle)
+        if row.stays_open_for is not None and name not in row.stays_open_for:
             m.change(resource, maybe_closed=True)
         return None
     if name == "fileno":
@@ -288,7 +228,8 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
             data = data.values[0]
         if name in _WRITES and data == Const(b""):
             return Const(0)
-        is_text = paths.form_of(data) == "str" or getattr(receiver, "role", "") == "rows"
+        writes_rows = isinstance(receiver, Wrapper) and receiver.role == "rows"
+        is_text = writes_rows or paths.form_of(data) == "str"
         action: Literal["write", "write text"] = "write text" if is_text else "write"
         transfer(m, receiver, "read" if name in _READS else action, call.site)
     elif name in ("flush", "tell", "truncate"):

@@ -44,7 +44,11 @@ def reach(state: State, roots: Iterable[Value]) -> Iterator[Value]:
 
 def referenced(state: State) -> set[Resource]:
     """Find the resources whose object a variable or a pending result still refers to."""
-    roots = [value for key, value in state.tracked.items() if getattr(key[0], "is_entry", True)]
+    roots = [
+        value
+        for key, value in state.tracked.items()
+        if not isinstance(key[0], Instance) or key[0].is_entry
+    ]
     roots.extend(leaving.value for leaving in (state.exit, *state.suspended) if leaving)
     return {
         value.resource

@@ -14,6 +14,8 @@ from tempsafe_lint.flow.domain.values import (
     Text,
     Value,
     literal,
+    name_of,
+    origin_of,
 )
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import TEMP_FIXTURES
@@ -42,7 +44,7 @@ def derived(m: Machine, owner: Value, name: str, key: object = None) -> Symbol:
         elif name in TEMP_FIXTURES and origin is not Origin.COMMAND_LINE:
             origin = Origin.PRIVATE
         default = m.index.option_default(name) if origin is Origin.COMMAND_LINE else None
-        return Symbol(name or getattr(owner, "name", ""), origin, owner, default)
+        return Symbol(name or name_of(owner), origin, owner, default)
 
     return m.once((owner, name, key), make)
 
@@ -62,7 +64,7 @@ def result(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Sy
 
     def make() -> Symbol:
         origin = Origin.UNKNOWN
-        inherited = getattr(receiver, "origin", None)
+        inherited = origin_of(receiver)
         if words.TEMPORARY(name) or name in ("mktemp", "mkdtemp") or inherited is Origin.PRIVATE:
             origin = Origin.PRIVATE
         elif words.UNIQUE(name) or any(map(paths.is_unique, (receiver or NONE, *values))):
@@ -76,7 +78,8 @@ def _keeps_paths(name: str, call: Arguments) -> bool:
     if name.lstrip("_")[:1].isupper() or words.GIVES_A_PATH(name):
         return True
     return any(
-        words.OUTPUT(given.keyword) or given.site == getattr(paths.named(given.value), "site", None)
+        words.OUTPUT(given.keyword)
+        or ((made := paths.named(given.value)) is not None and made.site == given.site)
         for given in call.given
         if given.value.tracked
     )

@@ -13,6 +13,8 @@ STARRED = "*"
 
 
 class Argument(NamedTuple):
+    """One argument, with the place where it is written."""
+
     value: Value
     site: Site
     keyword: str = ""
@@ -20,10 +22,14 @@ class Argument(NamedTuple):
 
 
 class Arguments(NamedTuple):
+    """A call whose arguments have been evaluated."""
+
     site: Site
     """The call itself."""
     given: tuple[Argument, ...] = ()
     callee: str = ""
+    parameters: tuple[str, ...] = ()
+    """The callee's leading parameters, if a table has them."""
 
     @property
     def values(self) -> tuple[Value, ...]:
@@ -45,7 +51,18 @@ class Arguments(NamedTuple):
             return self.site.at(node.func.value)
         return self.site
 
-    def find(self, position: int, keyword: str = "") -> Argument | None:
+    @property
+    def first(self) -> Argument | None:
+        """The first argument, however it is passed, for a callee whose parameters are not known."""
+        return self.given[0] if self.given and self.given[0].keyword != STARRED else None
+
+    def find(self, key: int | str) -> Argument | None:
+        """Find the argument for a parameter, which is given by its position or its name."""
+        if isinstance(key, int):
+            return self.locate(key, self.parameters[key] if key < len(self.parameters) else "")
+        return self.locate(self.parameters.index(key) if key in self.parameters else -1, key)
+
+    def locate(self, position: int, keyword: str) -> Argument | None:
         """Find an argument by its keyword, or else by its position, if that is not -1."""
         for argument in self.given:
             if keyword and argument.keyword == keyword:
@@ -56,8 +73,8 @@ class Arguments(NamedTuple):
                 position -= 1
         return None
 
-    def get(self, position: int, keyword: str = "") -> Value | None:
-        found = self.find(position, keyword)
+    def get(self, key: int | str) -> Value | None:
+        found = self.find(key)
         return found.value if found else None
 
     def after(self, count: int) -> Arguments:

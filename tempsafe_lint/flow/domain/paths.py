@@ -25,6 +25,7 @@ from tempsafe_lint.flow.domain.values import (
     literal,
     name_of,
     options_of,
+    origin_of,
 )
 from tempsafe_lint.library.calls import TEMP_ROOTS
 
@@ -55,7 +56,9 @@ def text(parts: Iterable[str | Value], form: Form = "str") -> Value:
         for piece in (part,) if isinstance(part, str) else pieces(part):
             if isinstance(piece, str) and joined and isinstance(joined[-1], str):
                 joined[-1] = (joined[-1] + piece)[:1000]
-            elif piece and (len(joined) < LONGEST_TEXT or getattr(piece, "tracked", False)):
+            elif piece and (
+                len(joined) < LONGEST_TEXT or (isinstance(piece, Value) and piece.tracked)
+            ):
                 joined.append(piece)
     if form == "str" and all(isinstance(piece, str) for piece in joined):
         return Const(joined[0] if joined else "")
@@ -98,7 +101,7 @@ def normal(value: Value) -> Pieces:
             found[:1] = [TEMP_ROOT, first[root.end() :]]
         elif not _ABSOLUTE.match(first):
             found[:1] = [WORKING_DIRECTORY, "" if first == "." else "/" + first.removeprefix("./")]
-    is_users = len(found) > 2 and getattr(found[2], "origin", None) in _MAY_BE_ABSOLUTE
+    is_users = len(found) > 2 and origin_of(found[2]) in _MAY_BE_ABSOLUTE
     if is_users and found[:2] == [WORKING_DIRECTORY, "/"]:
         del found[:2]  # it is the user's path, made absolute
     if found and isinstance(found[-1], str) and found != ["/"]:
@@ -225,8 +228,7 @@ def root_name(value: Value) -> str:
 def is_unique(value: Value) -> bool:
     """Whether a value, or a piece of it, differs from run to run."""
     return any(
-        isinstance(piece, Resource) or getattr(piece, "origin", None) is Origin.UNIQUE
-        for piece in pieces(value)
+        isinstance(piece, Resource) or origin_of(piece) is Origin.UNIQUE for piece in pieces(value)
     )
 
 

@@ -212,7 +212,7 @@ class Items(Composite):
 class Wrapper(Composite):
     """An object of the standard library that acts on `inner`."""
 
-    role: Literal["closing", "file", "rows", "cursor", "chdir", "null", "suppress", "raises"]
+    role: Literal["closing", "file", "rows", "view", "chdir", "null", "suppress", "raises"]
     inner: Value = NONE
 
     @property
@@ -304,3 +304,12 @@ def name_of(value: Value | None) -> str:
 
 def literal(value: Value | None) -> str | None:
     return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
+
+
+def origin_of(value: Value | str | None) -> Origin | None:
+    """Say where a symbol comes from. Any other value has no origin."""
+    return value.origin if isinstance(value, Symbol) else None
+
+
+def default_of(value: Value | str) -> Value | None:
+    return value.default if isinstance(value, Symbol) else None

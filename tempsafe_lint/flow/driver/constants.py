@@ -45,6 +45,10 @@ def _settled(value: Value) -> Value:
     if isinstance(value, Text):
         private = Symbol("temp", Origin.PRIVATE)
         last = max((i for i, p in enumerate(value.pieces) if isinstance(p, Resource)), default=0)
-        rest = [piece for piece in value.pieces[last + 1 :] if not getattr(piece, "tracked", False)]
+        rest = [
+            piece
+            for piece in value.pieces[last + 1 :]
+            if not (isinstance(piece, Value) and piece.tracked)
+        ]
         return paths.text([private, *rest], value.form)
     return Symbol("temp", Origin.PRIVATE)

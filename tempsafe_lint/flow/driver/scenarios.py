@@ -15,9 +15,11 @@ from tempsafe_lint.flow.domain.values import (
     Handle,
     Instance,
     Origin,
+    Parent,
     Resource,
     Symbol,
     Value,
+    origin_of,
 )
 from tempsafe_lint.flow.driver import entry_arguments
 from tempsafe_lint.flow.index.module_index import ModuleIndex
@@ -253,10 +255,11 @@ def _sets_up_later(method: Definition, other: Definition) -> bool:
 
 def _is_argument(path: tuple[str | Value, ...]) -> bool:
     """Whether what a caller gives or creates could make a removal of this path a finding."""
-    root = getattr(path[0], "child", path[0]) if path else None
+    first = path[0] if path else None
+    root = first.child if isinstance(first, Parent) else first
     is_scratch = all(isinstance(piece, str) and words.SCRATCH(piece) for piece in path[1:])
     is_relative = root is WORKING_DIRECTORY and len(path) > 1
-    return (getattr(root, "origin", None) is Origin.PARAMETER or is_relative) and is_scratch
+    return (origin_of(root) is Origin.PARAMETER or is_relative) and is_scratch
 
 
 def finaliser(index: ModuleIndex, method: Definition) -> Trace:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from tempsafe_lint.flow.domain.values import Class, Function, Value
+from tempsafe_lint.flow.domain.values import Class, Const, Function, Value
 from tempsafe_lint.library.calls import SET_UP
 from tempsafe_lint.source.outline import Definition
 
@@ -86,7 +86,8 @@ class Classes:
                     None if self.storers(owner, name) else self._index.names.assigned(name, kind)
                 )
                 # A flag or a blank is there for a subclass, or a caller, to fill in.
-                return None if isinstance(getattr(value, "value", 0.0), bool | None) else value
+                is_blank = isinstance(value, Const) and isinstance(value.value, bool | None)
+                return None if is_blank else value
         return None
 
     def storers(self, owner: Definition, attribute: str) -> set[Definition]:

@@ -70,7 +70,9 @@ class Globals:
         if definition:
             if imports or self._index.is_redefined(definition):
                 alias = None if imports or scope else self.assigned(name, None)
-                renames = alias and all(getattr(o, "name", "") in MOVERS for o in options_of(alias))
+                renames = alias and all(
+                    isinstance(o, Ref) and o.name in MOVERS for o in options_of(alias)
+                )
                 return options_of(alias)[0] if alias and renames else None
             return Class(definition) if definition.is_class else Function(definition)
         if imports:

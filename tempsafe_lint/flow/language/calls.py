@@ -27,6 +27,7 @@ from tempsafe_lint.flow.domain.values import (
 from tempsafe_lint.flow.language import expressions, functions, names, with_statements
 from tempsafe_lint.flow.models import containers, known_calls, string_methods, unknown_calls
 from tempsafe_lint.library.calls import TEST_CLEANUPS
+from tempsafe_lint.library.signatures import METHOD_SIGNATURES, SIGNATURES
 from tempsafe_lint.source.syntax import dotted_name
 
 _ONLY_TALK = frozenset({"debug", "info", "warning", "warn", "exception"})
@@ -69,7 +70,7 @@ def invoke(m: Machine, function: Value, call: Arguments) -> Value:
         options = function.options
         function = m.choose(lambda: [option for option in options if option != NONE])
     if isinstance(function, Ref):
-        call = Arguments(call.site, call.given, function.name)
+        call = Arguments(call.site, call.given, function.name, SIGNATURES.get(function.name, ()))
         owner = Ref(function.name.rpartition(".")[0])
         return known_calls.call(m, call) or unknown_calls.call(m, name_of(function), owner, call)
     if isinstance(function, Method):
@@ -96,6 +97,8 @@ def invoke(m: Machine, function: Value, call: Arguments) -> Value:
 
 
 def call_method(m: Machine, receiver: Value, name: str, call: Arguments) -> Value:
+    if name in METHOD_SIGNATURES:
+        call = call._replace(parameters=METHOD_SIGNATURES[name])
     if isinstance(receiver, Instance):
         is_cleanup = name in TEST_CLEANUPS or name in ("enterContext", "doCleanups")
         if receiver.definition is None or (is_cleanup and receiver is m.instance):

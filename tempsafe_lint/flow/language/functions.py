@@ -26,6 +26,7 @@ from tempsafe_lint.flow.domain.values import (
     Symbol,
     Text,
     Value,
+    origin_of,
 )
 from tempsafe_lint.flow.language import expressions, statements
 from tempsafe_lint.flow.models import containers
@@ -76,7 +77,7 @@ def _matters(m: Machine, function: Function, call: Arguments) -> bool:
             return True
     if _bears_on_a_tree_removal(m, definition, call):
         return True
-    is_known = (getattr(value, "origin", None) is not Origin.UNKNOWN for value in call.values)
+    is_known = (origin_of(value) is not Origin.UNKNOWN for value in call.values)
     if m.index.relevance.reaches_tree_removal(definition) and (any(is_known) or not call.given):
         return True
     receiver = function.receiver
@@ -89,7 +90,7 @@ def _matters(m: Machine, function: Function, call: Arguments) -> bool:
 def _bears_on_a_tree_removal(m: Machine, function: Definition, call: Arguments) -> bool:
     """Whether a helper may check the user's path, or store it for a method that removes it."""
     relevance, running = m.index.relevance, m.frame.definition
-    origins = {getattr(value, "origin", None) for value in call.values}
+    origins = {origin_of(value) for value in call.values}
     if function.name == "__init__" and function.owner:
         is_users = Origin.COMMAND_LINE in origins
         return is_users and relevance.removes_trees(function.owner)
@@ -173,7 +174,8 @@ def _bind_arguments(m: Machine, site: Site, function: Function, call: Arguments)
     values: dict[str, Value] = {}
     for position, parameter in enumerate((*by_position, *node.params.kwonly_params)):
         name = parameter.name.value
-        value = call.get(position if position < len(by_position) else -1, name)
+        given = call.locate(position if position < len(by_position) else -1, name)
+        value = given.value if given else None
         if value is None and parameter.default and not call.open_ended:
             value = expressions.evaluate(m, parameter.default)
         values[name] = value or m.here(parameter, partial(_unpacked, m, name, call))
@@ -182,7 +184,7 @@ def _bind_arguments(m: Machine, site: Site, function: Function, call: Arguments)
         listed = containers.listing(rest, complete=not call.open_ended, is_tuple=True)
         values[node.params.star_arg.name.value] = listed
     if node.params.star_kwarg:
-        others = tuple(given for given in call.given if given.keyword not in values)
+        others = tuple(other for other in call.given if other.keyword not in values)
         values[node.params.star_kwarg.name.value] = containers.keywords(call._replace(given=others))
     fresh = [given.value for given in call.given if type(given.site.node) is cst.List]
     m.frame.parameters = frozenset(name for name in values if values[name] not in fresh)
@@ -192,7 +194,7 @@ def _bind_arguments(m: Machine, site: Site, function: Function, call: Arguments)
 
 def _unpacked(m: Machine, name: str, call: Arguments) -> Symbol:
     """Give a parameter's value where it may come from `*sys.argv[1:]` or `**vars(options)`."""
-    origins = {getattr(a.value, "origin", None) for a in call.given if a.keyword == STARRED}
+    origins = {origin_of(a.value) for a in call.given if a.keyword == STARRED}
     if origins.isdisjoint((Origin.OPTIONS, Origin.COMMAND_LINE)):
         return Symbol()
     return Symbol(name, Origin.COMMAND_LINE, default=m.index.option_default(name))

@@ -12,6 +12,7 @@ from tempsafe_lint.flow.domain.imported import imported
 from tempsafe_lint.flow.domain.values import (
     Choice,
     Class,
+    Const,
     Function,
     Handle,
     Instance,
@@ -27,6 +28,7 @@ from tempsafe_lint.flow.domain.values import (
 )
 from tempsafe_lint.flow.language import expressions, functions
 from tempsafe_lint.flow.models import containers, string_methods
+from tempsafe_lint.library.rows import SLICE
 from tempsafe_lint.source.fragment import Site
 
 
@@ -101,8 +103,8 @@ def item(m: Machine, owner: Value, index: Value, site: Site) -> Value:
     if isinstance(owner, Items):
         return containers.item(m, owner, index, site)
     row = owner.resource.holder if isinstance(owner, Handle) else None
-    if row and row.call.startswith("numpy.") and isinstance(getattr(index, "value", None), slice):
-        return Wrapper("cursor", owner)  # a view of the same map
+    if row and SLICE in row.views and isinstance(index, Const) and isinstance(index.value, slice):
+        return Wrapper("view", owner)
     if isinstance(owner, (Handle, Wrapper, Text, Method)):
         return m.here(site.node, Symbol)
     return m.state.get((owner, index)) or symbols.derived(m, owner, literal(index) or "", index)

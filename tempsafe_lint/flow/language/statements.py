@@ -23,7 +23,7 @@ from tempsafe_lint.flow.language import (
     with_statements,
 )
 from tempsafe_lint.flow.models import containers
-from tempsafe_lint.source.syntax import dotted_name
+from tempsafe_lint.source.syntax import arguments_of, dotted_name
 
 _NOT_MEANT_TO_HAPPEN = ("SkipTest", "AssertionError", "NotImplementedError")
 
@@ -85,13 +85,13 @@ def _return(m: Machine, node: cst.Return) -> None:
 
 
 def _raise(m: Machine, node: cst.Raise) -> None:
-    spelled = dotted_name(getattr(node.exc, "func", node.exc))
+    spelled = dotted_name(node.exc.func if isinstance(node.exc, cst.Call) else node.exc)
     aliases = m.index.module.imports.get(spelled)
     name = (aliases[0].target if aliases else spelled).rpartition(".")[2]
     if node.exc and m.state.statuses and name != "CalledProcessError":
         # All that matters is whether it shows a temp path.
         with m.inside(catching=False, quiet=True):
-            for part in [given.value for given in getattr(node.exc, "args", ())] or [node.exc]:
+            for part in [given.value for given in arguments_of(node.exc)] or [node.exc]:
                 lifetimes.show(m, expressions.evaluate(m, part), m.site(node))
     if name in _NOT_MEANT_TO_HAPPEN:
         raise m.leave(Exit("raise", m.site(node), "end"))

@@ -27,7 +27,6 @@ from tempsafe_lint.flow.domain.values import (
 )
 from tempsafe_lint.flow.language import calls, expressions, functions, names, statements
 from tempsafe_lint.library import words
-from tempsafe_lint.library.calls import CREATORS
 from tempsafe_lint.source.fragment import Site
 
 CLEANUPS = "<cleanups>"
@@ -129,8 +128,7 @@ def enter(m: Machine, manager: Value, site: Site) -> tuple[Value, Value]:
     if isinstance(manager, Symbol) and manager.arguments is not None:
         if words.MAKES_A_TEMP_DIRECTORY(manager.name):
             given = tuple(Argument(value, site) for value in manager.arguments)
-            creator = CREATORS["tempfile.TemporaryDirectory"]
-            manager = files.create(m, creator, Arguments(site, given), foreign=True)
+            manager = files.create(m, "TemporaryDirectory", Arguments(site, given), foreign=True)
         elif words.CHANGES_DIRECTORY(manager.name):
             manager = Wrapper("chdir", manager.arguments[0] if manager.arguments else manager)
     if isinstance(manager, Wrapper) and manager.role == "chdir":

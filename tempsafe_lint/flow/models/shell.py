@@ -8,16 +8,18 @@ from tempsafe_lint.flow.core import disk, files, lifetimes, symbols
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Argument, Arguments
-from tempsafe_lint.flow.domain.values import TRUE, Choice, Handle, Items, Value, literal
+from tempsafe_lint.flow.domain.values import NONE, TRUE, Choice, Handle, Items, Value, literal
 from tempsafe_lint.flow.models import containers
-from tempsafe_lint.library.calls import CHECKED_PROCESSES
+from tempsafe_lint.flow.models.registry import models
+from tempsafe_lint.library.calls import CHECKED_PROCESSES, UNCHECKED_PROCESSES
 
 _SEPARATORS = (";", "&&", "|", "||")
 _RECURSIVE = re.compile(r"-[a-zA-Z]*[rR][a-zA-Z]*|--recursive")
 
 
-def run(m: Machine, call: Arguments) -> Value:
-    command = call.find(0, "args")
+@models(*UNCHECKED_PROCESSES, *CHECKED_PROCESSES)
+def _run(m: Machine, call: Arguments) -> Value:
+    command = call.find(0)
     if command and call.callee.endswith("_exec"):
         command = command._replace(value=containers.listing([a.value for a in call.positional]))
     for word in paths.shell_words(command.value) if command and command.value.tracked else ():
@@ -26,14 +28,14 @@ def run(m: Machine, call: Arguments) -> Value:
             disk.as_path(m, command._replace(value=word))
     if command and not run_shell_commands(m, command, call):
         disk.use(m, command, "run", call)
-    if (directory := call.find(-1, "cwd")) and directory.value.tracked:
+    if (directory := call.find("cwd")) and directory.value.tracked:
         disk.use(m, directory._replace(value=disk.as_path(m, directory)), "pass", call)
-    if (variables := call.find(-1, "env")) and variables.value.tracked:
+    if (variables := call.find("env")) and variables.value.tracked:
         disk.use(m, variables, "pass", call)
-    files.transfer(m, call.get(-1, "stdin"), "read", call.site)
+    files.transfer(m, call.get("stdin"), "read", call.site)
     files.may_flush(m, Items("tuple", call.values))
-    lifetimes.escape(m, call.get(-1, "pass_fds") or TRUE)
-    is_checked = call.callee in CHECKED_PROCESSES or call.get(-1, "check") == TRUE
+    lifetimes.escape(m, call.get("pass_fds") or TRUE)
+    is_checked = call.callee in CHECKED_PROCESSES or call.get("check") == TRUE
     m.may_raise(call.site)
     if is_checked:
         m.may_raise(call.site, "process")
@@ -67,3 +69,11 @@ def run_shell_commands(m: Machine, command: Argument, call: Arguments) -> bool:
                 lifetimes.escape(m, operand.value)
         understood &= name in ("rm", "mkdir")
     return understood
+
+
+@models("shlex.split", "shlex.join", "subprocess.list2cmdline")
+def _command(m: Machine, call: Arguments) -> Value:
+    found = paths.shell_words(call.get(0) or NONE)
+    if call.callee == "shlex.split":
+        return containers.listing(found, complete=False)
+    return paths.text([part for word in found for part in (word, " ")])

@@ -39,7 +39,7 @@ _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-#0 +]*\d*(?:\.\d+)?([a-zA-Z%])")
 _PATH_ATTRIBUTES = frozenset({"name", "parent", "stem", "suffix", "parents", "cleanup"})
 _MODELLED_METHODS = frozenset(
     {"joinpath", "with_name", "with_suffix", "with_stem", "open", "unlink", "rmdir", "rename"}
-).union(calls.PATH_METHODS, calls.EXISTENCE_METHODS, calls.SAME_PATH_METHODS)
+).union(calls.PATH_METHODS, calls.EXISTENCE_TESTS, calls.SAME_PATH_METHODS)
 
 
 def percent(template: Value, operand: Value) -> Value:
@@ -77,9 +77,9 @@ def _formatted(template: Value, call: Arguments) -> Value:
     for before, field, _, _ in fields:
         parts.append(before)
         if field is not None:
-            index = int(field) if field.isdecimal() else -1 if field else position
+            key = int(field) if field.isdecimal() else field or position
             position += not field
-            parts.append(call.get(index, field) or Symbol())
+            parts.append(call.get(key) or Symbol())
     return paths.text(parts)
 
 
@@ -114,7 +114,8 @@ def attribute(m: Machine, owner: Value, name: str, site: Site) -> Value | None:
     if name in _PATH_ATTRIBUTES and _is_directory_string(owner):
         m.record(m.trace.misuses, Misuse(m.now(site), owner, name))
         return owner if name == "name" else m.here(site.node, Symbol)
-    if name == "name" and isinstance(owner, Text) and getattr(paths.named(owner), "foreign", False):
+    resource = paths.named(owner)
+    if name == "name" and isinstance(owner, Text) and resource and resource.foreign:
         return owner if owner.form == "unknown" else base_name(m, owner, site)
     if isinstance(owner, (Text, Choice)):
         if name == "parent":
@@ -158,7 +159,7 @@ def call_method(m: Machine, receiver: Value, name: str, call: Arguments) -> Valu
     if name in calls.SAME_TEXT_METHODS and is_text:
         return paths.text([receiver], "str" if name != "strip" else paths.form_of(receiver))
     if name in ("upper", "lower") and (known := literal(receiver)) is not None:
-        return Const(getattr(known, name)())
+        return Const(known.upper() if name == "upper" else known.lower())
     if name == "encode" and is_text:
         return paths.text([receiver], "unknown")
     if name == "replace" and len(call.given) == 1 and (is_path or first.tracked):
@@ -211,17 +212,17 @@ def _path_method(m: Machine, path: Argument, name: str, call: Arguments) -> Valu
             return disk.move(m, path, first, call, renames=True)
         return None
     if name == "open":
-        mode = call.get(0, "mode")
+        mode = call.get("mode")
         is_path = isinstance(value, Text) or re.fullmatch("[rwaxbt+]+", literal(mode) or "")
         return files.open_file(m, path, mode, call) if is_path else None
     if first and not isinstance(value, Text) and not name.startswith(("write_", "symlink")):
         return None  # a file system's or a client's method, which takes the path as an argument
-    if name in calls.EXISTENCE_METHODS:
+    if name in calls.EXISTENCE_TESTS:
         return disk.exists(m, path, call.site, name)
     if name in ("unlink", "rmdir"):
         return disk.remove(m, path, call, recursive=False)
     disk.use(m, path, calls.PATH_METHODS[name], call)
-    if name == "mkdir" and call.get(-1, "exist_ok") != TRUE:
+    if name == "mkdir" and call.get("exist_ok") != TRUE:
         disk.made_afresh(m, value)
     m.may_raise(call.site)
     if name == "iterdir" and value.tracked:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 
 from tempsafe_lint.flow.core import disk, files, lifetimes, symbols
@@ -27,12 +26,9 @@ from tempsafe_lint.flow.domain.values import (
     literal,
     name_of,
 )
-from tempsafe_lint.flow.models import likely_holders, shell
+from tempsafe_lint.flow.models import holders, logs, shell
 from tempsafe_lint.library import calls, words
 
-_MAY_CONCERN_LOGGING = re.compile(r"[lL]og(?!\w*\.(?:info|error|debug|warn))|andler")
-_PARSERS = frozenset({"parse_args", "parse_known_args", "parse_intermixed_args", "docopt"})
-_ENTERS = frozenset({"enter_context", "enter_async_context", "enterContext", "enterClassContext"})
 _STORES = frozenset(
     {"append", "add", "extend", "insert", "put", "put_nowait", "update", "setdefault", "push"}
     | {"set", "set_result", "appendleft", "send"}
@@ -40,26 +36,24 @@ _STORES = frozenset(
 
 
 def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Value:
-    if _MAY_CONCERN_LOGGING.search(call.callee):
-        likely_holders.note_logging(m, call)
+    """Guess what a call does from the words in its name."""
+    logs.note_set_up(m, call)
     if not _says_something(name) and not _has_something(m, receiver, call):
         m.may_raise(call.site)
         return symbols.result(m, name, receiver, call)
-    first, owner = call.find(0), name_of(receiver)
+    first, owner = call.first, name_of(receiver)
     everything = Items("tuple", call.values)
-    if name in words.FAILS or (name == "error" and "parser" in owner.lower()):
+    if words.ends_the_run(name) or (name == "error" and "parser" in owner.lower()):
         lifetimes.show(m, everything, call.site)
-        if name == "exit_json":
-            lifetimes.escape(m, everything)
         raise m.leave(Exit("raise", call.site, "end"))
-    if connection := likely_holders.database(m, name, call):
+    if connection := holders.database(m, name, call):
         return connection
-    if name in _PARSERS:
+    if name in calls.COMMAND_LINE_PARSERS:
         options = m.here(call.site.node, lambda: Symbol("the command line", Origin.OPTIONS))
         return Items("tuple", (options, Symbol())) if "known" in name else options
     if name.startswith(("assertRaises", "assert_raises")) or name == "raises":
         return Wrapper("raises")
-    if name in _ENTERS and first:
+    if name in calls.ENTER_A_CONTEXT and first:
         value = m.enter(first.value, call.site)[1]
         lifetimes.escape(m, Items("tuple", (first.value, value)), paths_too=True)
         return value
@@ -82,17 +76,17 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
     if name == "chdir" and first and owner == "monkeypatch":
         return disk.change_directory(m, first, call.site)
     if name in ("extract", "extractall"):
-        disk.unpack(m, call.find(1 if name == "extract" else 0, "path"), call)
+        disk.unpack(m, call.find("path"), call)
     if words.RESTORES_DIRECTORY(name):
         m.state.cwd = None
     if name == "addHandler" and isinstance(handler := call.get(0), Handle):
         m.change(handler.resource, attached=True)
     elif name == "removeHandler" and isinstance(handler := call.get(0), Handle):
         m.change(handler.resource, attached=False)
-    elif _shows(name, receiver):
+    elif logs.shows(name, receiver):
         if name not in ("debug", "trace"):
             lifetimes.show(m, everything, call.site)
-    elif words.DESCRIBES(name) and not _compares_files(name):
+    elif words.describes(name) and not _compares_files(name):
         files.may_flush(m, everything)
         if words.PATCHES(name):
             lifetimes.escape(m, everything)
@@ -106,16 +100,19 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
 def _says_something(name: str) -> bool:
     """Whether a call of this name can matter even when it is given nothing of interest."""
     is_listed = (
-        name in words.FAILS or name in _PARSERS or name in _ENTERS or name in ("get", "error")
+        words.ends_the_run(name)
+        or name in calls.COMMAND_LINE_PARSERS
+        or name in calls.ENTER_A_CONTEXT
+        or name in ("get", "error")
     )
     acts = (words.MAKES_DIRECTORY, words.RESTORES_DIRECTORY, words.RUNS_COMMANDS, words.CLOSES)
     is_special = (
         "rmtree" in name.lower()
         or name in ("unlink", "remove_file")
         or "raises" in name.lower()
-        or words.DESCRIBES(name)
+        or words.describes(name)
     )
-    return is_listed or is_special or _shows(name, None) or any(says(name) for says in acts)
+    return is_listed or is_special or logs.shows(name, None) or any(says(name) for says in acts)
 
 
 def _has_something(m: Machine, receiver: Value | None, call: Arguments) -> bool:
@@ -139,19 +136,6 @@ def _is_plain_constant(value: Value) -> bool:
     )
 
 
-def _shows(name: str, receiver: Value | None) -> bool:
-    if isinstance(receiver, Ref) and receiver.name in ("sys.stdout", "sys.stderr"):
-        return True
-    if (
-        name.endswith(("Error", "Exception", "Warning"))
-        or name in words.SHOWS
-        or words.PRINTS(name)
-    ):
-        return True
-    is_logger = words.LOGS(name_of(receiver)) and not isinstance(receiver, Handle)
-    return name in ("debug", "trace") or (is_logger and not words.TAKES_FILES(name))
-
-
 def _compares_files(name: str) -> bool:
     return name.startswith("assert") and words.COMPARES_FILES(name) and "exist" not in name.lower()
 
@@ -163,13 +147,16 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
         lifetimes.may_release(m, receiver, site, name)
         _release_through_a_part(m, receiver)
         if name in ("close", "removeHandler") and not receiver.tracked:
-            files.close_log_handlers(m, site)
+            logs.close_handlers(m, site)
     registers = words.REGISTERS(name) or _keeps_track(call.callee) or name in calls.TEST_CLEANUPS
     detaches = words.DETACHES(name) or call.callee.startswith("webbrowser.")
     stores = name in _STORES and not isinstance(receiver, Handle) and not _is_archive(call)
     for argument in call.given:
         value = argument.value
-        if releases or registers or words.MOVES(name) or _is_callback(value):
+        if isinstance(value, Handle) and words.MOVES(name) and not (releases or registers):
+            _pass(m, argument, name, call)
+            lifetimes.escape(m, value, paths_too=True)  # it may move the file, and leave it open
+        elif releases or registers or words.MOVES(name) or _is_callback(value):
             if (
                 isinstance(value, Text)
                 and not words.JUST_RELEASES(name)
@@ -191,7 +178,7 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
     keywords = (given.keyword for given in call.given)
     if any(map(words.REMOVES, callbacks)) or any(map(words.ASKS_FOR_REMOVAL, keywords)):
         lifetimes.escape(m, Items("tuple", call.values))
-    if words.RUNS_COMMANDS(name) and (command := call.find(0)):
+    if words.RUNS_COMMANDS(name) and (command := call.first):
         shell.run_shell_commands(m, command, call)
 
 
@@ -215,14 +202,14 @@ def _is_remote(call: Arguments) -> bool:
 
 
 def _is_archive(call: Arguments) -> bool:
-    return words.ARCHIVE(call.callee) or call.find(-1, "arcname") is not None
+    return words.ARCHIVE(call.callee) or call.find("arcname") is not None
 
 
 def _is_callback(value: Value) -> bool:
     if isinstance(value, Items):
         return any(map(_is_callback, value.values))
     if isinstance(value, Method):
-        return value.name in files.METHODS or hasattr(value.receiver, "pieces")
+        return value.name in files.METHODS or isinstance(value.receiver, Text)
     return isinstance(value, (Function, Deferred))
 
 
@@ -264,8 +251,8 @@ def _pass_objects(m: Machine, argument: Argument, name: str, call: Arguments) ->
     for part in argument.value.walk():
         if not isinstance(part, Handle):
             continue
-        if part.resource.holder and part.resource.holder.call.startswith("PIL."):
-            m.change(part.resource, maybe_closed=True)  # whatever reads the pixels closes it
+        if part.resource.holder and part.resource.holder.stays_open_for is not None:
+            m.change(part.resource, maybe_closed=True)  # as reading an image's pixels does
         if part.form == "descriptor" or part.resource.site == argument.site:
             lifetimes.may_release(m, part, call.site)
         elif name[:1].isupper():  # the new object has it, until that is closed

@@ -1,0 +1,102 @@
+"""Calls that read or change the file system, and the working directory."""
+
+from __future__ import annotations
+
+from tempsafe_lint.flow.core import disk, files, lifetimes, symbols
+from tempsafe_lint.flow.core.machine import Machine
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.arguments import Arguments
+from tempsafe_lint.flow.domain.values import (
+    FALSE,
+    NONE,
+    WORKING_DIRECTORY,
+    Items,
+    Symbol,
+    Text,
+    Value,
+)
+from tempsafe_lint.flow.models import containers, unknown_calls
+from tempsafe_lint.flow.models.registry import models
+from tempsafe_lint.library import calls
+
+
+@models("os.getcwd", "pathlib.Path.cwd")
+def _working_directory(m: Machine, call: Arguments) -> Value:
+    directory = m.state.cwd[0] if m.state.cwd else WORKING_DIRECTORY
+    return paths.text([directory], "str" if call.callee == "os.getcwd" else "Path")
+
+
+@models("os.chdir")
+def _change_directory(m: Machine, call: Arguments) -> Value | None:
+    path = call.find(0)
+    return disk.change_directory(m, path, call.site) if path else None
+
+
+@models(*calls.MOVERS)
+def _move(m: Machine, call: Arguments) -> Value | None:
+    source, target = call.find(0), call.find(1)
+    if not source or not target:
+        return None
+    return disk.move(m, source, target, call, renames=call.callee in calls.RENAMERS)
+
+
+@models(*calls.PATH_USERS)
+def _use_paths(m: Machine, call: Arguments) -> Value:
+    for parameter, access in calls.PATH_USERS[call.callee].items():
+        argument = call.find(parameter)
+        if argument and files.file_in(argument.value) and not call.callee.startswith(("os", "shu")):
+            files.may_flush(m, argument.value)
+        elif argument:
+            disk.use(m, argument, access, call)
+            tolerates = call.get("exist_ok") or call.get("dirs_exist_ok")
+            if access == "mkdir" and tolerates in (None, FALSE):
+                disk.made_afresh(m, argument.value)
+    if call.callee == "os.symlink":
+        lifetimes.escape(m, call.get("src") or NONE)
+    if call.callee == "shutil.unpack_archive":
+        disk.unpack(m, call.find("extract_dir"), call)
+    m.may_raise(call.site)
+    if call.callee.startswith("shutil.copy") and (target := call.get("dst")):
+        resource = paths.named(target)
+        if resource and resource.is_directory and call.callee != "shutil.copytree":
+            return paths.join([target, m.here(call.site.node, Symbol)], "unknown")
+        return target
+    return symbols.result(m, call.callee.rpartition(".")[2], None, call)
+
+
+@models(*(f"os.path.{name}" for name in calls.EXISTENCE_TESTS), "os.access")
+def _exists(m: Machine, call: Arguments) -> Value | None:
+    path = call.find(0)
+    return disk.exists(m, path, call.site, call.callee.rpartition(".")[2]) if path else None
+
+
+@models("shutil.make_archive")
+def _make_archive(m: Machine, call: Arguments) -> Value | None:
+    base = call.get(0) or NONE
+    if not isinstance(base, Text) or not base.tracked or paths.named(base):
+        return None
+    result = unknown_calls.call(m, "make_archive", None, call)
+    return paths.text([base, ".", result])
+
+
+@models("glob.glob", "glob.iglob")
+def _glob(m: Machine, call: Arguments) -> Value | None:
+    pattern = call.get(0) or NONE
+    is_below = any(not exact for _, exact in paths.temp_names(pattern))
+    return containers.listing([pattern], complete=False) if is_below else None
+
+
+@models(
+    "onnx.load_external_data_for_model", "onnx.external_data_helper.load_external_data_for_model"
+)
+def _load_external_data(m: Machine, call: Arguments) -> Value:
+    directory = call.find("base_dir")
+    if directory:
+        disk.use(m, directory, "read", call)
+    return NONE
+
+
+@models(*(f"{module}.FileResponse" for module in calls.READ_THE_PATH_LATER))
+def _file_response(m: Machine, call: Arguments) -> Value:
+    lifetimes.may_release(m, call.get("background") or NONE, call.site)
+    return Items("tuple", (call.get("path") or call.get(0) or NONE,), complete=False)

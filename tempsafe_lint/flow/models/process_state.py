@@ -1,0 +1,38 @@
+"""What a process is given and how it ends: platform, environment, prompts and exits."""
+
+from __future__ import annotations
+
+from tempsafe_lint.flow.core import lifetimes, symbols
+from tempsafe_lint.flow.core.machine import Machine
+from tempsafe_lint.flow.domain import platforms
+from tempsafe_lint.flow.domain.arguments import Arguments
+from tempsafe_lint.flow.domain.state import Exit
+from tempsafe_lint.flow.domain.values import NONE, Items, Origin, Symbol, Value
+from tempsafe_lint.flow.models.registry import models
+from tempsafe_lint.library import calls
+
+
+@models("platform.system", "platform.platform")
+def _platform(m: Machine, call: Arguments) -> Value:
+    return platforms.NAMES[f"{call.callee}()"]
+
+
+@models("os.getenv", "os.environ.get")
+def _environment(m: Machine, call: Arguments) -> Value:
+    return symbols.environment(m, call.get("key") or NONE, call.get("default"))
+
+
+@models(*calls.PROMPTS)
+def _prompt(m: Machine, call: Arguments) -> Value:
+    lifetimes.show(m, Items("tuple", call.values), call.site)
+    if call.callee.endswith("confirm"):
+        m.state.guards = None
+    return m.here(call.site.node, lambda: Symbol("answer", Origin.ANSWER))
+
+
+@models(*calls.NEVER_RETURN, *calls.ENDS_THE_RUN)
+def _exit(m: Machine, call: Arguments) -> Value:
+    lifetimes.show(m, Items("tuple", call.values), call.site)
+    if call.callee in calls.ENDS_THE_RUN:
+        raise m.leave(Exit("raise", call.site, "end"))
+    raise m.leave(Exit("raise", call.site, "raise", "SystemExit"))

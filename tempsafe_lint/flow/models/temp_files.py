@@ -1,0 +1,20 @@
+"""The functions of `tempfile`."""
+
+from __future__ import annotations
+
+from tempsafe_lint.flow.core import files
+from tempsafe_lint.flow.core.machine import Machine
+from tempsafe_lint.flow.domain.arguments import Arguments
+from tempsafe_lint.flow.domain.values import TEMP_ROOT, Text, Value
+from tempsafe_lint.flow.models.registry import models
+from tempsafe_lint.library import calls
+
+
+@models(*calls.CREATORS)
+def _create(m: Machine, call: Arguments) -> Value:
+    return files.create(m, calls.CREATORS[call.callee], call)
+
+
+@models(*calls.TEMP_ROOT_CALLS)
+def _temp_root(m: Machine, call: Arguments) -> Value:
+    return Text((TEMP_ROOT,))
