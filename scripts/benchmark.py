@@ -7,6 +7,8 @@ are medians. It needs Ruff, Bandit and flake8, and Linux or macOS.
 """
 
 import argparse
+import gc
+import json
 import os
 import platform
 import statistics
@@ -20,8 +22,11 @@ from typing import NamedTuple
 from measuring import linter, packages, peers
 from measuring.programs import MeasurementError, output_of, require_program, run_script
 from measuring.tables import print_table
-from tempsafe_lint.checking.analysis import analyse
+from tempsafe_lint.checking import own_process
+from tempsafe_lint.checking.documents import check_document
 from tempsafe_lint.settings import Settings
+from tempsafe_lint.source.decoding import Document
+from tempsafe_lint.source.notebooks.document import Notebook
 
 ONNXRUNTIME = "onnxruntime==1.16.0"
 CHECK = [*linter.COMMAND, *linter.EVERY_FILE, "--output-format", "concise"]
@@ -154,6 +159,24 @@ def branches_source(count):
     return head + "".join(map(branch.format, range(count))) + "    return path\n"
 
 
+def imports_source(count):
+    """A script that imports what it needs again before each use, as exported notebooks do."""
+    step = "import os\nimport tempfile\ndef save_{0}():\n    return tempfile.mkstemp()[1]\n"
+    return "".join(map(step.format, range(count)))
+
+
+STEP = "fd_{0}, path_{0} = tempfile.mkstemp()\nprint(path_{0})\n"
+
+
+def script_source(count):
+    return "import tempfile\n" + "".join(map(STEP.format, range(count)))
+
+
+def notebook_source(count):
+    sources = ["import tempfile", *map(STEP.format, range(count))]
+    return json.dumps({"cells": [{"cell_type": "code", "source": text} for text in sources]})
+
+
 def growth_row(what, count, small, large):
     work = f"{count * 10} {what}, against {count}"
     return work, f"{large:.3f} s CPU", f"{small:.3f} s CPU", f"{large / small:.1f} times the time"
@@ -173,9 +196,13 @@ def more_files(options, scratch, count=200):
 
 
 def analysis_time(text):
+    gc.collect()
+    gc.disable()  # as in a worker
     start = time.process_time()
-    codes = {finding.code for finding in analyse(text, Settings())}
+    document = Notebook(text.encode()) if text.startswith("{") else Document(text)
+    codes = {finding.code for finding in check_document(document, Settings()).reported}
     spent = time.process_time() - start
+    gc.enable()
     if codes != {"TMP401"}:
         raise MeasurementError(f"the generated file should give TMP401, but gave {sorted(codes)}")
     return spent
@@ -183,7 +210,14 @@ def analysis_time(text):
 
 def larger_file(options, _scratch, count=100):
     """Timed in this process, to leave start-up out."""
-    sources = {"functions in a file": functions_source, "branches in a function": branches_source}
+    own_process.speed_up()
+    sources = {
+        "functions in a file": functions_source,
+        "branches in a function": branches_source,
+        "repeated imports": imports_source,
+        "findings at module level": script_source,
+        "notebook cells": notebook_source,
+    }
     for what, source in sources.items():
         texts = source(count), source(count * 10)
         turns = [list(map(analysis_time, texts)) for _ in range(options.rounds + 1)][1:]

@@ -55,3 +55,18 @@ class Finding(NamedTuple):
     fix: Fix | None = None
     scope: str = ""
     """The dotted name of the enclosing definition; empty at module level."""
+
+
+class CutShort(NamedTuple):
+    """A function whose analysis met a bound, so that findings in it may be missing."""
+
+    position: Position
+    scope: str
+    reason: str
+
+
+class Analysis(NamedTuple):
+    """All that the analysis has to say about one text."""
+
+    findings: list[Finding]
+    cut_short: tuple[CutShort, ...] = ()

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from tempsafe_lint.checking import baseline
+from tempsafe_lint.checking import baseline, own_process
 from tempsafe_lint.codes import CANNOT_ANALYSE
 from tempsafe_lint.config.lookup import Lookup
 from tempsafe_lint.config.options import Options
@@ -68,6 +68,7 @@ def _analyse(text: str, settings: Settings, old: Sequence[baseline.Entry]) -> li
     from tempsafe_lint.checking.noqa import not_silenced
     from tempsafe_lint.source.decoding import Document
 
+    own_process.speed_up()  # this runs in our worker, not in flake8
     checked = check_document(Document(text), settings, old, parses=True)
     in_baseline = set(not_silenced(checked.found, text)) - set(checked.reported)
     return [finding for finding in checked.found if finding not in in_baseline]

@@ -2,11 +2,13 @@
 
 import ast
 import re
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 FIXED = FIXTURES / "fixed"
+ANALYSED = FIXTURES / "analysed"
 
 COMMENT = re.compile(r"#\s*expect:([^#]*)")
 RUN = re.compile(r"# run(?: ([a-z-]+))?: (.+)")
@@ -51,6 +53,18 @@ class Definition(NamedTuple):
     @property
     def id(self):
         return f"{relative(self.path).removesuffix('.py')}.{self.name}"
+
+    @property
+    def module(self):
+        """The definition in a module of its own, with its fixture's imports and constants."""
+        return f"{_header(self.path)}\n{self.source}\n"
+
+
+@cache
+def _header(path):
+    statements = ast.parse(path.read_bytes()).body
+    others = [node for node in statements if not isinstance(node, (*FUNCTIONS, ast.ClassDef))]
+    return ast.unparse(ast.Module(others, []))
 
 
 def relative(path):
@@ -127,8 +141,12 @@ def _written_runs(lines_above):
 
 
 def fixture_files():
-    paths = sorted(FIXTURES.rglob("*.py"))
-    return [path for path in paths if FIXED not in path.parents and path.name != "casekit.py"]
+    folders = (FIXTURES / name for name in ("awkward", "cases", "rules"))
+    return [path for folder in folders for path in sorted(folder.glob("*.py"))]
+
+
+def analysed_files():
+    return sorted(ANALYSED.glob("*.py"))
 
 
 def annotated_definitions():

@@ -2,6 +2,8 @@
 
 import ast
 import copy
+import inspect
+import pkgutil
 
 from tests.annotations import FUNCTIONS
 
@@ -166,7 +168,71 @@ def move_body_into_a_helper(tree, random):
     tree.body.insert(len(tree.body) - random.randrange(2), helper)
 
 
+def pad_helpers(tree, random):
+    """Move calls into helpers, and start every function with lines that do nothing."""
+    move_calls_into_helpers(tree, random)
+    for function in _nodes(tree, FUNCTIONS):
+        count = random.choice([6, 40])
+        lines = (f"idle_{n} = max(len('some words'), {n}) * 2" for n in range(count))
+        start = ast.get_docstring(function) is not None
+        function.body[start:start] = ast.parse("\n".join(lines)).body
+
+
+def _keywords_of(callee):
+    """Name the parameters that take both a position and a keyword, with "" for the others."""
+    try:
+        function = open if callee == "open" else pkgutil.resolve_name(callee)
+        parameters = inspect.signature(function).parameters.values()
+    except (ImportError, AttributeError, ValueError):
+        return []
+    return [p.name if p.kind is p.POSITIONAL_OR_KEYWORD else "" for p in parameters]
+
+
+def use_keywords(tree, random):
+    """Pass the last arguments of the standard library's calls, and of helpers, by keyword."""
+    modules = {clause.name for clause in _plain_imports(tree)}
+    functions = (n for n in tree.body if isinstance(n, FUNCTIONS) and not n.decorator_list)
+    own = {node.name: [parameter.arg for parameter in node.args.args] for node in functions}
+    for call in _nodes(tree, ast.Call):
+        callee = ast.unparse(call.func)
+        is_standard = callee == "open" or callee.partition(".")[0] in modules
+        names = own.get(callee) or (_keywords_of(callee) if is_standard else [])
+        if len(call.args) > len(names) or any(isinstance(a, ast.Starred) for a in call.args):
+            continue
+        while call.args and names[len(call.args) - 1] and random.random() < 0.9:
+            call.keywords.insert(0, ast.keyword(names[len(call.args) - 1], call.args.pop()))
+
+
+TRIGGERS = [
+    "never calls os.fork() or webbrowser.open(page)",
+    "tempfile.tempdir = None; os.environ['TMPDIR'] = folder",
+    "os.chdir(folder); shutil.rmtree(folder); os.makedirs(folder)",
+    "leave it, and keep it to debug; return; yield; raise NotImplementedError",
+    "self.folder.close(); self.addCleanup(cleanup); del session; global folder",
+    "parser.add_argument('--force', default=True)  rm -rf /tmp/x  {folder} {path}",
+    "if sys.platform == 'win32': pytest.importorskip('fcntl')",
+]
+
+
+def with_comments(source, random):
+    """Add a docstring to each definition, and comments on and above each line."""
+    tree = ast.parse(source)
+    for node in _nodes(tree, (*FUNCTIONS, ast.ClassDef)):
+        if ast.get_docstring(node) is None:
+            node.body.insert(0, ast.Expr(ast.Constant("DOCSTRING")))
+    lines = ast.unparse(tree).split("\n")
+    if any(line.count('"""') == 1 for line in lines):  # a comment would fall into a string
+        text = "\n".join(lines)
+    else:
+        text = "\n".join(
+            f"# {random.choice(TRIGGERS)}\n{line}  # {random.choice(TRIGGERS)}" for line in lines
+        )
+    return text.replace("DOCSTRING", "\n".join(TRIGGERS))
+
+
 RESPELLINGS = [
+    pad_helpers,
+    use_keywords,
     rename_locals,
     alias_modules,
     import_members,

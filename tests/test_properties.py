@@ -9,10 +9,10 @@ import pytest
 from tempsafe_lint.checking.analysis import analyse
 from tempsafe_lint.settings import Settings
 from tests import windows
-from tests.annotations import FUNCTIONS, definitions, fixture_files, relative
+from tests.annotations import analysed_files, definitions, fixture_files, relative
 from tests.linting import SAFE, comments, lint
 from tests.programs import program
-from tests.respelling import RESPELLINGS
+from tests.respelling import RESPELLINGS, with_comments
 from tests.stage.batch import Job, perform
 
 PROGRAMS = {f"program{seed}.py": program(random.Random(seed)) for seed in range(60)}
@@ -21,22 +21,19 @@ RULE_FIXTURES = [path for path in fixture_files() if path.parent.name != "awkwar
 needs_posix = pytest.mark.skipif(windows.NATIVE, reason="the programs have Windows-only bugs")
 
 
-@functools.cache
 def modules(path):
-    """Each definition of a fixture in a module of its own, with the fixture's imports."""
-    statements = ast.parse(path.read_bytes()).body
-    header = [node for node in statements if not isinstance(node, (*FUNCTIONS, ast.ClassDef))]
-    start = ast.unparse(ast.Module(header, []))
-    return {found.name: f"{start}\n{found.source}\n" for found in definitions(path)}
+    if path in analysed_files():
+        return {path.name: path.read_text(encoding="utf-8")}
+    return {found.name: found.module for found in definitions(path)}
 
 
 @functools.cache
 def answer(source):
     """The code of each finding, so that a cause that is reported twice shows."""
-    return sorted(finding.code for finding in analyse(source, Settings()))
+    return sorted(finding.code for finding in analyse(source, Settings()).findings)
 
 
-@pytest.mark.parametrize("path", RULE_FIXTURES, ids=relative)
+@pytest.mark.parametrize("path", RULE_FIXTURES + analysed_files(), ids=relative)
 @pytest.mark.parametrize("respell", RESPELLINGS, ids=lambda respell: respell.__name__)
 def test_spelling_does_not_change_the_answer(respell, path):
     differences = []
@@ -47,6 +44,13 @@ def test_spelling_does_not_change_the_answer(respell, path):
         if answer(respelled) != answer(source):
             differences.append(f"{name}: {answer(source)} became {answer(respelled)}\n{respelled}")
     assert not differences, "\n\n".join(differences)
+
+
+@pytest.mark.parametrize("path", RULE_FIXTURES + analysed_files(), ids=relative)
+def test_comments_and_docstrings_do_not_change_the_answer(path):
+    for name, source in modules(path).items():
+        commented = with_comments(source, random.Random(name))
+        assert answer(commented) == answer(source), commented
 
 
 @functools.cache

@@ -19,17 +19,19 @@ def example(code, heading):
 
 @each_code
 def test_bad_example_gets_only_its_code(code):
-    assert [finding.code for finding in analyse(example(code, "Bad"), Settings())] == [code]
+    assert [finding.code for finding in analyse(example(code, "Bad"), Settings()).findings] == [
+        code
+    ]
 
 
 @each_code
 def test_good_example_is_clean(code):
-    assert analyse(example(code, "Good"), Settings()) == []
+    assert analyse(example(code, "Good"), Settings()).findings == []
 
 
 @each_code
 def test_bad_example_has_the_kind_of_fix_that_the_page_names(code):
-    (finding,) = analyse(example(code, "Bad"), Settings())
+    (finding,) = analyse(example(code, "Bad"), Settings()).findings
     kind = re.search(r"\b(Safe|Unsafe|None)\b", manual(code).partition("## Fix")[2])[1]
     assert kind == ("None" if not finding.fix else "Safe" if finding.fix.safe else "Unsafe")
 
@@ -43,7 +45,7 @@ def test_generated_files_are_current():
 def test_readme_shows_the_example_and_its_fix():
     readme = (write_docs.PROJECT / "README.md").read_text(encoding="utf-8")
     source = (write_docs.PROJECT / "examples/convert.py").read_text(encoding="utf-8")
-    (finding,) = analyse(source, Settings())
+    (finding,) = analyse(source, Settings()).findings
     diff = re.search(r"(?s)```diff\n(.*?)```", readme)[1].splitlines(keepends=True)
     assert "".join(line[1:] for line in diff if line[0] != "+") in source
     assert "".join(line[1:] for line in diff if line[0] != "-") in fixed(source, finding)

@@ -19,7 +19,7 @@ REAL_MODULES = ["mailbox.py", "shutil.py", "tempfile.py", "venv/__init__.py", "z
 
 def same_with_and_without_skipping(text, strict):
     settings = Settings(strict=strict)
-    assert analyse(text, settings) == analyse(text, settings, everything=True)
+    assert analyse(text, settings).findings == analyse(text, settings, everything=True).findings
 
 
 @pytest.mark.parametrize("strict", [False, True])
@@ -49,7 +49,9 @@ def test_only_the_definitions_that_matter_are_parsed(monkeypatch):
         def produce():
             with tempfile.NamedTemporaryFile() as blob: return consume(blob.name)
     """
-    assert [finding.code for finding in analyse(textwrap.dedent(text), Settings())] == ["TMP201"]
+    assert [finding.code for finding in analyse(textwrap.dedent(text), Settings()).findings] == [
+        "TMP201"
+    ]
     assert set(parsed) == {"def consume", "def produce"}
 
 
@@ -76,16 +78,18 @@ def line_of(node):
 def test_plain_syntax_errors_are_seen_anywhere_in_a_large_file(fault):
     clean = "import tempfile\ndef root():\n    return tempfile.gettempdir()\n"
     padding = "size = 1\n" * SMALL_FILE
-    assert analyse(clean + padding, Settings()) == []
-    assert [f.code for f in analyse(f"{clean}{padding}{fault}\n", Settings())] == ["TMP001"]
+    assert analyse(clean + padding, Settings()).findings == []
+    assert [f.code for f in analyse(f"{clean}{padding}{fault}\n", Settings()).findings] == [
+        "TMP001"
+    ]
 
 
 @pytest.mark.parametrize("rest", ["", "    return blob.name\n"])
 def test_a_backslash_may_join_a_comment(rest):
     text = "import tempfile\ndef f():\n    blob = tempfile.mktemp() \\\n        # why\n" + rest
-    assert [finding.code for finding in analyse(text, Settings())] == ["TMP501"]
+    assert [finding.code for finding in analyse(text, Settings()).findings] == ["TMP501"]
 
 
 def test_a_script_may_unpack_its_arguments():
     text = "import shutil, sys\nsource, target = sys.argv[1:]\nprint(1)\nshutil.rmtree(target)\n"
-    assert [finding.code for finding in analyse(text, Settings())] == ["TMP101"]
+    assert [finding.code for finding in analyse(text, Settings()).findings] == ["TMP101"]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tempsafe_lint.checking import baseline, noqa
 from tempsafe_lint.checking.analysis import analyse
-from tempsafe_lint.findings import Finding
+from tempsafe_lint.findings import CutShort, Finding
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import Document
 
@@ -20,17 +20,19 @@ class Checked(NamedTuple):
     """Those that neither a `# noqa` nor the baseline silences."""
     hidden: int
     """How many more the baseline alone silences."""
+    cut_short: tuple[CutShort, ...]
 
 
 def check_document(
     document: Document, settings: Settings, old: Sequence[baseline.Entry] = (), parses: bool = False
 ) -> Checked:
+    analysis = analyse(document.text, settings, parses)
     found = [
         finding._replace(fix=None)
         if finding.fix and not document.can_edit(finding.fix.edits)
         else finding
-        for finding in analyse(document.text, settings, parses)
+        for finding in analysis.findings
     ]
     wanted = noqa.not_silenced(found, document.text)
     reported = baseline.new_findings(wanted, document, old) if old else wanted
-    return Checked(document, found, reported, len(wanted) - len(reported))
+    return Checked(document, found, reported, len(wanted) - len(reported), analysis.cut_short)

@@ -8,15 +8,17 @@ from collections.abc import Hashable
 import libcst as cst
 
 from tempsafe_lint.codes import CANNOT_ANALYSE
-from tempsafe_lint.findings import Finding, Fix, Note, Span
+from tempsafe_lint.findings import Analysis, CutShort, Finding, Fix, Note, Span
 from tempsafe_lint.fixes.editor import Editor, NoFix
+from tempsafe_lint.flow.domain.bounds import Bound
 from tempsafe_lint.flow.driver.entries import index_of, traces
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules import module_of
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.settings import Settings
-from tempsafe_lint.source.fragment import Site, without_validation
+from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.module import Module
+from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.triggers import Triggers
 
 _MOST_FIXES = 100
@@ -34,18 +36,19 @@ GIVES_WAY_TO = {
 }
 
 
-@without_validation()
-def findings(
+def run_rules(
     module: Module, settings: Settings, triggers: Triggers, *, everything: bool
-) -> list[Finding]:
-    index = index_of(module, settings, triggers)
+) -> Analysis:
+    """Analyse a module that has trigger words."""
+    index = index_of(module, settings, triggers, everything=everything)
     codes = sorted(settings.codes - {CANNOT_ANALYSE})
     reports: dict[tuple[str, Hashable], Report] = {}
     places: set[tuple[str, int]] = set()
     claimed: set[tuple[str, Hashable]] = set()
-    resources = []
-    for trace in traces(index, everything=everything):
-        resources += trace.resources
+    bounds: dict[Definition | None, set[Bound]] = {}
+    for trace in traces(index):
+        for function, met in trace.cut_short.items():
+            bounds.setdefault(function, set()).update(met)
         if trace.is_idle:
             continue
         for code in codes:
@@ -66,9 +69,19 @@ def findings(
             (c, about) in claimed for c in GIVES_WAY_TO.get(code, ()) for about in report.about
         )
     ]
-    for cyclic in (index, *resources):  # so that the trees go now, not in a slow collection
-        vars(cyclic).clear()
-    return sorted(found, key=lambda finding: (finding.span, finding.code))
+    index.dispose()
+    cut_short = (
+        CutShort(
+            module.position(function.start if function else 1),
+            function.dotted_name if function else "",
+            bound.value,
+        )
+        for function, met in bounds.items()
+        for bound in met
+    )
+    return Analysis(
+        sorted(found, key=lambda finding: (finding.span, finding.code)), tuple(sorted(cut_short))
+    )
 
 
 def _finding(index: ModuleIndex, code: str, report: Report, fixes_made: Counter[object]) -> Finding:

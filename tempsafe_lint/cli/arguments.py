@@ -20,6 +20,7 @@ _CONFLICTS = (
     ("write_baseline", "fix"),
     ("write_baseline", "diff"),
     ("diff", "statistics"),
+    ("quiet", "verbose"),
 )
 
 
@@ -111,4 +112,10 @@ def build_parser() -> argparse.ArgumentParser:
     add("--statistics", action="store_true", help="count the findings by rule")
     add("-e", "--exit-zero", action="store_true", help="exit with 0 even when there are findings")
     add("-q", "--quiet", action="store_true", help="print findings and errors, and nothing else")
+    add(
+        "-v",
+        "--verbose",
+        action="store_true",
+        help="name functions that were analysed only in part",
+    )
     return parser

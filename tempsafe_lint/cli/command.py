@@ -16,7 +16,7 @@ from tempsafe_lint.errors import UsageError, reason
 from tempsafe_lint.paths import relative
 from tempsafe_lint.report import TEXT_FORMATS, summary
 from tempsafe_lint.report.file_report import FileReport, report_failure
-from tempsafe_lint.report.text import plural
+from tempsafe_lint.report.text import plural, printable
 
 
 def run(arguments: Namespace) -> int:
@@ -61,7 +61,17 @@ class _Run:
         if not self.arguments.quiet:
             console.write(sys.stderr, f"{message}\n")
 
+    def show_cut_short(self) -> None:
+        for outcome in self.outcomes:
+            for position, scope, cause in outcome.cut_short:
+                cell, line, _ = outcome.report.place(position)
+                place = f"{relative(outcome.report.path)}:{f'cell {cell}:' if cell else ''}{line}"
+                what = f"`{scope}`" if scope else "the module's body"
+                self.note(printable(f"{place}: the analysis of {what} was cut short: {cause}"))
+
     def finish(self) -> int:
+        if self.arguments.verbose:
+            self.show_cut_short()
         if self.arguments.write_baseline:
             clean = self.record()
         elif self.arguments.diff:

@@ -1,14 +1,19 @@
 """The work on one file. It reads, but never writes: a worker may be killed at any moment."""
 
 import contextlib
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from tempsafe_lint.checking import own_process
 from tempsafe_lint.checking.baseline import Entry, entry_for
 from tempsafe_lint.codes import CANNOT_ANALYSE
+from tempsafe_lint.findings import CutShort
 from tempsafe_lint.report.file_report import FileReport, report_failure, report_on
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import UnreadableError
 from tempsafe_lint.source.loading import load_if_relevant, read
+
+if TYPE_CHECKING:
+    from tempsafe_lint.checking.documents import Checked
 
 
 class Job(NamedTuple):
@@ -40,6 +45,7 @@ class Outcome(NamedTuple):
     repair: Repair | None = None
     hidden: int = 0
     """How many more findings the baseline accounts for."""
+    cut_short: tuple[CutShort, ...] = ()
 
 
 def sift(jobs: list[Job]) -> dict[int, int]:
@@ -58,9 +64,6 @@ def warm_up() -> None:
     """Load what `examine` needs, LibCST included, so that forked workers have it already."""
     sample = b"import tempfile\n\n\ndef name():\n    return tempfile.mktemp()\n"
     with contextlib.suppress(Exception):  # the workers will meet it too, and name the file
-        from tempsafe_lint.source.fragment import share_whitespace
-
-        share_whitespace()
         examine(Job("sample.py", Settings(), data=sample))
 
 
@@ -79,10 +82,15 @@ def examine(job: Job) -> Outcome | None:
         return Outcome(report, (entry,))
     if document is None:
         return None
+    own_process.speed_up()
     checked = check_document(document, job.settings, job.baseline)
-    hidden = checked.hidden
-    if not checked.reported and not hidden:
+    if not (checked.reported or checked.hidden or checked.cut_short):
         return None
+    return _outcome(job, checked)._replace(cut_short=checked.cut_short)
+
+
+def _outcome(job: Job, checked: "Checked") -> Outcome:
+    document, hidden = checked.document, checked.hidden
     report = report_on(job.path, document, checked.reported)
     if not job.fix or not checked.reported:
         entries = tuple(entry_for(finding, document) for finding in checked.reported)

@@ -44,7 +44,7 @@ def _has_one_value(editor: Editor, mention: Site) -> bool:
     name, scope = dotted_name(mention.node), editor.scope
     stores = len(usage.stores_of(mention, name))
     if "." in name and scope and scope.owner:
-        storers = editor.index.classes.storers(scope.owner, name.rpartition(".")[2])
+        storers = set(editor.index.classes.storers(scope.owner, name.rpartition(".")[2]))
         return stores <= 1 and len(storers) == 1
     function = mention.enclosing(cst.FunctionDef)
     listed = {given.name.value for given in function.find(cst.Param)} if function else ()

@@ -111,7 +111,7 @@ class Editor:
         return found
 
     def _is_usable(self, entry: Import) -> bool:
-        if any(entry.name in self.index.bound_in(scope) for scope in self._scopes()) and (
+        if any(self.index.binds(scope, entry.name) for scope in self._scopes()) and (
             not entry.scope or entry.name == entry.target
         ):
             return False
@@ -137,14 +137,14 @@ class Editor:
             is_same = all(entry.target.rpartition(".")[2] == name for entry in entries)
             is_module = all(entry.target == name for entry in entries) or name[0].isupper()
             shadowed = any(entry.scope in self._scopes() for entry in entries) or any(
-                name in self.index.bound_in(scope) for scope in self._scopes()
+                self.index.binds(scope, name) for scope in self._scopes()
             )
             return is_same and is_module and not shadowed
         for offset in self.module.mentions(name):
             if self.text[offset - 1] == "." or self.text.endswith("from ", 0, offset):
                 continue
             around = self.module.outline.definition_at(offset)
-            if not around or around in self._scopes() or name not in self.index.bound_in(around):
+            if not around or around in self._scopes() or not self.index.binds(around, name):
                 return False
         return True
 

@@ -21,9 +21,9 @@ def add_close(editor: Editor, method: Definition, site: Site) -> str:
     assert owner is not None
     classes = editor.index.classes
     require(not {"close", "__enter__", "__exit__"} & classes.methods(owner).keys())
-    require(not classes.storers(owner, "close") and not node.decorators and parameters(node))
+    require(not any(classes.storers(owner, "close")) and not node.decorators and parameters(node))
     require("__del__" not in site.at(node.body).text and not node.asynchronous)
-    require(not _CLOSE_FIELD.search(editor.index.code_of(owner)))
+    require(not _CLOSE_FIELD.search(editor.module.code[owner.start : owner.end]))
     definitions = editor.module.outline.definitions
     is_inherited = any(d.is_class and owner in classes.lineage(d)[1:] for d in definitions)
     editor.safe = not classes.bases(owner) and not is_inherited and _can_be_repeated(site)

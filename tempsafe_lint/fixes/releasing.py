@@ -226,7 +226,7 @@ def _is_the_last_method(editor: Editor, name: str) -> bool:
         return True
     uses = re.compile(rf"{re.escape(name)}\b(?!\.(?:name|close)\b| *=)")
     others = (m for m in editor.index.classes.methods(scope.owner).values() if m is not scope)
-    return not any(uses.search(editor.index.code_of(method)) for method in others)
+    return not any(uses.search(editor.module.code[method.start : method.end]) for method in others)
 
 
 def _is_bound_in_its_loop(mention: Site, name: str) -> bool:
@@ -246,7 +246,7 @@ def _is_surely_bound(editor: Editor, statement: Site, name: str) -> bool:
     scope = editor.scope
     stores = usage.stores_of(statement, name)
     if not stores and "." in name and scope and scope.owner:
-        storers = editor.index.classes.storers(scope.owner, name.rpartition(".")[2])
+        storers = set(editor.index.classes.storers(scope.owner, name.rpartition(".")[2]))
         return len(storers) == 1 and storers <= {*editor.index.classes.initialisers(scope.owner)}
     earlier = [store for store in stores if store.range[0] < statement.range[0]]
     return bool(earlier) and Block(editor, earlier[-1]).find(statement) is not None

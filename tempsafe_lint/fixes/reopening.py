@@ -100,7 +100,7 @@ def _place_or_time_matters(editor: Editor, trace: Trace, resource: Resource) -> 
     is_closed_early = any(not usage.with_item(m.site) for m in trace.closed.get(resource, ()))
     looks_in_its_directory = resource in trace.abbreviated or said & _LISTINGS
     return bool(
-        (said & _OTHER_USERS and _is_given_to_others(resource.site))
+        _is_given_to_others(resource.site)
         or (resource.directory and looks_in_its_directory)
         or _is_meant_to_lie_beside(trace, resource)
         or _is_source_in_a_chosen_place(resource)

@@ -99,10 +99,13 @@ COPIES = vocabulary("copy* link* symlink* sync* replace* rename* install*")
 REMOVAL_JOB = vocabulary(
     "clean cleanup cleaner remove remover rm rmtree rmdir rmrf delete del unlink purge uninstall "
     "uninstaller wipe clear destroy discard erase nuke prune teardown tear move reset recreate "
-    "rollback"
+    "rollback empty"
 )
 
 # What a call takes over
+ONLY_ASKS = vocabulary(
+    "get is has keys items values copy count index find format startswith endswith"
+)
 REMOVES = vocabulary(
     "clean* remov* rm rmtree rmdir rmfile rmrf delet* del unlink* purge* uninstall* wipe* clear* "
     "destroy* discard* erase* nuke prune* teardown tear trash dispose drop"

@@ -45,6 +45,7 @@ from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Move, Trace
 from tempsafe_lint.flow.domain.values import TEMP_ROOT, Origin, Symbol
+from tempsafe_lint.flow.index import surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report
@@ -58,7 +59,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             not move.renames
             or context.forgiving
             or context.expects_error
-            or index.moves_temp_root(trace.entry)
+            or surroundings.moves_temp_root(index, trace.entry)
         ):
             continue
         made = [resource for resource, _ in paths.temp_names(move.source)]

@@ -41,7 +41,6 @@ Unsafe: a flag records whether the directory was made here, and guards the delet
 counted on the removal must now do it.
 """
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -57,6 +56,8 @@ from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import TEMP_FIXTURES
 from tempsafe_lint.rules.deletions import Deletion, deletions
 from tempsafe_lint.rules.reports import Report, identity
+from tempsafe_lint.source.bindings import targets_of
+from tempsafe_lint.source.syntax import dotted_name
 
 _GIVEN = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.SETTING, Origin.ENVIRONMENT)
 
@@ -103,7 +104,7 @@ def _made_instead_of(given: Symbol, deletion: Deletion, trace: Trace) -> Resourc
             and call.fragment is deletion.removal.at.seen_from(0).fragment
         )
         assignment = call.enclosing(cst.Assign) if is_here else None
-        if assignment and assignment.text.startswith(f"{given.name} = "):
+        if assignment and given.name in map(dotted_name, targets_of(assignment.node)):
             return resource
     return None
 
@@ -117,10 +118,10 @@ def _was_only_sorted(deletion: Deletion, resource: Resource) -> bool:
         return False
     if creation.site.fragment is not site.fragment or site.enclosing(cst.If):
         return False
-    between = site.fragment.text[creation.site.range[1] : site.range[0]]
-    return not re.search(r"\b(?:return|continue|break)\b", between) or bool(
-        site.enclosing(cst.Finally)
-    )
+    jumps = site.at(site.fragment.body[0]).find(cst.Return, cst.Continue, cst.Break)
+    between = range(creation.site.range[1], site.range[0])
+    may_be_skipped = any(site.at(jump).range[0] in between for jump in jumps)
+    return not may_be_skipped or bool(site.enclosing(cst.Finally))
 
 
 def _is_given(symbol: Symbol, trace: Trace) -> bool:

@@ -39,6 +39,7 @@ from collections.abc import Iterator
 
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import TEMP_ROOT, Choice, Test
+from tempsafe_lint.flow.index import surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.deletions import deletions
 from tempsafe_lint.rules.reports import Report
@@ -56,7 +57,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         if (
             deletion.path in ((TEMP_ROOT,), (TEMP_ROOT, "/*"))
             and not may_be_excluded
-            and not index.moves_temp_root(trace.entry)
+            and not surroundings.moves_temp_root(index, trace.entry)
         ):
             yield Report(
                 deletion.site,

@@ -43,7 +43,6 @@ def render(output_dir, overwrite=False):
 Unsafe: "wipe and recreate" becomes `makedirs(exist_ok=True)`, so files of earlier runs stay.
 """
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -60,13 +59,15 @@ from tempsafe_lint.flow.domain.values import (
     Symbol,
     name_of,
 )
+from tempsafe_lint.flow.index import surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
+from tempsafe_lint.library.calls import EXISTENCE_TESTS
 from tempsafe_lint.rules.deletions import Deletion, creations, deletions, uses_within
 from tempsafe_lint.rules.reports import Report
+from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.syntax import dotted_name, identifiers, parameters, variables
 
-_EXISTS = re.compile(r"exists|is_?dir")
-_HAS_FAILED = re.compile(r"if (?:exc|err|typ)\w*(?: is not None)?:")
 _GIVEN = (Origin.PARAMETER, Origin.SETTING, Origin.ENVIRONMENT)
 
 
@@ -102,14 +103,23 @@ def _follows_a_failure(deletion: Deletion) -> bool:
     for depth, function in enumerate(at.functions):
         if function and function.name == "__exit__":
             check = at.seen_from(depth).enclosing(cst.If)
-            if check and _HAS_FAILED.match(check.text):
+            if check and _tests_for_an_error(check):
                 return True
     return at.context.handling
 
 
+def _tests_for_an_error(check: Site) -> bool:
+    """Whether an `if` in `__exit__` is `if error:` or `if error is not None:`."""
+    test, method = cst.ensure_type(check.node, cst.If).test, check.enclosing(cst.FunctionDef)
+    if isinstance(test, cst.Comparison) and isinstance(test.comparisons[0].operator, cst.IsNot):
+        test = test.left
+    listed = parameters(cst.ensure_type(method.node, cst.FunctionDef))[1:] if method else []
+    return any(dotted_name(test) == parameter.name.value for parameter in listed)
+
+
 def _ends_a_load(deletion: Deletion, name: str, index: ModuleIndex) -> bool:
     """Whether a function that loads from a parameter always deletes it, as its last use of it."""
-    at, module = deletion.removal.at, index.module
+    at = deletion.removal.at
     if not any(function and words.LOADS(function.name) for function in at.functions):
         return False
     is_used_before = False
@@ -118,9 +128,13 @@ def _ends_a_load(deletion: Deletion, name: str, index: ModuleIndex) -> bool:
         if not function or site.enclosing(cst.If, cst.ExceptHandler):
             return False
         start, end = site.range
-        if any(module.mentions(name, end, function.end)):
+        body = index.site_of(function).at(
+            cst.ensure_type(index.site_of(function).node, cst.FunctionDef).body
+        )
+        uses = [body.at(found).range[0] for found in variables(body) if found.value == name]
+        if any(offset >= end for offset in uses):
             return False
-        is_used_before |= any(module.mentions(name, module.outline.line_end(function.start), start))
+        is_used_before |= any(offset < start for offset in uses)
     return is_used_before
 
 
@@ -130,9 +144,8 @@ def _comes_first(deletion: Deletion, trace: Trace) -> bool:
         return max(steps) > deletion.removal.at.step
     check = deletion.site.enclosing(cst.If)
     function = deletion.site.enclosing(cst.FunctionDef)
-    tests_existence = check and _EXISTS.search(
-        check.at(cst.ensure_type(check.node, cst.If).test).text
-    )
+    said = identifiers(cst.ensure_type(check.node, cst.If).test) if check else set()
+    tests_existence = not said.isdisjoint(EXISTENCE_TESTS)
     return bool(check and function and tests_existence and check.range[1] < function.range[1])
 
 
@@ -140,7 +153,7 @@ def _owner(deletion: Deletion, trace: Trace, index: ModuleIndex) -> str:
     """Say whose directory it is, if it is the user's."""
     (root,), at = deletion.path, deletion.removal.at
     if root is WORKING_DIRECTORY or root is HOME:
-        is_known = at.state.cwd is None and not index.changes_directory(trace.entry)
+        is_known = at.state.cwd is None and not surroundings.changes_directory(index, trace.entry)
         return name_of(root) if root is HOME or is_known else ""
     symbol = root.child if isinstance(root, Parent) else root
     if not isinstance(symbol, Symbol):

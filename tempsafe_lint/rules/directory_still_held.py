@@ -79,7 +79,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         ignores_errors = removal.tolerant or at.context.forgiving
         if not removal.recursive or not at.state.windows or (ignores_errors and not strict):
             continue
-        given = removal.arguments.find(0) if removal.arguments else None
+        given = removal.arguments.first if removal.arguments else None
         for holder in removal.holders if is_ordinary(at, strict=strict) else ():
             call, depth = trace.home(holder, "handle")
             shared = holder.created.shared_depth(at)

@@ -43,7 +43,6 @@ Unsafe: the directory comes from `mkdtemp` in the same place, and the removal mo
 block. Other code may know the directory by its name, and a failed run no longer keeps its files.
 """
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -52,10 +51,12 @@ from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Removal, Trace, Use
 from tempsafe_lint.flow.domain.paths import Pieces
 from tempsafe_lint.flow.domain.values import TEMP_ROOT, Origin, Parent, Symbol, Value, name_of
+from tempsafe_lint.flow.index import roles, surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.deletions import creations, deletions, uses_within
 from tempsafe_lint.rules.reports import Report
+from tempsafe_lint.source.syntax import dotted_name, literal_text
 
 _USERS = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.WORKING_DIRECTORY, Origin.HOME)
 
@@ -102,20 +103,16 @@ def _is_filled_first(trace: Trace, removal: Removal, path: Pieces) -> bool:
 
 def _is_made_elsewhere(removal: Removal, index: ModuleIndex) -> bool:
     """Whether another function creates the directory, by the same constant."""
-    given = removal.arguments.find(0) if removal.arguments else None
-    spelled = given.site.text if given else ""
-    if not spelled.isupper() and not spelled.startswith(("'", '"')):
+    given = removal.arguments.first if removal.arguments else None
+    if not given or not (dotted_name(given.site.node).isupper() or literal_text(given.site.node)):
         return False
-    calls = (f"makedirs({spelled}", f"mkdir({spelled}", f"{spelled}.mkdir(", f"{spelled}).mkdir(")
-    return any(
-        re.search(rf"{re.escape(call)}(?:(?<=\()|[,)])", index.module.text) for call in calls
-    )
+    return surroundings.makes_directory(index, given.site.node)
 
 
 def _is_transient(trace: Trace, made: list[Use]) -> bool:
     """Whether a directory is wiped, created, and removed again when all has gone well."""
     creation = made[0]
-    if any(function and words.TEST(function.dotted_name) for function in creation.at.functions):
+    if any(map(roles.is_test_code, creation.at.functions)):
         return False  # a test's runner may well give it a working directory of its own
     same = [removal.at for removal in _removals_of(trace, creation.path)]
     before = {at.site for at in same if at.step < creation.at.step}
@@ -148,7 +145,7 @@ def _is_scratch(
     if root.origin is Origin.PARAMETER and entry and index.is_private_helper(entry):
         return words.INPUT(root.name) or words.OUTPUT(root.name)
     if root.origin is Origin.WORKING_DIRECTORY:
-        return not index.changes_directory(removal.at.functions[0])
+        return not surroundings.changes_directory(index, removal.at.functions[0])
     is_users_setting = root.origin is Origin.SETTING and (words.INPUT(above) or words.OUTPUT(above))
     return root.origin in _USERS or is_users_setting
 

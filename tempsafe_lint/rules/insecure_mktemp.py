@@ -60,7 +60,12 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             or lies_in_a_temp_directory(resource)
         ):
             continue
-        if "\\pipe\\" in resource.site.text:
+        if any(
+            "\\pipe\\" in piece
+            for value in resource.arguments.values
+            for piece in paths.pieces(value)
+            if isinstance(piece, str)
+        ):
             continue  # the name of a Windows pipe, which is no file
         uses = [
             use

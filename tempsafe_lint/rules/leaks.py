@@ -18,6 +18,7 @@ from tempsafe_lint.flow.domain.values import (
     default_of,
     name_of,
 )
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.library import words
 from tempsafe_lint.source.fragment import Site
 
@@ -39,12 +40,11 @@ def must_be_removed(trace: Trace) -> Iterator[tuple[Resource, Site]]:
 
 
 def lies_in_a_temp_directory(resource: Resource) -> bool:
-    if resource.directory is None:
+    if resource.directory is None or not resource.arguments.find("dir"):
         return False
-    if resource.directory.tracked or resource.arguments.open_ended:
+    if resource.directory.tracked:
         return True
-    method = resource.created.functions[0]
-    is_test = method is not None and words.TEST(method.dotted_name)
+    is_test = roles.is_test_code(resource.created.functions[0])
     return any(
         path[0] is not TEMP_ROOT and (is_test or any(map(_says_temporary, path)))
         for path in paths.alternatives(resource.directory)

@@ -40,6 +40,7 @@ from tempsafe_lint.flow.domain import paths, platforms
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.paths import Pieces
 from tempsafe_lint.flow.domain.values import TEMP_ROOT, Origin, Ref, Symbol, Value
+from tempsafe_lint.flow.index import surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report
@@ -56,7 +57,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         if (
             use.access != "write"
             or use.path.tracked
-            or index.moves_temp_root(trace.entry)
+            or surroundings.moves_temp_root(index, trace.entry)
             or use.at.context.expects_error
             or use.at.state.facts.get(platforms.WINDOWS)  # where each user has a temp directory
         ):

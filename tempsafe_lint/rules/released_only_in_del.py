@@ -41,13 +41,15 @@ that it runs once.
 from collections.abc import Iterator
 from functools import partial
 
+import libcst as cst
+
 from tempsafe_lint.fixes.finalisers import add_close
 from tempsafe_lint.flow.domain.events import REMOVAL, Release, Trace
-from tempsafe_lint.flow.domain.values import name_of
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.source.outline import Definition
+from tempsafe_lint.source.syntax import dotted_name, identifiers
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
@@ -55,7 +57,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     if method is None or method.owner is None:
         return
     close = index.classes.method(method.owner, "close")
-    if close and any(map(words.MOVES, index.words_in(close))):
+    if close and any(map(words.MOVES, index.facts(close).callees)):
         return  # `close` puts the file in its place, and `__del__` only deals with an abort
     releases = [(release, release.attribute(trace.instance)) for release in trace.releases]
     elsewhere = {name for release, name in releases if release.at.functions[0] is not method}
@@ -77,9 +79,11 @@ def _is_a_file(release: Release, attribute: str, owner: Definition, index: Modul
         return release.method == REMOVAL or words.PATH(attribute)
     if release.method not in ("close", "cleanup", "os.close"):
         return False
-    sources = [source.strip() for source in index.classes.sources(owner, attribute)]
-    meanings = [name_of(index.names.resolve(s, None)) for s in sources if s in index.module.imports]
-    made_by = " ".join(sources + meanings)
+    values = index.classes.stored_values(owner, attribute)
+    sources = (value.func if isinstance(value, cst.Call) else value for value in values)
+    made_by = " ".join(
+        index.meaning(dotted_name(node)) or " ".join(identifiers(node)) for node in sources
+    )
     if words.NOT_A_FILE(f"{attribute} {made_by}"):
         return False
     return words.OPENS_FILES(made_by) or words.FILE_LIKE(attribute)

@@ -4,7 +4,7 @@ The ways are an explicit `raise`, an early `return`, a handler that goes on with
 at a context manager's bare `yield`, and a checked subprocess that fails. With `--strict`, any call
 may raise.
 
-It is silent when the path is kept on purpose, as a message on that way out or a comment says, and
+It is silent when the path is kept on purpose, as a message or an option on that way out says, and
 when a finalizer or a registered cleanup removes it anyway.
 
 ## Bad
@@ -38,7 +38,6 @@ def build(command):
 Unsafe, as every new deletion is: the removal moves into a `finally` block.
 """
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -53,6 +52,7 @@ from tempsafe_lint.library import words
 from tempsafe_lint.rules.leaks import must_be_removed
 from tempsafe_lint.rules.reports import Report, identity, temp_thing
 from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.syntax import identifiers
 
 _WAYS = {
     "": "this `return`",
@@ -63,11 +63,6 @@ _WAYS = {
 }
 
 
-_KEPT_ON_PURPOSE = re.compile(
-    r"(?i)#[^\n]*\b(?:leave|left|keep|kept)\b[^\n]*(?:\n\s*#[^\n]*)?(?:debug|inspect|investig)"
-)
-
-
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for resource, call in must_be_removed(trace):
         if not trace.removed.get(resource) or resource in trace.on_self:
@@ -75,9 +70,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         ends = (end for end in trace.ends if _is_left_behind(end, resource))
         ways = (_way_out(trace, resource, end, index.settings.strict) for end in ends)
         way = next(filter(None, ways), None)
-        if way and not _KEPT_ON_PURPOSE.search(
-            call.fragment.text, call.fragment.start, call.fragment.end
-        ):
+        if way:
             kind = "directory" if resource.is_directory else "file"
             yield Report(
                 call,
@@ -142,12 +135,15 @@ def _skips_removal(trace: Trace, resource: Resource, leaving: Exit) -> bool:
 
 
 def _is_on_purpose(trace: Trace, resource: Resource, end: State) -> bool:
-    """Whether the way out is taken on a keep option, or shows the path."""
+    """Whether the way out is taken on an option that decides the removal, or shows the path."""
     assert end.exit is not None
     way_out = end.exit.site
     branch = way_out.enclosing(cst.If)
-    if branch and words.KEEPS(branch.at(cst.ensure_type(branch.node, cst.If).test).text):
+    if branch and any(map(words.KEEPS, identifiers(cst.ensure_type(branch.node, cst.If).test))):
         return True
+    removals = (moment.seen_from(0).enclosing(cst.If) for moment in trace.removed[resource])
+    if (tested := _tested_variables(branch)) and tested in map(_tested_variables, removals):
+        return True  # `if failed: return`, and later `if not failed: rmtree(...)`
     for moment in trace.shown.get(resource, ()):
         if (
             moment.site.fragment is way_out.fragment
@@ -159,3 +155,9 @@ def _is_on_purpose(trace: Trace, resource: Resource, end: State) -> bool:
         ):
             return True
     return False
+
+
+def _tested_variables(branch: Site | None) -> set[str]:
+    """Name the variables of an `if` test that has no call in it."""
+    test = branch.at(cst.ensure_type(branch.node, cst.If).test) if branch else None
+    return identifiers(test.node) - {""} if test and not test.find(cst.Call) else set()

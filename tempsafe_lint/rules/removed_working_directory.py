@@ -44,12 +44,15 @@ Unsafe: the working directory is restored before the removal. Relative paths the
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import takewhile
 
 from tempsafe_lint.fixes.working_directory import restore_directory
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.state import WorkingDirectory
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.reports import Report, is_ordinary, removal_note
+from tempsafe_lint.source.fragment import Site
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
@@ -58,7 +61,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         at = removal.at
         if not at.state.cwd or not at.state.windows or not is_ordinary(at, strict=strict):
             continue
-        directory, change = at.state.cwd
+        directory, change = at.state.cwd.path, _blamed(at.state.cwd)
         is_inside = paths.within(paths.normal(directory), paths.normal(removal.path))
         if is_inside and (strict or not (removal.tolerant or at.context.forgiving)):
             yield Report(
@@ -69,3 +72,13 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 [removal_note(at.site)],
                 partial(restore_directory, change=change, removal=removal),
             )
+
+
+def _blamed(cwd: WorkingDirectory) -> Site:
+    """Give the change as the function that made the directory sees it. Its helper is not wrong."""
+    made_in = [resource.created.calls for resource, _ in paths.temp_names(cwd.path)]
+    if not made_in:
+        return cwd.site
+    pairs = zip(made_in[-1], cwd.calls, strict=False)
+    depth = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+    return (*cwd.calls, cwd.site)[depth]

@@ -5,7 +5,6 @@ import io
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import AnyStr
 
 from tempsafe_lint.findings import Edit, Position, Span
 
@@ -30,15 +29,15 @@ def split_lines(text: str) -> list[str]:
     return lines if text[-1:] not in "\r\n" else [*lines, ""]
 
 
-def splice(original: AnyStr, replacements: Sequence[tuple[int, int, AnyStr]]) -> AnyStr:
+def splice(original: str, replacements: Sequence[tuple[int, int, str]]) -> str:
     """Replace stretches `start:end`, which are sorted and do not overlap."""
-    parts: list[AnyStr] = []
+    parts = []
     done = 0
     for start, end, content in replacements:
         parts += [original[done:start], content]
         done = end
     parts.append(original[done:])
-    return original[:0].join(parts)
+    return "".join(parts)
 
 
 class Document:
@@ -91,33 +90,27 @@ class SourceFile(Document):
         self.data = data
         self.encoding = encoding
 
+    @cached_property
+    def _bom(self) -> bytes:
+        return codecs.BOM_UTF8 if self.data.startswith(codecs.BOM_UTF8) else b""
+
+    @cached_property
+    def _encodes_back(self) -> bool:
+        """Whether the text gives the file's bytes again. cp932 has two spellings for some signs."""
+        return self._bom + self.text.encode(self.encoding, "replace") == self.data
+
+    def can_edit(self, edits: Sequence[Edit]) -> bool:
+        return self._encodes_back
+
     def edited(self, edits: Sequence[Edit]) -> "SourceFile":
-        replacements = self.replacements(edits)
-        text = splice(self.text, replacements)
-        bom = codecs.BOM_UTF8 if self.data.startswith(codecs.BOM_UTF8) else b""
+        text = splice(self.text, self.replacements(edits))
         try:
-            result = decode(bom + self._encode(self.data[len(bom) :], text, replacements))
+            result = decode(self._bom + text.encode(self.encoding))
         except (UnicodeError, UnreadableError) as error:
             raise EditError(str(error)) from error
         if result.text != text:  # as when an edit pushes the coding line down
             raise EditError("the new bytes do not decode to the new text")
         return result
-
-    def _encode(self, old: bytes, text: str, replacements: list[tuple[int, int, str]]) -> bytes:
-        if self.text.encode(self.encoding) == old:
-            return text.encode(self.encoding)
-        # cp932 has several spellings for some characters. Keep the file's own, also in lines
-        # that an edit only moves.
-        spellings = _spellings(old, self.encoding)
-        starts = [0, *accumulate(map(len, spellings))]
-        if len(spellings) != len(self.text):
-            raise EditError("the characters cannot be told apart in the bytes")
-        in_bytes = []
-        for start, end, content in replacements:
-            known = dict(zip(self.text[start:end], spellings[start:end], strict=True))
-            new = b"".join(known.get(char) or char.encode(self.encoding) for char in content)
-            in_bytes.append((starts[start], starts[end], new))
-        return splice(old, in_bytes)
 
 
 def decode(data: bytes) -> SourceFile:
@@ -156,14 +149,3 @@ def _declared_encoding(data: bytes) -> str:
 def _position_after(text: str) -> Position:
     lines = split_lines(text)
     return Position(len(lines), len(lines[-1]) + 1)
-
-
-def _spellings(data: bytes, encoding: str) -> list[bytes]:
-    """The bytes of each character."""
-    decoder = codecs.getincrementaldecoder(encoding)()
-    spellings, start = [], 0
-    for end in range(1, len(data) + 1):
-        if decoder.decode(data[end - 1 : end]):
-            spellings.append(data[start:end])
-            start = end
-    return spellings

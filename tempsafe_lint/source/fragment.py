@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import NamedTuple, TypeVar, cast
 
@@ -20,26 +20,6 @@ Node = TypeVar("Node", bound=cst.CSTNode)
 _VISIBLE = re.compile(r"\S+")
 _LINE_ENDS = re.compile(r"\n[ \t\n]*")
 _CONFIG = cst.PartialParserConfig(encoding="utf-8", default_indent="    ", default_newline="\n")
-
-
-@contextmanager
-def without_validation() -> Iterator[None]:
-    """Skip each node's checks, a third of the parser's time. They are for trees built by hand."""
-    validate = cst.CSTNode.__post_init__
-    cst.CSTNode.__post_init__ = tuple  # type: ignore[method-assign, assignment]
-    try:
-        yield
-    finally:
-        cst.CSTNode.__post_init__ = validate  # type: ignore[method-assign]
-
-
-def share_whitespace() -> None:
-    """Have the parser reuse its whitespace nodes, which are two in five of all that it makes.
-
-    `libcst.SimpleWhitespace` is no class afterwards, so this is only for the command's own process.
-    """
-    if isinstance(cst.SimpleWhitespace, type):
-        cst.SimpleWhitespace = lru_cache(maxsize=256)(cst.SimpleWhitespace)  # type: ignore[misc, assignment]
 
 
 def _condensed(text: str, code: str, start: int, end: int) -> str:
@@ -166,7 +146,7 @@ class _Layout(CodegenState):
 
 
 @cache
-def _with_subclasses(kinds: tuple[type, ...]) -> frozenset[type]:
+def with_subclasses(kinds: tuple[type, ...]) -> frozenset[type]:
     found = list(kinds)
     for kind in found:  # it grows
         found += kind.__subclasses__()
@@ -204,7 +184,7 @@ class Site(NamedTuple):
             site = site.parent
 
     def enclosing(self, *kinds: type[cst.CSTNode]) -> Site | None:
-        wanted = _with_subclasses(kinds)
+        wanted = with_subclasses(kinds)
         return next((site for site in self.ancestors() if type(site.node) in wanted), None)
 
     @property
@@ -217,7 +197,7 @@ class Site(NamedTuple):
 
     def find(self, *kinds: type[Node]) -> list[Node]:
         """List the nodes of these kinds at or below this one, in source order."""
-        wanted = _with_subclasses(kinds)  # `isinstance` is slow on LibCST's abstract classes
+        wanted = with_subclasses(kinds)  # `isinstance` is slow on LibCST's abstract classes
         below = self.fragment.descendants(self.node)
         return cast("list[Node]", [node for node in below if type(node) in wanted])
 

@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
+from string import punctuation
 from typing import TYPE_CHECKING
 
 from tempsafe_lint.findings import Position, Span
@@ -23,6 +24,11 @@ if TYPE_CHECKING:
 SMALL_FILE = 4_000
 _NEVER_CODE = ("'", "`", "$", "?", "\n<<<<<<<")
 _PYTHON_2 = re.compile(r"print(?<!\wprint) +(?!(?:if|else|or|and|in|is|as|for)\b)[\w\">]")
+_STRING_WITH_NAMES = re.compile(r'(?:[fF][rR]?|attr\([\w.]+, *)("+)')
+_REST_OF_A_TARGET = re.compile(r"(?:[ \t)]*,[\w.,*() \t]*)?[ \t)]*(?::[^=\n]*|[-+|/])?=(?!=)")
+_BEFORE_A_TARGET = re.compile(r"\b(?:as|for|case) [\w.,*()\": ]*$")
+_FIELD = re.compile(r"\{([^{}]*)")
+_SEPARATORS = dict.fromkeys(map(ord, punctuation.replace("_", "")), " ")
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -89,24 +95,52 @@ class Module:
             try:
                 self.parse(1, len(self.text))
             except CannotAnalyse:
-                line = min(getattr(error, "lineno", None) or 1, len(self._line_starts) - 2)
+                cause, lineno, column = (
+                    (error.msg, error.lineno, error.offset)
+                    if isinstance(error, SyntaxError)
+                    else (str(error), 1, 1)
+                )
+                line = min(lineno or 1, len(self._line_starts) - 2)
                 start, end = self._line_starts[line : line + 2]
-                offset = min(start + max((getattr(error, "offset", None) or 1) - 1, 0), end - 1)
-                cause = getattr(error, "msg", error)
+                offset = min(start + max((column or 1) - 1, 0), end - 1)
                 raise CannotAnalyse(f"syntax error: {cause}", offset) from error
 
     def mentions(self, word: str, start: int = 0, end: int | None = None) -> Iterator[int]:
-        """Yield the offsets of a name in code, or in a string's `{}` field."""
+        """Yield the offsets of a name in code, or in an f-string's field."""
         text, end = self.text, len(self.text) if end is None else end
         offset = text.find(word, start, end)
         while offset >= 0:
             after = offset + len(word)
-            if not f"a{text[offset - 1]}".isidentifier() and not f"a{text[after]}".isidentifier():
-                line = text.rfind("\n", 0, offset)
-                in_field = text.rfind("{", line, offset) > text.rfind("}", line, offset)
-                if self.code[offset] == text[offset] or (in_field and self.code[offset] == '"'):
-                    yield offset
+            is_whole = not (
+                f"a{text[offset - 1]}".isidentifier() or f"a{text[after]}".isidentifier()
+            )
+            if is_whole and (self.code[offset] == text[offset] or self._is_in_a_field(offset)):
+                yield offset
             offset = text.find(word, after, end)
+
+    def _is_in_a_field(self, offset: int) -> bool:
+        line = self.code.rfind("\n", 0, offset)
+        string = line + len(self.code[line : offset + 1].rstrip('"'))
+        is_open = self.text.rfind("{", string, offset) > self.text.rfind("}", string, offset)
+        return is_open and self.code[string - 2 : string].lower().rstrip("r").endswith(("f", "t"))
+
+    def may_be_bound(self, offset: int, name: str) -> bool:
+        """Whether a name, or an attribute, stands where it may be bound. Only parsing can tell."""
+        if self.code[offset + len(name)] in ".(":
+            return False
+        line = self.code.rfind("\n", 0, offset)
+        return bool(
+            _REST_OF_A_TARGET.match(self.code, offset + len(name))
+            or _BEFORE_A_TARGET.search(self.code, line, offset)
+        )
+
+    def words(self, start: int, end: int) -> frozenset[str]:
+        """Give the identifiers of a stretch of code, with those in f-strings and `getattr`."""
+        parts = [self.code[start:end]]
+        for hit in _STRING_WITH_NAMES.finditer(self.code, start, end):
+            string = self.text[hit.start(1) : hit.end()]
+            parts += [string] if hit[0].startswith("attr") else _FIELD.findall(string)
+        return frozenset(" ".join(parts).translate(_SEPARATORS).split())
 
     @cached_property
     def _line_starts(self) -> list[int]:

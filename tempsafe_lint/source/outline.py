@@ -17,6 +17,7 @@ _ASSIGNMENT = re.compile(r"\n[ \t]*(\w+)[ \t]*(?::[^=\n]+)?=(?!=)")
 _CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
 _INDENT = re.compile(r"[ \t]*")
 _FIRST_CODE = re.compile(r"\n([ \t]*)\S")
+_LONGEST_CALL = 2_000
 _LINE_BREAK = re.compile(r"\n")
 
 
@@ -39,6 +40,10 @@ class Definition:
     @property
     def dotted_name(self) -> str:
         return f"{self.parent.dotted_name}.{self.name}" if self.parent else self.name
+
+    @property
+    def is_private(self) -> bool:
+        return self.name.startswith("_") and not self.name.endswith("__")
 
     @property
     def outermost(self) -> Definition:
@@ -79,6 +84,26 @@ class Outline:
         while found and found.end <= offset:
             found = found.parent
         return found
+
+    def statement_at(self, offset: int) -> Range | None:
+        """Find the top-level statement around `offset`, unless that is a definition."""
+        found = bisect_right(self.statements, offset, key=lambda where: where[0])
+        return (
+            self.statements[found - 1] if found and offset < self.statements[found - 1][1] else None
+        )
+
+    def call_around(self, offset: int) -> Range | None:
+        """Find the innermost bracket around `offset`, with the dotted name before it."""
+        start = end = offset
+        while self._depth(start, offset) < 1:
+            if (start := self.code.rfind("(", max(0, offset - _LONGEST_CALL), start)) < 0:
+                return None
+        while self._depth(start, end) > 0:
+            if not (end := self.code.find(")", end) + 1):
+                return None
+        while self.code[start - 1].isalnum() or self.code[start - 1] in "._":
+            start -= 1
+        return start, end
 
     def count_before(self, offset: int) -> int:
         """Count the definitions that start before `offset`."""

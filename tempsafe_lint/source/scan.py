@@ -7,25 +7,36 @@ from tempsafe_lint.library import triggers
 from tempsafe_lint.library.rows import ProjectLibrary
 from tempsafe_lint.settings import Settings
 
-_SHELL_DELETE = re.compile(triggers.SHELL_DELETE.encode())
-_TEMP_OPTION = re.compile(triggers.TEMP_OPTION_ENDING.encode())
 _TESTS_TEMP_OPTION = re.compile(triggers.TESTS_TEMP_OPTION.encode() + b"$")
 _LONGEST_OPTION_TEST = 200
 
 
 @lru_cache(maxsize=8)
-def _words(project: ProjectLibrary, strict: bool) -> list[bytes]:
-    """A word that is not ASCII has other bytes in each encoding, so it is taken to be there."""
+def _patterns(project: ProjectLibrary, strict: bool) -> list[re.Pattern[bytes]]:
+    """Each pattern costs a pass over the file, so words that share two letters share one."""
     fixed = (*triggers.TEMP_WORDS, triggers.FINALISER, *triggers.ROOT_ENDINGS)
-    listed = (*fixed, *triggers.deleters(project, strict=strict))
-    return [word.encode() if word.isascii() else b"" for word in listed]
+    patterns = []
+    shared = {
+        "mp": [f"(?P<option>{triggers.TEMP_OPTION_ENDING[2:]})"],
+        "rm": [triggers.SHELL_DELETE[2:]],
+    }
+    for word in (*fixed, *triggers.deleters(project, strict=strict)):
+        if not word.isascii():  # it has other bytes in each encoding, so it is taken to be there
+            patterns.append("")
+        elif letters := next((letters for letters in shared if letters in word), ""):
+            before, _, after = word.partition(letters)
+            shared[letters].insert(0, f"(?<={before}{letters}){after}")
+        else:
+            patterns.append(word)
+    patterns += [f"{letters}(?:{'|'.join(rest)})" for letters, rest in shared.items()]
+    return [re.compile(pattern.encode()) for pattern in patterns]
 
 
 def may_matter(data: bytes, settings: Settings) -> bool:
     """Whether `data`, in any encoding that Python source can have, holds a trigger word."""
-    if any(word in data for word in _words(settings.library, settings.strict)):
-        return True
-    return bool(_SHELL_DELETE.search(data)) or any(
-        _TESTS_TEMP_OPTION.search(data, max(0, hit.start() - _LONGEST_OPTION_TEST), hit.end())
-        for hit in _TEMP_OPTION.finditer(data)
-    )
+    for pattern in _patterns(settings.library, settings.strict):
+        for hit in pattern.finditer(data):
+            start = max(0, hit.start() - _LONGEST_OPTION_TEST)
+            if hit.lastgroup != "option" or _TESTS_TEMP_OPTION.search(data, start, hit.end()):
+                return True
+    return False

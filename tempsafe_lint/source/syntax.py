@@ -1,10 +1,15 @@
 """Small questions about LibCST nodes."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import fields
+from typing import Any
 
 import libcst as cst
 
-from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.fragment import Site, with_subclasses
+
+LONGEST_LITERAL = 1000
 
 
 def dotted_name(node: cst.CSTNode | None) -> str:
@@ -18,14 +23,24 @@ def dotted_name(node: cst.CSTNode | None) -> str:
 
 def variables(site: Site) -> list[cst.Name]:
     """List the names at or below a node, but for those of attributes and keywords."""
-    found = []
-    for name in site.find(cst.Name):
-        parent = site.fragment.parent(name)
-        if name is not getattr(parent, "attr", None) and name is not getattr(
-            parent, "keyword", None
-        ):
-            found.append(name)
-    return found
+    return variables_among(descendants(site.node))
+
+
+def variables_among(nodes: Sequence[cst.CSTNode]) -> list[cst.Name]:
+    labels: set[cst.CSTNode | None] = {node.attr for node in nodes if type(node) is cst.Attribute}
+    labels.update(node.keyword for node in nodes if type(node) is cst.Arg)
+    return [node for node in nodes if type(node) is cst.Name and node not in labels]
+
+
+def callee_name(call: cst.Call) -> str:
+    """Give the last part of what is called: `close` for `self.files[0].close()`."""
+    return call.func.attr.value if type(call.func) is cst.Attribute else dotted_name(call.func)
+
+
+def literal_text(node: cst.CSTNode | None) -> str:
+    """Give the value of a plain string, and an empty one for any other node."""
+    value = string_value(node) if type(node) is cst.SimpleString else ""
+    return value if isinstance(value, str) else ""
 
 
 def names_in(site: Site) -> set[str]:
@@ -50,19 +65,49 @@ def string_value(node: cst.SimpleString) -> str | bytes:
     prefix, _, _ = node.value.partition(node.value[-1])
     text = node.value[len(prefix) :]
     quote = 3 if len(text) > 5 and text[:3] == text[0] * 3 else 1
-    text = text[quote:-quote][:1000]
+    text = text[quote:-quote][:LONGEST_LITERAL]
     if "b" in prefix.lower():
         return text.encode(errors="replace")
     return text if "r" in prefix.lower() else text.replace("\\\\", "\\")
 
 
-def descendants(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
-    """Walk a small tree, without the cost of laying out its whole piece."""
-    yield node
-    for child in node.children:
-        yield from descendants(child)
+_LAYOUT_FIELDS = re.compile(
+    r"whitespace|lines|newline|par$|bracket|brace|^(?:comma|semicolon|equal|dot|colon|header|footer)$"
+)
+
+
+_CHILD_FIELDS = {
+    kind: [f.name for f in reversed(fields(kind)) if not _LAYOUT_FIELDS.search(f.name)]
+    for kind in with_subclasses((cst.CSTNode,))
+}
+
+
+def descendants(node: cst.CSTNode, stop: Collection[type] = ()) -> list[cst.CSTNode]:
+    """List a node and all below it, parents first, without whitespace and punctuation.
+
+    It does not enter the nodes of the types in `stop`. LibCST's own walk rebuilds each node.
+    """
+    found: list[cst.CSTNode] = []
+    pending: list[Any] = [node]
+    while pending:
+        current = pending.pop()
+        kind = type(current)
+        if kind is tuple or kind is list:
+            pending.extend(reversed(current))
+        elif kind in _CHILD_FIELDS:
+            found.append(current)
+            if kind not in stop or current is node:
+                pending.extend([getattr(current, name) for name in _CHILD_FIELDS[kind]])
+    return found
 
 
 def arguments_of(node: cst.CSTNode) -> Sequence[cst.Arg]:
     """Give a call's arguments. Any other node has none."""
     return node.args if isinstance(node, cst.Call) else ()
+
+
+def identifiers(node: cst.CSTNode) -> set[str]:
+    """Give the names, attributes and string keys in an expression."""
+    return {
+        part.value if type(part) is cst.Name else literal_text(part) for part in descendants(node)
+    }

@@ -25,6 +25,7 @@ def serve(requests: BinaryIO, answers: BinaryIO) -> None:
             return
         # Unlike a signal handler, this also ends a loop in native code.
         faulthandler.dump_traceback_later(SECONDS_PER_CALL, exit=True, file=_STDERR)
+        gc.disable()  # the trees are large, and live until the call ends
         try:
             answer = pickle.dumps((function(*arguments), None))
         except BaseException as error:  # a panic in LibCST's parser is no Exception
@@ -32,6 +33,7 @@ def serve(requests: BinaryIO, answers: BinaryIO) -> None:
 
             cause = f"{type(error).__name__}: {error}".removesuffix(": ")
             answer = pickle.dumps((None, (cause, traceback.format_exc(limit=-30))))
+        gc.enable()
         faulthandler.cancel_dump_traceback_later()
         answers.write(answer)
         answers.flush()

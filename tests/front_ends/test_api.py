@@ -1,5 +1,10 @@
 """`tempsafe_lint.check` and `tempsafe_lint.fix`."""
 
+import gc
+import sys
+import threading
+
+import libcst
 import pytest
 
 import tempsafe_lint
@@ -59,3 +64,23 @@ def test_the_public_names():
     assert all(getattr(tempsafe_lint, name).__name__ == name for name in tempsafe_lint.__all__)
     assert set(tempsafe_lint.__all__) <= set(dir(tempsafe_lint))
     assert not hasattr(tempsafe_lint, "Settings")
+
+
+def test_the_callers_process_is_left_alone():
+    def snapshot():
+        patched = libcst.CSTNode.__post_init__, libcst.SimpleWhitespace, libcst.Comma
+        return patched, gc.isenabled(), gc.get_threshold(), sys.getrecursionlimit()
+
+    before, during = snapshot(), set()
+    threading.setprofile(lambda *_: during.add(snapshot()))
+    try:
+        assert fix(LEAK).fixed == 1
+    finally:
+        threading.setprofile(None)
+    assert during == {before} == {snapshot()}
+
+
+def test_code_that_is_deeper_than_the_callers_recursion_limit_is_analysed():
+    limit = sys.getrecursionlimit()
+    assert codes(check(LEAK.replace("return path", "return path" + " + 'x'" * 1200))) == ["TMP401"]
+    assert sys.getrecursionlimit() == limit

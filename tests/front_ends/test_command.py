@@ -232,3 +232,19 @@ def test_a_file_with_nothing_relevant_loads_nothing_heavy(project):
     heavy = {"libcst", "ast", "dataclasses", "json", "pickle", "subprocess", "threading"}
     assert "tempsafe_lint.cli.command" in added
     assert added & {*heavy, "tempsafe_lint.checking.analysis"} == set()
+
+
+def test_verbose_names_the_functions_whose_analysis_was_cut_short(project):
+    source = """\
+import shutil, tempfile
+def walk(folder):
+    walk(folder)
+def build():
+    folder = tempfile.mkdtemp()
+    walk(folder)
+    shutil.rmtree(folder)
+"""
+    project.write({"a.py": source})
+    plain, verbose = project.run(), project.run("--verbose")
+    assert (plain.status, plain.out, plain.err) == (verbose.status, verbose.out, "")
+    assert verbose.err == "a.py:4: the analysis of `build` was cut short: a recursive call\n"

@@ -4,7 +4,7 @@ import pytest
 
 from tempsafe_lint import fix
 from tempsafe_lint.checking import documents
-from tempsafe_lint.findings import Edit, Finding, Fix, Position, Span
+from tempsafe_lint.findings import Analysis, Edit, Finding, Fix, Position, Span
 from tests.front_ends.project import FAULTS
 from tests.front_ends.samples import LEAK, commented, joined
 
@@ -60,7 +60,9 @@ def test_the_rounds_have_a_bound(monkeypatch):
     def one_finding_a_line(text, settings, parses):
         lines = [n for n, line in enumerate(text.splitlines(), 1) if line == "old"]
         spans = [Span(Position(line, 1), Position(line, 4)) for line in lines]
-        return [Finding("TMP501", "", s, fix=Fix("", (Edit(s, "new"),), True)) for s in spans]
+        return Analysis(
+            [Finding("TMP501", "", s, fix=Fix("", (Edit(s, "new"),), True)) for s in spans]
+        )
 
     monkeypatch.setattr(documents, "analyse", one_finding_a_line)
     result = fix("old\n" * 103)

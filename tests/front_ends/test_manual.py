@@ -12,7 +12,7 @@ from tempsafe_lint.checking import baseline
 from tempsafe_lint.cli.arguments import build_parser, chosen_options, parse
 from tempsafe_lint.config.options import READERS
 from tempsafe_lint.discovery.exclusions import DEFAULT_FOLDERS
-from tempsafe_lint.library.rows import Deleter, Holder
+from tempsafe_lint.library.rows import HOLDER_SETTINGS, Deleter
 from tempsafe_lint.report import FORMATS
 from tempsafe_lint.source import limits
 from tempsafe_lint.source.loading import MAX_MEGABYTES
@@ -95,7 +95,7 @@ def test_the_manual_names_no_option_that_does_not_exist():
 def test_every_option_key_and_format_is_listed():
     assert first_column("docs/command-line.md", "Option") == FLAGS
     assert first_column("docs/settings.md", "Key") == set(READERS)
-    fields = {field.replace("_", "-") for field in Holder._fields + Deleter._fields}
+    fields = {field.replace("_", "-") for field in HOLDER_SETTINGS + Deleter._fields}
     assert first_column("docs/settings.md", "Field") == fields
     assert first_column("docs/output.md", "Format") == set(FORMATS)
 

@@ -43,8 +43,7 @@ FORMS = {
     "latin_1.py": coded("latin-1", "été\x85"),
     "cp1252.py": coded("cp1252", "€uro"),
     "shift_jis.py": coded("shift_jis", "表示ソ能"),  # some second bytes are backslashes
-    # cp932 has two spellings for this character, and Python writes the other one.
-    "cp932.py": lambda text: coded("cp932", "≒≒≒≒")(text).replace(b"\x81\xe0", b"\x87\x90"),
+    "cp932.py": coded("cp932", "≒≒≒≒"),
     "form_feeds.py": lambda text: text.replace("\n\ndef", "\n\f\ndef").encode(),
     "no_last_newline.py": lambda text: text.removesuffix("\n").encode(),
     "newer_syntax.py": lambda text: (text + "type Pair[T = int] = t'{x[\"a\"]}'\n").encode(),
@@ -119,3 +118,11 @@ def test_flake8_agrees_on_the_files_that_it_can_read(project):
         "--select=TMP", *names
     )
     assert {name: places(done, name) for name in names} == dict.fromkeys(names, PLACES)
+
+
+def test_a_file_that_does_not_encode_back_to_its_bytes_is_checked_and_not_fixed(project):
+    """cp932 has two spellings for this character, and Python writes the other one."""
+    data = FORMS["cp932.py"](SOURCE).replace(b"\x81\xe0", b"\x87\x90")
+    done = project.write({"a.py": data}).run("--fix")
+    assert (places(done, "a.py"), project.bytes("a.py")) == (PLACES, data)
+    assert "fixable" not in done.out

@@ -92,6 +92,32 @@ def assume(m: Machine, fact: Hashable, outcome: bool) -> None:
     m.state.facts = {**m.state.facts, fact: outcome}
 
 
+def forget(m: Machine, test: Value) -> None:
+    """Drop what an earlier test of the same thing has shown, unless it is about the platform."""
+    while isinstance(test, Test) and test.operator == "not":
+        test = test.operands[0]
+    is_lasting = test == platforms.WINDOWS or (
+        isinstance(test, Test) and test.operator == "other platform"
+    )
+    if not is_lasting and test in m.state.facts:
+        m.state.facts = {fact: truth for fact, truth in m.state.facts.items() if fact != test}
+
+
+def forget_about(m: Machine, changed: Symbol) -> None:
+    """Drop what is known of an object's attributes and items, once its method has been called."""
+
+    def is_stale(fact: Hashable) -> bool:
+        if isinstance(fact, Test) and fact.operator in ("has", "in"):
+            return changed in fact.operands
+        parts = fact.operands if isinstance(fact, Test) else (fact,)
+        return any(
+            isinstance(p, Symbol) and p.base is changed and p.arguments is None for p in parts
+        )
+
+    if any(map(is_stale, m.state.facts)):
+        m.state.facts = {fact: truth for fact, truth in m.state.facts.items() if not is_stale(fact)}
+
+
 def _known(m: Machine, value: Value) -> bool | None:
     facts = m.state.facts
     if isinstance(value, Const):
@@ -126,7 +152,7 @@ def _learn(m: Machine, value: Value, outcome: bool) -> None:
         if outcome:
             state.windows = False
             assume(m, platforms.WINDOWS, False)
-    elif not m.index.relevance.tree_removals or state.guards is None:
+    elif not m.index.relevance.may_remove_trees or state.guards is None:
         return
     elif isinstance(value, Test) and value.operator in ("exists", "is file"):
         path = paths.normal(value.operands[0])

@@ -6,23 +6,32 @@ from tempsafe_lint.flow.core import lifetimes
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Argument, Arguments
+from tempsafe_lint.flow.domain.bounds import MOST_OPTIONS, Bound
 from tempsafe_lint.flow.domain.events import REMOVAL, Misuse, Move, Release, Removal, Use
+from tempsafe_lint.flow.domain.state import WorkingDirectory
 from tempsafe_lint.flow.domain.values import (
     FALSE,
     NONE,
     TRUE,
     WORKING_DIRECTORY,
+    Choice,
     Const,
     Handle,
     Items,
+    Origin,
+    Parent,
     Resource,
+    Symbol,
     Test,
     Text,
     Value,
     literal,
 )
+from tempsafe_lint.flow.index.relevance import Effect
 from tempsafe_lint.library.calls import EXISTENCE_TESTS, Access
 from tempsafe_lint.source.fragment import Site
+
+_USERS = (Origin.COMMAND_LINE, Origin.OPTIONS, Origin.PARAMETER)
 
 
 def as_path(m: Machine, argument: Argument) -> Value:
@@ -44,11 +53,27 @@ def as_path(m: Machine, argument: Argument) -> Value:
     return value
 
 
+def need(m: Machine, path: Value, *, guards: bool = False) -> None:
+    """Ask for the helpers that were skipped and gave or checked a path, now that it matters."""
+    pending: list[Value | None] = [path]
+    for value in pending:  # it grows
+        if isinstance(value, Symbol):
+            pending.append(value.base)
+            if guards and value.origin in _USERS:
+                m.index.relevance.needed.update(m.skipped_guards.get(value, ()))
+            if value.helper and m.index.relevance.may(value.helper, Effect.GIVES_A_PATH):
+                m.index.relevance.needed.add(value.helper)
+        elif isinstance(value, Parent):
+            pending.append(value.child)
+        elif value:
+            pending.extend(value.options if isinstance(value, Choice) else value.parts)
+
+
 def located(m: Machine, path: Value) -> Value:
     """Resolve a relative path against the directory that the code has changed to."""
     spelled = paths.normal(path) if m.state.cwd else ()
     if m.state.cwd and spelled[:1] == (WORKING_DIRECTORY,) and paths.pieces(path) != spelled:
-        return paths.text((m.state.cwd[0], *spelled[1:]), paths.form_of(path))
+        return paths.text((m.state.cwd.path, *spelled[1:]), paths.form_of(path))
     return path
 
 
@@ -71,6 +96,8 @@ def use(m: Machine, argument: Argument, access: Access, call: Arguments) -> None
             m.change(resource, exists=True)
         may_create = access in ("write", "create", "pass", "run") and exact
         if status.removed and (may_create or access == "mkdir"):
+            if access == "mkdir":
+                m.trace.remade.add((resource, status.removed))
             m.change(resource, removed=None, removed_by="", path_escaped=True)
 
 
@@ -108,6 +135,10 @@ def remove(
     m: Machine, argument: Argument, call: Arguments, *, recursive: bool, tolerant: bool = False
 ) -> Value:
     path = located(m, as_path(m, argument))
+    if recursive or m.state.statuses:
+        need(m, path, guards=recursive and m.state.guards is not None)
+    if recursive and len(paths.alternatives(path)) >= MOST_OPTIONS:
+        m.cut_short(Bound.OPTIONS)
     holders = lifetimes.holders_of(m.state, path)
     removal = Removal(m.now(call.site), path, recursive, holders, tolerant, arguments=call)
     m.record(m.trace.removals, removal)
@@ -143,6 +174,8 @@ def move(
     m: Machine, source: Argument, target: Argument, call: Arguments, *, renames: bool
 ) -> Value:
     old, new = (located(m, as_path(m, argument)) for argument in (source, target))
+    if m.state.statuses:
+        need(m, Items("tuple", (old, new)))
     m.may_raise(call.site)
     holders = (*lifetimes.holders_of(m.state, old), *lifetimes.holders_of(m.state, new))
     moment = m.now(call.site)
@@ -163,5 +196,9 @@ def change_directory(m: Machine, argument: Argument, site: Site) -> Value:
     path = located(m, as_path(m, argument))
     while paths.split(paths.normal(path))[1] == ("..",) and path.tracked:
         path = paths.parent(paths.parent(path, "str"), "str")
-    m.state.cwd = None if paths.normal(path) == (WORKING_DIRECTORY,) else (path, site)
+    m.state.cwd = (
+        None
+        if paths.normal(path) == (WORKING_DIRECTORY,)
+        else WorkingDirectory(path, site, m.frame.calls)
+    )
     return NONE

@@ -10,8 +10,9 @@ from tempsafe_lint.flow.core import conditions, disk, lifetimes
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Argument, Arguments
+from tempsafe_lint.flow.domain.bounds import MOST_RESOURCES, Bound
 from tempsafe_lint.flow.domain.events import Transfer
-from tempsafe_lint.flow.domain.state import MOST_RESOURCES, Status
+from tempsafe_lint.flow.domain.state import Status
 from tempsafe_lint.flow.domain.values import (
     FALSE,
     NONE,
@@ -38,12 +39,16 @@ METHODS = _WRITES | _READS | {"close", "cleanup", "dispose", "flush", "seek", "_
 
 def add(m: Machine, key: object, make: Callable[[], Resource], *, is_open: bool) -> Resource:
     def register() -> Resource:
-        m.trace.resources.append(make())
-        return m.trace.resources[-1]
+        made = make()
+        m.trace.resources.append(made)
+        m.index.resources.append(made)
+        return made
 
     resource = m.here(key, register)
     if len(m.state.statuses) >= MOST_RESOURCES:
-        m.state.forget_removed()
+        lifetimes.forget_finished(m.state)
+    if len(m.state.statuses) >= MOST_RESOURCES and m.state.forget_removed():
+        m.cut_short(Bound.RESOURCES)
     m.state.update(resource, Status(open=is_open))
     return resource
 

@@ -57,6 +57,19 @@ def referenced(state: State) -> set[Resource]:
     }
 
 
+def keeps_open(state: State, value: Value) -> bool:
+    """Whether a variable with this value keeps something alive that its end would release."""
+    return any(
+        isinstance(part, Instance)
+        or (
+            isinstance(part, Handle)
+            and part.resource in state.statuses
+            and state.statuses[part.resource].open
+        )
+        for part in value.walk()
+    )
+
+
 def holders_of(state: State, path: Value) -> tuple[Resource, ...]:
     """Find what certainly has `path`, or a file below it, open."""
     candidates = [
@@ -74,6 +87,7 @@ def holders_of(state: State, path: Value) -> tuple[Resource, ...]:
         and (
             resource in alive
             or status.attached
+            or resource.outlives_its_names
             or (_is_descriptor(resource) and not status.object_escaped)
         )
     )
@@ -114,7 +128,7 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
             touches = partial(m.index.classes.may_touch, value.definition)
             inner = [held for name, held in stored if touches([name])]
         elif isinstance(value, Function) and value.site and value.closure:
-            said = m.index.names_in(value.definition or value.site)
+            said = m.index.facts(value.site).names
             captured = (m.state.get((value.closure, name)) for name in said)
             inner = [held for held in captured if held]
         elif isinstance(value, Symbol) and value.name not in _KEEP_NOTHING:
@@ -147,6 +161,16 @@ def escape(m: Machine, value: Value, *, paths_too: bool = False, for_now: bool =
             m.change(resource, path_escaped=True)
             if paths_too and not resource.is_directory and m.status(resource).removed:
                 m.change(resource, removed_by="choice")  # its new owner may make the file again
+
+
+def hands_over(m: Machine, value: Value) -> bool:
+    """Whether whoever gets `value` gets a resource that nothing else has taken over."""
+    for part in reach(m.state, [value]):
+        if isinstance(part, Handle) and part.form in ("object", "descriptor"):
+            return True
+        if isinstance(part, Resource) and not m.status(part).path_escaped:
+            return True
+    return False
 
 
 def register(m: Machine, cleanup: Value) -> None:
@@ -218,11 +242,11 @@ def join_branches(m: Machine, states: list[State], before: list[State]) -> list[
     )
     spared = {resource for resource, status in statuses if not status.removed}
     entered_in = (
-        {state.cwd[1] for state in before if state.cwd} if all(s.cwd for s in before) else ()
+        {state.cwd.site for state in before if state.cwd} if all(s.cwd for s in before) else ()
     )
     restored = any(not state.cwd for state in running)
     for state in running:
-        if restored and state.cwd and state.cwd[1] in entered_in:
+        if restored and state.cwd and state.cwd.site in entered_in:
             state.cwd = None
         for resource, status in state.statuses.items():
             if resource in removed and not status.removed and not status.path_escaped:
@@ -240,7 +264,8 @@ def collect(m: Machine, site: Site) -> None:
     """Finalise the open objects that nothing refers to, as CPython does at once."""
     alive = None
     for resource, status in m.state.statuses.items():
-        if not status.open or status.object_escaped or status.attached or _is_descriptor(resource):
+        is_kept = status.object_escaped or status.attached or resource.outlives_its_names
+        if not status.open or is_kept or _is_descriptor(resource):
             continue
         alive = referenced(m.state) if alive is None else alive
         if resource not in alive and resource not in m.frame.pinned:

@@ -13,7 +13,15 @@ from typing import Any, Literal, TypeVar
 
 import libcst as cst
 
+from tempsafe_lint.flow.domain import merging
 from tempsafe_lint.flow.domain.arguments import Arguments
+from tempsafe_lint.flow.domain.bounds import (
+    DEEPEST_CALLS,
+    MOST_CALLS,
+    MOST_OUTCOMES,
+    MOST_PATHS,
+    Bound,
+)
 from tempsafe_lint.flow.domain.events import Context, Moment, Trace
 from tempsafe_lint.flow.domain.frames import Frame
 from tempsafe_lint.flow.domain.state import Exit, State, Status
@@ -24,11 +32,6 @@ from tempsafe_lint.source.outline import Definition
 
 T = TypeVar("T")
 Made = TypeVar("Made", bound=Value)
-
-MOST_OUTCOMES = 32
-"""Of one statement on one path."""
-MOST_STEPS = 800
-"""Of one function. After these, the functions that it calls are no longer followed."""
 
 
 class Leave(Exception):
@@ -50,8 +53,11 @@ class Machine(ABC):
         self.module_frame: Frame | None = None
         self.stored_at: dict[str, Site] = {}
         """Where temp paths were stored on it, since its methods last had a chance to use them."""
+        self.skipped_guards: dict[Value | str, set[Definition]] = {}
+        """For a value, the helpers that were given it and may check it, but were not run."""
         self.steps = 0
-        self._last_step = MOST_STEPS
+        """How many events there have been."""
+        self.calls_left = MOST_CALLS
         self._made: dict[Hashable, Any] = {}
         self._script: list[list[Any]] = []  # for each choice: its options, the one taken, its code
         self._cursor = 0
@@ -79,7 +85,6 @@ class Machine(ABC):
         outcomes: list[tuple[State, T | None]] = []
         script = self._script = []
         raised = self._raised = []
-        self.steps += 1
         for _ in range(MOST_OUTCOMES):
             self.state, self._cursor = state.copy(), 0
             try:
@@ -93,15 +98,35 @@ class Machine(ABC):
             if not script:
                 break
             script[-1][1] += 1
+        else:
+            self.cut_short(Bound.OUTCOMES)
         self.state, self._script, self._cursor, self._raised = outer
         return outcomes + [(state, None) for state in raised] if raised else outcomes
 
-    @property
-    def exhausted(self) -> bool:
-        return self.steps > self._last_step
+    def cut_short(self, bound: Bound) -> None:
+        """Note that a bound has left some of the code, or some ways through it, unread."""
+        self.trace.cut_short.setdefault(
+            self.frame.functions[0] if self.frame.functions else None, set()
+        ).add(bound)
 
-    def budget_from_here(self) -> None:
-        self._last_step = self.steps + MOST_STEPS
+    def may_follow_a_call(self) -> bool:
+        """Whether the bounds allow one more helper to be run from here."""
+        if len(self.frame.calls) >= DEEPEST_CALLS:
+            self.cut_short(Bound.DEPTH)
+        elif self.calls_left <= 0:
+            self.cut_short(Bound.CALLS)
+        return len(self.frame.calls) < DEEPEST_CALLS and self.calls_left > 0
+
+    def merge(self, states: list[State]) -> list[State]:
+        """Merge the states that no rule can tell apart, and keep a bounded number of the rest."""
+        states = merging.merge(states)
+        if len(states) <= MOST_PATHS:
+            return states
+        running = sum(not state.exit for state in states)
+        if max(running, len(states) - running) > MOST_PATHS:
+            self.cut_short(Bound.PATHS)
+            return merging.most_varied(states)
+        return states
 
     def each(self, states: Sequence[State], action: Callable[[], object]) -> list[State]:
         return [after for state in states for after, _ in self.explore(state, action)]

@@ -17,6 +17,7 @@ from tempsafe_lint.flow.domain.values import (
     name_of,
     origin_of,
 )
+from tempsafe_lint.flow.index import command_lines
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import TEMP_FIXTURES
 
@@ -43,7 +44,9 @@ def derived(m: Machine, owner: Value, name: str, key: object = None) -> Symbol:
             origin = Origin.OPTIONS
         elif name in TEMP_FIXTURES and origin is not Origin.COMMAND_LINE:
             origin = Origin.PRIVATE
-        default = m.index.option_default(name) if origin is Origin.COMMAND_LINE else None
+        default = (
+            command_lines.option_default(m.index, name) if origin is Origin.COMMAND_LINE else None
+        )
         return Symbol(name or name_of(owner), origin, owner, default)
 
     return m.once((owner, name, key), make)

@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from tempsafe_lint.flow.domain.arguments import Arguments
+from tempsafe_lint.flow.domain.bounds import Bound
 from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import Resource, Symbol, Text, Value
 from tempsafe_lint.library.calls import Access
@@ -195,6 +196,15 @@ class Trace:
     instance: Value | None = None
     exports: bool = False
     """Whether what it returns, yields or stores can lead to a finding in a caller."""
+    remade: set[tuple[Resource, Site]] = field(default_factory=set)
+    """The removals after which a directory was made again, so that they only emptied it."""
+    cut_short: dict[Definition | None, set[Bound]] = field(default_factory=dict)
+    """The bounds that were met, for each function or method that was started."""
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether no bound has left any code, or any way through it, unread."""
+        return not self.cut_short
 
     @property
     def is_idle(self) -> bool:

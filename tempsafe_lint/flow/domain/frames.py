@@ -25,6 +25,8 @@ class Frame:
     functions: tuple[Definition | None, ...] = ()
     closure: Frame | None = None
     receiver: Value | None = None
+    site: Site | None = None
+    """The function or the lambda."""
     role: Role = "function"
     on_yield: Callable[[State, Value], list[State]] | None = None
     """Runs the block of the `with` statement that this generator serves."""

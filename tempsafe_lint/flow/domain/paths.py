@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
+from tempsafe_lint.flow.domain.bounds import LONGEST_TEXT, MOST_OPTIONS
 from tempsafe_lint.flow.domain.values import (
-    MOST_OPTIONS,
     TEMP_ROOT,
     WORKING_DIRECTORY,
     Choice,
@@ -28,10 +28,10 @@ from tempsafe_lint.flow.domain.values import (
     origin_of,
 )
 from tempsafe_lint.library.calls import TEMP_ROOTS
+from tempsafe_lint.source.syntax import LONGEST_LITERAL
 
 Pieces = tuple[str | Value, ...]
 
-LONGEST_TEXT = 60
 _ENDS_A_PATH = re.compile(r"""[\s'";:|&<>),?]|\.\s""")
 _STARTS_AT_TEMP_ROOT = re.compile(rf"(?:{'|'.join(TEMP_ROOTS)})(?=/|$)")
 _MAY_BE_ABSOLUTE = (Origin.COMMAND_LINE, Origin.PARAMETER)
@@ -55,7 +55,7 @@ def text(parts: Iterable[str | Value], form: Form = "str") -> Value:
     for part in parts:
         for piece in (part,) if isinstance(part, str) else pieces(part):
             if isinstance(piece, str) and joined and isinstance(joined[-1], str):
-                joined[-1] = (joined[-1] + piece)[:1000]
+                joined[-1] = (joined[-1] + piece)[:LONGEST_LITERAL]
             elif piece and (
                 len(joined) < LONGEST_TEXT or (isinstance(piece, Value) and piece.tracked)
             ):

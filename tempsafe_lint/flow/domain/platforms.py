@@ -120,3 +120,7 @@ def decorator_excludes_windows(name: str) -> bool:
     if said & words.WINDOWS:
         return negative != ("unless" in said)
     return bool(said & words.NOT_WINDOWS) and (not negative or bool(said & {"unless", "not"}))
+
+
+def names_windows(spelling: str) -> bool:
+    return spelling.lower() in map(str.lower, _ELSEWHERE)

@@ -1,4 +1,4 @@
-"""What is known on one path through the code, and how paths are merged."""
+"""What is known on one path through the code,."""
 
 from __future__ import annotations
 
@@ -9,9 +9,7 @@ from tempsafe_lint.flow.domain.paths import Pieces
 from tempsafe_lint.flow.domain.values import (
     NONE,
     Const,
-    Function,
     Origin,
-    Ref,
     Resource,
     Symbol,
     Value,
@@ -20,8 +18,6 @@ from tempsafe_lint.flow.domain.values import (
 )
 from tempsafe_lint.source.fragment import Site
 
-MOST_PATHS = 20
-MOST_RESOURCES = 24
 _FORGOTTEN = Symbol("temp", Origin.PRIVATE)
 
 Key = tuple[object, Hashable]
@@ -51,6 +47,20 @@ class Status(NamedTuple):
     """Whether something has been created at a name from `mktemp`."""
     kept: bool = False
     """Whether this path chose not to remove it."""
+
+    @property
+    def gist(self) -> Hashable:
+        """The status without the places of its writes, which only a finding's notes show."""
+        return self._replace(unflushed=None, at_end=None), not self.unflushed, not self.at_end
+
+
+class WorkingDirectory(NamedTuple):
+    """The directory that the code has changed to."""
+
+    path: Value
+    site: Site
+    calls: tuple[Site, ...]
+    """The calls of helpers that led to the change."""
 
 
 class Exit(NamedTuple):
@@ -90,7 +100,7 @@ class State:
         """The paths that are shown to be safe to delete. After an opt-in it is None: all are."""
         self.windows = True
         """Whether Windows can come this way."""
-        self.cwd: tuple[Value, Site] | None = None
+        self.cwd: WorkingDirectory | None = None
         self.exit: Exit | None = None
         self.suspended: tuple[Exit | None, ...] = ()
         """The exits that wait for a `finally` block or a context manager to finish."""
@@ -169,19 +179,23 @@ class State:
 
     @property
     def exceptional(self) -> bool:
-        """Whether an exception that the code does not itself raise is under way."""
+        """Whether a call that usually works has failed. An error at a `yield` is ordinary."""
         exits = (self.exit, *self.suspended)
-        return any(e is not None and e.cause not in ("", "raise") for e in exits)
+        return any(e is not None and e.cause not in ("", "raise", "yield") for e in exits)
 
-    def signature(self) -> Hashable:
+    def control(self) -> Hashable:
+        """Where the state goes next, and in which temp directory."""
         exits: Hashable = self.exit and self.exit.signature
         if self.suspended:
             exits = (exits, *(e and e.signature for e in self.suspended))
-        cwd = self.cwd if self.cwd and self.cwd[0].tracked else None
+        return exits, self.cwd if self.cwd and self.cwd.path.tracked else None
+
+    def signature(self) -> Hashable:
+        """All that rules read. States with equal signatures are merged."""
         if self._frozen[0] is not self.statuses or self._frozen[1] is not self.tracked:
             resources = frozenset(self.statuses.items()), frozenset(self.tracked.items())
             self._frozen = (self.statuses, self.tracked, resources)
-        return exits, cwd, self._frozen[2]
+        return self.control(), self._frozen[2]
 
     def absorb(self, other: State) -> None:
         """Become a state that stands for `other` too. Their signatures are equal."""
@@ -204,51 +218,7 @@ class State:
             self.suspended = tuple(map(_joined, self.suspended, other.suspended))
 
 
-def _differ_in_a_flag(one: State, other: State) -> bool:
-    """Whether a variable tells two platforms' paths apart, as in `delete = False` on Windows."""
-    get = other.names.get
-    return any(
-        get(key, value) != value
-        and any(isinstance(v, (Const, Ref, Function)) for v in (value, get(key)))
-        for key, value in one.names.items()
-    )
-
-
 def _joined(one: Exit | None, other: Exit | None) -> Exit | None:
     if one and other and one.value is not other.value:
         return one._replace(value=either((one.value, other.value)))
     return one
-
-
-def merge(states: list[State]) -> list[State]:
-    """Merge the paths that agree on every resource, and keep a bounded number of the rest."""
-    if len(states) < 2:
-        return states
-    groups: dict[Hashable, State] = {}
-    for state in states:
-        signature = state.signature()
-        first = groups.setdefault(signature, state)
-        if first.windows != state.windows and _differ_in_a_flag(first, state):
-            first = groups.setdefault((signature, state.windows), state)
-        if first is not state:
-            first.absorb(state)
-    if len(groups) <= MOST_PATHS:
-        return list(groups.values())
-    if sum(state.forget_removed() for state in groups.values()):
-        return merge(list(groups.values()))
-    running = [state for state in groups.values() if not state.exit]
-    leaving = [state for state in groups.values() if state.exit]
-    return _most_varied(running) + _most_varied(leaving)
-
-
-def _most_varied(states: list[State]) -> list[State]:
-    """Prefer the paths that show something new. Dropping a path can only lose findings."""
-    seen: set[Hashable] = set()
-    new: list[State] = []
-    rest: list[State] = []
-    for state in sorted(states, key=lambda state: -len(state.statuses)):
-        leaving = state.exit and (state.exit.kind, state.exit.cause)
-        traits = {(leaving, *item) for item in state.statuses.items()} | {leaving}
-        (rest if traits <= seen else new).append(state)
-        seen |= traits
-    return (new + rest)[:MOST_PATHS]

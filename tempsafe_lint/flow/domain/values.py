@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Literal
 
+from tempsafe_lint.flow.domain.bounds import MOST_OPTIONS
 from tempsafe_lint.library.calls import Kind
 from tempsafe_lint.library.rows import Holder
 from tempsafe_lint.source.outline import Definition
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
     from tempsafe_lint.flow.domain.events import Moment
     from tempsafe_lint.flow.domain.frames import Frame
     from tempsafe_lint.source.fragment import Site
-
-MOST_OPTIONS = 8
 
 
 class Origin(Enum):
@@ -91,6 +90,8 @@ class Symbol(Value):
     """Of the call that gave it."""
     keeps_paths: bool = False
     """Whether that call's result probably is, or has, a path that it was given."""
+    helper: Definition | None = None
+    """The function of this module that gave it, if that was not run."""
 
 
 TEMP_ROOT = Symbol("the temp directory", Origin.TEMP_ROOT)
@@ -160,6 +161,10 @@ class Resource(Value):
     @property
     def is_temporary(self) -> bool:
         return self.kind not in ("file", "holder")
+
+    @property
+    def outlives_its_names(self) -> bool:
+        return self.holder is not None and self.holder.in_a_cycle
 
     @property
     def label(self) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.bounds import LONGEST_CONSTANT
 from tempsafe_lint.flow.domain.frames import Frame
 from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import Deferred, Origin, Resource, Symbol, Text, Value, either
@@ -12,15 +13,19 @@ from tempsafe_lint.flow.language.interpreter import Interpreter
 from tempsafe_lint.source.limits import CannotAnalyse
 from tempsafe_lint.source.outline import Definition, Range
 
-LONGEST_CONSTANT = 1000
-
 
 def evaluate(
     index: ModuleIndex, where: Range, scope: Definition | None, expression: bool = False
 ) -> Value | None:
     """Evaluate the right side of an assignment, apart from any path."""
     start, end = where
-    if end - start > LONGEST_CONSTANT:
+    if (
+        end
+        - start
+        - index.module.code.count(" ", start, end)
+        - index.module.code.count("\n", start, end)
+        > LONGEST_CONSTANT
+    ):
         return None
     try:
         fragment = index.module.parse(start, end, expression=expression)

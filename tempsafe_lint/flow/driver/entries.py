@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import groupby
+from typing import TypeVar
 
 from tempsafe_lint.flow.core import lifetimes
 from tempsafe_lint.flow.domain.events import Trace
@@ -20,17 +22,21 @@ from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.outline import Definition, Range
 from tempsafe_lint.source.triggers import Triggers
 
+T = TypeVar("T")
+
 _WORD = re.compile(r"[^\W\d]\w*")
 _BOUND = re.compile(r"(\w+)[ \t]*(?:,[\w, \t]*)?\+?=(?!=)|\bas[ \t]+(\w+)")
 _COMMON = {"os", "path", "True", "False"}
 
 
-def index_of(module: Module, settings: Settings, triggers: Triggers) -> ModuleIndex:
+def index_of(
+    module: Module, settings: Settings, triggers: Triggers, *, everything: bool = False
+) -> ModuleIndex:
     evaluator = Evaluator(constants.evaluate, reachability.runs_on_windows)
-    return ModuleIndex(module, settings, triggers, evaluator)
+    return ModuleIndex(module, settings, triggers, evaluator, everything=everything)
 
 
-def traces(index: ModuleIndex, *, everything: bool = False) -> Iterator[Trace]:
+def traces(index: ModuleIndex) -> Iterator[Trace]:
     """Run the definitions that can lead to a finding or, to check that choice, all of them."""
     outline = index.module.outline
     offsets = list(index.relevance.triggers)
@@ -38,39 +44,56 @@ def traces(index: ModuleIndex, *, everything: bool = False) -> Iterator[Trace]:
     for function in dict.fromkeys(map(outline.definition_at, index.relevance.file_removals)):
         if function and index.relevance.may_remove_what_it_holds(function):
             wanted[function] = None
-    if everything:
+    if index.everything:
         wanted.update(dict.fromkeys(outline.definitions))
-    pending = sorted((found for found in wanted if found), key=partial(_order, index))
+    in_order = sorted((found for found in wanted if found), key=lambda found: found.start)
+    pending = sorted(index.relevance.callees_first(in_order), key=partial(_order, index))
     done: set[Definition] = set()
-    for definition in pending:  # it grows
+    pending.reverse()
+    while pending:
+        definition = pending.pop()
         if definition.is_class:
             yield from _class_body(index, definition)
         elif definition not in done:
-            scenario = scenarios.Scenario(index, definition)
-            yield scenario.run()
+            scenario = run_entry(index, definition)
+            yield scenario.m.trace
             done |= scenario.covered
             for exporter in scenario.exporters:
                 callers = index.callers(exporter)
-                pending.extend(c for c in callers if c and c not in wanted)
+                pending.extend(c for c in reversed(callers) if c and c not in wanted)
                 wanted.update(dict.fromkeys(callers))
                 offsets.extend(index.module.mentions(exporter.name) if None in callers else ())
         if definition.name == "__del__" and definition.owner:
             yield scenarios.finaliser(index, definition)
-    if None in wanted or everything:
-        yield _module_body(index, offsets)
+    if None in wanted or index.everything:
+        yield _with_needed_helpers(index, partial(_module_body, index, offsets))
 
 
-def _order(index: ModuleIndex, definition: Definition) -> tuple[bool, int]:
+def run_entry(index: ModuleIndex, function: Definition) -> scenarios.Scenario:
+    """Run one function, and the methods that may follow it."""
+    return _with_needed_helpers(index, partial(scenarios.run, index, function))
+
+
+def _with_needed_helpers(index: ModuleIndex, run: Callable[[], T]) -> T:
+    """Run again as long as a run finds that it has skipped a helper whose result matters."""
+    while True:
+        count = len(index.relevance.needed)
+        result = run()
+        if len(index.relevance.needed) == count:
+            return result
+
+
+def _order(index: ModuleIndex, definition: Definition) -> bool:
     """Put initialisers first: their scenarios run other methods with more knowledge."""
     initialisers = index.classes.initialisers(definition.owner) if definition.owner else []
-    return definition not in initialisers, definition.start
+    return definition not in initialisers
 
 
 def _class_body(index: ModuleIndex, owner: Definition) -> Iterator[Trace]:
     """Run the assignments in a class's body. Whatever they make, the class keeps."""
     for lines in index.module.assignments(owner).values():
         for line in lines:
-            if any(line[0] <= offset < line[1] for offset in index.relevance.triggers):
+            if index.everything or any(line[0] <= at < line[1] for at in index.relevance.triggers):
                 m = Interpreter(index, owner)
                 m.frame = Frame(index.module.parse(*line), owner, functions=(None,), role="module")
                 statements.run(m, [State()], m.frame.fragment.body)
@@ -81,25 +104,27 @@ def _class_body(index: ModuleIndex, owner: Definition) -> Iterator[Trace]:
 def _relevant_statements(index: ModuleIndex, offsets: list[int]) -> list[Range]:
     """Find the top-level statements with a trigger, and the later ones that use their names."""
     module = index.module
-    starts = sorted(offset for offset in offsets if not module.outline.definition_at(offset))
+    if index.everything:
+        return module.outline.statements
+    starts = deque(sorted(offset for offset in offsets if not module.outline.definition_at(offset)))
     live = {"chdir"}
     lines = (
         module.code[o : module.code.find("\n", o)]
         for o in index.relevance.tree_removals
-        if o in starts
+        if not module.outline.definition_at(o)
     )
     removed = {word for line in lines for word in _WORD.findall(line)} - _COMMON
     found: list[Range] = []
     for start, end in module.outline.statements:
         is_triggered = False
         while starts and starts[0] < end:
-            is_triggered |= starts.pop(0) >= start
+            is_triggered |= starts.popleft() >= start
         reads_arguments = module.code.find("argv", start, end) >= 0
         is_guard = (reads_arguments or module.code.startswith(("if ", "assert "), start)) and starts
         is_triggered |= bool(is_guard) and not removed.isdisjoint(
             _WORD.findall(module.code, start, end)
         )
-        if is_triggered or (found and not live.isdisjoint(_WORD.findall(module.text, start, end))):
+        if is_triggered or (found and not live.isdisjoint(module.words(start, end))):
             found.append((start, end))
             live.update(a or b for a, b in _BOUND.findall(module.code, start, end))
     return found
@@ -132,6 +157,4 @@ def _module_body(index: ModuleIndex, offsets: list[int]) -> Trace:
 
 def _is_used_by_a_function(index: ModuleIndex, name: str) -> bool:
     around = map(index.module.outline.definition_at, index.module.mentions(name))
-    return any(found and name not in index.bound_in(found) for found in around) or bool(
-        re.search(rf"global[\w, \t]*\b{re.escape(name)}\b", index.module.code)
-    )
+    return any(found and not index.binds(found, name) for found in around)

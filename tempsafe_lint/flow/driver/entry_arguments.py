@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 import libcst as cst
 
 from tempsafe_lint.flow.core import lifetimes
@@ -23,29 +21,31 @@ from tempsafe_lint.flow.domain.values import (
     either,
     literal,
 )
+from tempsafe_lint.flow.index import command_lines, roles
+from tempsafe_lint.flow.index.relevance import Effect
 from tempsafe_lint.flow.language import expressions, functions
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import TEMP_FIXTURES
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import dotted_name, parameters
 
-_COMMAND_NAME = re.compile(r"""command\(\s*(?:name=)?["']([\w-]+)""")
-
 
 def start(m: Machine, states: list[State], function: Definition) -> list[State]:
     """Run a function from copies of `states`, and give the paths on which it ends."""
     index = m.index
     site = index.site_of(function)
-    is_bound = function.owner and "staticmethod" not in index.decorators(function)
+    is_bound = function.owner and "staticmethod" not in roles.decorators(index, function)
     receiver = m.instance if is_bound else None
-    role = index.role(function)
-    m.frame = Frame(site.fragment, function, (), (function,), receiver=receiver, role=role)
+    role = roles.role(index, function)
+    m.frame = Frame(
+        site.fragment, function, (), (function,), receiver=receiver, site=site, role=role
+    )
     m.context = m.context._replace(turn=(function,))
 
     def bind() -> None:
         m.state.exit = None
         m.state.windows &= index.runs_on_windows(function)
-        if _asks_or_cleans(m, function):
+        if command_lines.asks_or_cleans(index, function):
             m.state.guards = None
         assert isinstance(site.node, cst.FunctionDef)
         spec = site.node.params
@@ -55,11 +55,11 @@ def start(m: Machine, states: list[State], function: Definition) -> list[State]:
         for position, parameter in enumerate(listed):
             value = receiver if receiver and position == 0 else _argument(m, function, parameter)
             m.state.set((m.frame, parameter.name.value), value)
-        for parameter in listed if function.name.startswith("test") else ():
+        for parameter in listed if roles.is_test(function) else ():
             _use_fixture(m, function, parameter)
 
     def give_back(value: Value) -> None:
-        m.trace.exports |= value.tracked or paths.in_temp_root(value)
+        m.trace.exports |= lifetimes.hands_over(m, value) or paths.in_temp_root(value)
         if value is not m.instance:
             lifetimes.escape(m, value)
 
@@ -77,7 +77,11 @@ def _use_fixture(m: Machine, test: Definition, parameter: cst.Param) -> None:
     index, name, frame = m.index, parameter.name.value, m.frame
     own = index.classes.method(test.owner, name) if test.owner else None
     fixture = own or index.module.outline.top_level.get(name)
-    if not fixture or index.role(fixture) != "fixture" or not index.relevance.is_triggered(fixture):
+    if (
+        not fixture
+        or roles.role(index, fixture) != "fixture"
+        or not (index.everything or index.relevance.may(fixture, Effect.TRIGGERED))
+    ):
         return
 
     def set_up(state: State) -> list[State]:
@@ -101,30 +105,25 @@ def _use_fixture(m: Machine, test: Definition, parameter: cst.Param) -> None:
     m.continue_with(set_up)
 
 
-def _asks_or_cleans(m: Machine, function: Definition) -> bool:
-    """Whether a command's decorators make it prompt, or name it for a removal."""
-    if not m.index.relevance.tree_removals or not m.index.is_command(function):
-        return False
-    module = m.index.module
-    text = "".join(module.text[start:end] for start, end in module.outline.decorators(function))
-    return "confirmation_option" in text or any(map(words.REMOVAL_JOB, _COMMAND_NAME.findall(text)))
-
-
 def _argument(m: Machine, function: Definition, parameter: cst.Param) -> Value:
     def make() -> Value:
         name, index = parameter.name.value, m.index
         default = _default(m, parameter.default)
         annotation = dotted_name(parameter.annotation.annotation) if parameter.annotation else ""
         is_fixture = (
-            name in TEMP_FIXTURES and not parameter.default and not m.index.is_command(function)
+            name in TEMP_FIXTURES
+            and not parameter.default
+            and not roles.is_command(m.index, function)
         )
-        if is_fixture or function.name.startswith("test") or m.frame.role == "fixture":
+        if is_fixture or roles.is_test(function) or m.frame.role == "fixture":
             return Symbol(name, Origin.PRIVATE)
         if not parameter.star and (name in words.OPTIONS or annotation.endswith("Namespace")):
             return Symbol(name, Origin.OPTIONS)
-        if name != "ctx" and m.index.is_command(function):
+        if name != "ctx" and roles.is_command(m.index, function):
             origin = Origin.OPTIONS if parameter.star else Origin.COMMAND_LINE
-            return Symbol(name, origin, default=default or index.option_default(name))
+            return Symbol(
+                name, origin, default=default or command_lines.option_default(index, name)
+            )
         if name == "argv":
             return Symbol(name, Origin.COMMAND_LINE)
         given = Symbol(name, Origin.PARAMETER, default=default)

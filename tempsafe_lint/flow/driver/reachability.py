@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+import libcst as cst
+
 from tempsafe_lint.flow.core import conditions
 from tempsafe_lint.flow.domain import platforms
 from tempsafe_lint.flow.domain.frames import Frame
@@ -16,13 +18,22 @@ from tempsafe_lint.flow.language.interpreter import Interpreter
 from tempsafe_lint.library.calls import SET_UP
 from tempsafe_lint.source.limits import CannotAnalyse
 from tempsafe_lint.source.outline import Definition, Range
+from tempsafe_lint.source.syntax import callee_name, dotted_name, literal_text
 
 _ABOUT_PLATFORMS = re.compile(r"(?i)win|posix|linux|unix|platform|os\.name|mac|hasattr\(os")
+_IMPORT_OR_SKIP = ("importorskip", "import_module")
 _SKIPS = re.compile(r"(?i)skip|xfail|only|require|win|posix|unix|linux")
 _STOPS = re.compile(r"\b(?:raise|exit|skip|skipTest)\b")
 _FIRST_IF = re.compile(r'[\s"]*(?:super\(.*\s*)?if\b')
-_IMPORT_OR_SKIP = re.compile(r"""^\S.*(?:importorskip|import_module)\(["'](\w+)""", re.MULTILINE)
-_LONGEST_GUARD = 1000
+
+
+def _may_be_about_platforms(index: ModuleIndex, where: Range) -> bool:
+    return index.everything or bool(_ABOUT_PLATFORMS.search(index.module.text, *where))
+
+
+def _forks(index: ModuleIndex, function: Definition) -> bool:
+    calls = index.facts(function).calls if "fork" in index.words_in(function) else ()
+    return any(index.meaning(dotted_name(call.func)) == "os.fork" for call in calls)
 
 
 def _on_windows() -> State:
@@ -34,8 +45,16 @@ def _on_windows() -> State:
 def _module_runs_on_windows(index: ModuleIndex) -> bool:
     module = index.module
     needed = [e.target for e in module.all_imports if e.unconditional]
-    if "importorskip" in module.code or "import_module" in module.code:
-        needed += _IMPORT_OR_SKIP.findall(module.text)
+    offsets = (at for name in _IMPORT_OR_SKIP for at in module.mentions(name))
+    for _, facts in index.facts_around(
+        at for at in offsets if not module.outline.definition_at(at)
+    ):
+        calls = facts.calls if isinstance(facts.site.node, cst.SimpleStatementLine) else ()
+        needed += [
+            literal_text(c.args[0].value)
+            for c in calls
+            if c.args and callee_name(c) in _IMPORT_OR_SKIP
+        ]
     if any(map(platforms.is_posix_only, needed)):
         return False
     if "pytestmark" in module.code and _skips(index, index.names.assigned("pytestmark", None)):
@@ -52,23 +71,23 @@ def _stops_windows(index: ModuleIndex, where: Range) -> bool:
     is_guard = code.startswith("assert ", first) or (
         code.startswith("if ", first) and _STOPS.search(code, start, end)
     )
-    test = index.module.text[start : code.find("\n", start)]
-    if not is_guard or end - start > _LONGEST_GUARD or not _ABOUT_PLATFORMS.search(test):
+    if not is_guard or not _may_be_about_platforms(
+        index, (start, index.module.outline.line_end(start))
+    ):
         return False
     m = Interpreter(index, None)
     m.frame = Frame(index.module.parse(start, end), None, role="module")
     ends = statements.run(m, [_on_windows()], m.frame.fragment.body)
-    return not any(state.windows and not state.exit for state in ends)
+    if any(state.windows and not state.exit for state in ends):
+        return False
+    return any(not state.exit for state in statements.run(m, [State()], m.frame.fragment.body))
 
 
 def runs_on_windows(index: ModuleIndex, definition: Definition | None) -> bool:
     if definition is None:
         return _module_runs_on_windows(index)
     module = index.module
-    if (
-        not definition.is_class
-        and module.text.find("os.fork(", definition.start, definition.end) >= 0
-    ):
+    if not definition.is_class and _forks(index, definition):
         return False
     if _is_on_another_branch(index, definition) or platforms.names_another(definition.name):
         return False
@@ -76,14 +95,14 @@ def runs_on_windows(index: ModuleIndex, definition: Definition | None) -> bool:
         return False
     for where in module.outline.decorators(definition):
         name = module.code[where[0] : where[1]].partition("(")[0].strip()
-        if _SKIPS.search(name) and _decorator_skips(index, where, name):
+        if (index.everything or _SKIPS.search(name)) and _decorator_skips(index, where, name):
             return False
     return not _is_only_called_elsewhere(index, definition)
 
 
 def _is_on_another_branch(index: ModuleIndex, definition: Definition) -> bool:
     return any(
-        _ABOUT_PLATFORMS.search(index.module.text, *where) and _never(index, where, outcome)
+        _may_be_about_platforms(index, where) and _never(index, where, outcome)
         for where, outcome in index.module.outline.enclosing_tests(definition)
     )
 
@@ -103,8 +122,7 @@ def _set_up_skips(index: ModuleIndex, owner: Definition) -> bool:
 def _is_only_called_elsewhere(index: ModuleIndex, function: Definition) -> bool:
     """Whether each call of a private helper is under a test that Windows fails."""
     module = index.module
-    is_private = function.name.startswith("_") and not function.name.endswith("__")
-    if not is_private or not ("platform" in module.code or "os.name" in module.code):
+    if not function.is_private or not ("platform" in module.code or "os.name" in module.code):
         return False
     lines = {module.code.rfind("\n", 0, offset) + 1 for offset in module.mentions(function.name)}
     calls = [
@@ -119,7 +137,7 @@ def _decorator_skips(index: ModuleIndex, where: Range, name: str) -> bool:
         return True
     if "(" not in index.module.code[where[0] : where[1]]:
         return _skips(index, constants.evaluate(index, where, None, expression=True))
-    if not _ABOUT_PLATFORMS.search(index.module.text, *where):
+    if not _may_be_about_platforms(index, where):
         return False
     return all(_skips(index, value) for value in _values_on_windows(index, where))
 

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection
 from functools import partial
 
+import libcst as cst
+
 from tempsafe_lint.flow.core import lifetimes
 from tempsafe_lint.flow.domain import paths
-from tempsafe_lint.flow.domain.events import Trace, Use
-from tempsafe_lint.flow.domain.state import State, merge
+from tempsafe_lint.flow.domain.bounds import DEEPEST_METHODS, MOST_CALLS, MOST_STARTS, Bound
+from tempsafe_lint.flow.domain.events import Removal, Trace, Use
+from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import (
+    NONE,
     WORKING_DIRECTORY,
     Handle,
     Instance,
@@ -22,17 +25,17 @@ from tempsafe_lint.flow.domain.values import (
     origin_of,
 )
 from tempsafe_lint.flow.driver import entry_arguments
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.flow.index.relevance import Effect
 from tempsafe_lint.flow.language import with_statements
 from tempsafe_lint.flow.language.interpreter import Interpreter
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import CLASS_TEAR_DOWN, SET_UP, TEAR_DOWN
 from tempsafe_lint.source.outline import Definition
+from tempsafe_lint.source.syntax import callee_name, descendants
 
-_REMOVED_ATTRIBUTE = re.compile(r"rmtree\(\s*(?:\w+\()?self\.(\w+)")
-_RISKY = re.compile(r"mkdir|makedirs|environ|getenv|chdir|open\(|connect\(")
-MOST_STARTS = 4
-"""Of the ways in which a method can end, how many the next one is run from."""
+_RISKY = frozenset({"mkdir", "makedirs", "environ", "getenv", "chdir", "open", "connect"})
 
 
 class Scenario:
@@ -49,30 +52,36 @@ class Scenario:
         if self.owner:
             self.m.instance = Instance(self.owner, is_entry=True)
 
-    def run(self) -> Trace:
+    def run(self) -> None:
         states = [State()]
-        removes = self.owner and self.index.relevance.reaches_tree_removal(self.entry)
+        removes = self.owner and self.index.relevance.may(self.entry, Effect.REMOVES_TREES)
         if removes and self.entry not in self.initialisers:
             states = self._initialised()
         self._step(states, self.entry, 0)
-        return self.m.trace
 
     def _initialised(self) -> list[State]:
-        """Find out where the paths in the object's attributes come from."""
-        states = [State()]
-        said = [word for word in self.index.words_in(self.entry) if words.PATH_OR_PLACE(word)]
-        said += _REMOVED_ATTRIBUTE.findall(self.index.code_of(self.entry))
+        """Run the initialisers from which the paths that the entry may remove come."""
+        index, states = self.index, [State()]
+        if not self.initialisers:
+            return states
+        facts = index.facts(self.entry)
+        said = {node.attr.value for node in facts.find(cst.Attribute)}
+        removed = (call for call in facts.calls if "rmtree" in callee_name(call))
+        places = {name for name in said if words.PATH_OR_PLACE(name)}
+        places.update(
+            n.attr.value for call in removed for n in descendants(call) if type(n) is cst.Attribute
+        )
         is_the_job = words.REMOVAL_JOB(self.entry.dotted_name)
-        for method in self.initialisers if self.owner else ():
-            text = self.index.module.text[method.start : method.end]
+        for method in self.initialisers:
             if (
                 is_the_job
-                and not self.index.relevance.is_triggered(method)
-                and not _RISKY.search(text)
+                and not index.everything
+                and not index.relevance.is_triggered(method)
+                and _RISKY.isdisjoint(index.words_in(method))
             ):
                 continue  # whose directory it is does not matter then
-            if self.owner and any(
-                method in self.index.classes.storers(self.owner, w) for w in said
+            if not places.isdisjoint(index.words_in(method)) and not places.isdisjoint(
+                index.facts(method).stores
             ):
                 ends = entry_arguments.start(self.m, states, method)
                 self.m.trace.path_escaped.update(self.m.trace.resources)
@@ -85,7 +94,7 @@ class Scenario:
         known = {name for state in states for name in self._telling_attributes(state)}
         first_removal, trace.exports = len(trace.removals), False
         first_resource = len(trace.resources)
-        m.budget_from_here()
+        m.calls_left = MOST_CALLS
         ends = entry_arguments.start(m, states, method)
         trace.ends += ends
         removes_an_argument = any(
@@ -96,25 +105,34 @@ class Scenario:
         )
         if trace.exports or removes_an_argument:
             self.exporters.append(method)
+        stored = {name for state in ends for name in self._telling_attributes(state)} - known
+        if depth == 0 and method not in trace.cut_short:
+            removals = trace.removals[first_removal:]
+            self.index.relevance.observe(
+                method,
+                gives_a_resource=trace.exports or bool(stored) or any(map(_leaves_something, ends)),
+                removes_trees=any(map(_depends_on_callers, removals)),
+            )
         if not self.owner or not m.instance:
             return
-        stored = {name for state in ends for name in self._telling_attributes(state)} - known
         self._note_stored(ends, method, stored)
-        if depth and not method.name.startswith("test"):
+        if depth and not roles.is_test(method):
             self._escape_replacements(ends, known, trace.resources[first_resource:])
         is_initialiser = method in self.initialisers
         helps_a_test = depth and "addCleanup" in self.index.words_in(method)
-        if method.name.startswith("test") or method.name in SET_UP or helps_a_test:
+        if roles.is_test(method) or method.name in SET_UP or helps_a_test:
             self._tear_down(self._later(ends, method, None), method)
         if method.name == "__init__" and stored:
             self.exporters.append(method)
-        if not stored or method.name.startswith("test"):
+        if not stored or roles.is_test(method):
             return
-        if depth == 2:
+        if depth == DEEPEST_METHODS:
+            m.cut_short(Bound.METHODS)
             m.each(ends, partial(lifetimes.escape, m, m.instance))
             return
         for follower in self._followers(method, stored, is_initialiser):
-            self.covered.update([follower] if is_initialiser and depth == 0 else [])
+            if is_initialiser and depth == 0 and follower.name not in self.index.words_in(method):
+                self.covered.add(follower)  # one that it calls may have made what is stored
             self._step(self._later(ends, method, follower), follower, depth + 1)
 
     def _telling_attributes(self, state: State) -> list[str]:
@@ -125,7 +143,7 @@ class Scenario:
             and isinstance(name, str)
             and name != with_statements.CLEANUPS
             if value.tracked or paths.in_temp_root(value)
-        ] + (["chdir"] if state.cwd and state.cwd[0].tracked else [])
+        ] + (["chdir"] if state.cwd and state.cwd.path.tracked else [])
 
     def _note_stored(self, ends: list[State], method: Definition, stored: Collection[str]) -> None:
         m = self.m
@@ -139,9 +157,9 @@ class Scenario:
                     held = [part.resource] if isinstance(part, Handle) else []
                     for resource in held or [found for found, _ in paths.temp_names(part)]:
                         m.trace.on_self.setdefault(resource, name)
-                    if held and part.form == "object":  # type: ignore[attr-defined]
-                        m.trace.owned_by_self.add(held[0])
-                if self._is_released_elsewhere(name):
+                    if isinstance(part, Handle) and part.form == "object":
+                        m.trace.owned_by_self.add(part.resource)
+                if self.owner and self.index.classes.is_released_outside(self.owner, name):
                     lifetimes.escape(m, value)
                 site = m.stored_at.get(name)
                 if site and method in self.initialisers and not _raises(state):
@@ -159,25 +177,6 @@ class Scenario:
                     self.m.trace.path_escaped.add(resource)
                     self.m.trace.object_escaped.add(resource)
                     self.m.trace.on_self.setdefault(resource, "")
-
-    def _is_released_elsewhere(self, attribute: str) -> bool:
-        """Whether a subclass, or code that has the object, may release what an attribute holds."""
-        module, classes = self.index.module, self.index.classes
-        assert self.owner is not None
-        for offset in module.mentions(attribute):
-            around = module.outline.definition_at(offset)
-            kind = around.owner if around else None
-            if module.text[offset - 1] != "." or kind in classes.lineage(self.owner):
-                continue
-            line = module.text[module.text.rfind("\n", 0, offset) : module.text.find("\n", offset)]
-            if not (words.REMOVES(line) or words.CLOSES(line) or "return " in line):
-                continue
-            is_own = kind and module.text.endswith(("self.", "cls."), 0, offset)
-            if not kind or not is_own or self.owner in classes.lineage(kind):
-                return True
-            if not classes.storers(kind, attribute):  # a mixin
-                return True
-        return False
 
     def _followers(
         self, method: Definition, stored: Collection[str], is_initialiser: bool
@@ -214,33 +213,69 @@ class Scenario:
     ) -> list[State]:
         """Turn the ends of a method into starts of the next, without what others may change."""
         starts = [state.copy() for state in ends if not _raises(state)]
-        in_order = follower is None or follower.name.startswith("test")
+        in_order = follower is None or roles.is_test(follower)
         for state in starts:
             state.exit, state.recovered, state.guards = None, None, frozenset()
             if not in_order and follower:
                 self._havoc(state, method, follower)
-        return merge(starts)[:MOST_STARTS]
+        starts = self.m.merge(starts)
+        if len(starts) > MOST_STARTS:
+            self.m.cut_short(Bound.STARTS)
+        return starts[:MOST_STARTS]
 
     def _havoc(self, state: State, method: Definition, follower: Definition) -> None:
+        """Forget what the other methods, called between these two, may have changed."""
         assert self.owner is not None
-        m, classes = self.m, self.index.classes
+        m, classes, pair = self.m, self.index.classes, (method, follower)
         removed = {resource for resource, status in state.statuses.items() if status.removed}
+        unflushed: set[Resource] = set()
         for key in state.keys_of(m.instance):
-            name, value = str(key[1]), state.get(key)
-            if value is None:
-                continue
-            changed = classes.storers(self.owner, name) - {method, follower, *self.initialisers}
+            name, value = str(key[1]), state.get(key) or NONE
+            if isinstance(value, Handle) and value.resource in state.statuses:
+                is_pending = state.statuses[value.resource].unflushed
+                if is_pending and not classes.may_flush(self.owner, name, but=pair):
+                    unflushed.add(value.resource)
             gone = any(r in removed for r, _ in paths.temp_names(value))
-            if (changed and not value.tracked) or (gone and (changed or name not in m.stored_at)):
-                state.set(key, m.once((key, "blurred"), partial(Symbol, name, Origin.PRIVATE)))
-        closers = classes.closers(self.owner) - {method, follower} if state.statuses else ()
+            is_read = self.index.everything or classes.may_touch(follower, [name])
+            storers = classes.storers(self.owner, name, but=(*pair, *self.initialisers))
+            if (gone and name not in m.stored_at) or (
+                (gone or not value.tracked) and is_read and any(storers)
+            ):
+                state.set(key, m.once((key, "havoc"), partial(Symbol, name, Origin.PRIVATE)))
+        is_open = any(status.open for status in state.statuses.values())
+        may_close = is_open and classes.may_close(self.owner, but=pair)
         for resource, status in state.statuses.items():
-            blurred = status._replace(unflushed=None, at_end=None, kept=True)
+            pending = status.unflushed if resource in unflushed else None
+            maybe_closed = status.maybe_closed or may_close
             state.update(
-                resource, blurred._replace(maybe_closed=status.maybe_closed or bool(closers))
+                resource,
+                status._replace(
+                    unflushed=pending, at_end=None, kept=True, maybe_closed=maybe_closed
+                ),
             )
         if follower.name not in ("__exit__", "__aexit__", "close", "cleanup"):
             state.cwd = None
+
+
+def run(index: ModuleIndex, entry: Definition) -> Scenario:
+    scenario = Scenario(index, entry)
+    scenario.run()
+    return scenario
+
+
+def _leaves_something(end: State) -> bool:
+    """Whether a caller's removal may yet meet a holder, such as a log handler."""
+    return any(
+        status.open and not resource.is_temporary for resource, status in end.statuses.items()
+    )
+
+
+def _depends_on_callers(removal: Removal) -> bool:
+    """Whether a caller's values, or what it has done, could make a finding of a removal."""
+    return removal.recursive and any(
+        not any(isinstance(piece, Resource) for piece in path)
+        for path in paths.alternatives(removal.path)
+    )
 
 
 def _raises(state: State) -> bool:

@@ -3,32 +3,35 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
+import libcst as cst
+
 from tempsafe_lint.flow.domain.values import Class, Const, Function, Value
+from tempsafe_lint.flow.index.facts import Facts
+from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import SET_UP
 from tempsafe_lint.source.outline import Definition
+from tempsafe_lint.source.syntax import descendants, dotted_name
 
 if TYPE_CHECKING:
     from tempsafe_lint.flow.index.module_index import ModuleIndex
 
+_MAY_CLOSE = re.compile(r"close\b|dispose\b|= None\b|del ")
 _BASE = re.compile(r"(?<![\w.=])[^\W\d][\w.]*\b(?!\s*=)")
-_TARGETS = re.compile(
-    r"\n[ \t(]*(\w[\w.]*(?:, *[\w.]+)*)\)? *(?::[^=\n]+|[-+|/])?=(?!=)| as ([\w.]+)"
-)
-_CLOSES = re.compile(r"close\b|dispose\b|= None\b|del ")
-_ATTRIBUTE = re.compile(r"\.(\w+)\b(?!\.)")
 
 
 class Classes:
+    """Answers about a class together with those of its bases that the module defines."""
+
     def __init__(self, index: ModuleIndex) -> None:
         self._index = index
         self._module = index.module
         self._lineages: dict[Definition, list[Definition]] = {}
+        self._stores: dict[tuple[Definition, str], list[Definition]] = {}
         self._members: dict[tuple[Definition, str], Value | None] = {}
-        self._closers: dict[Definition, set[Definition]] = {}
-        self._stores: dict[tuple[Definition, str], set[Definition]] = {}
 
     def bases(self, owner: Definition) -> list[str]:
         header = self._module.code[owner.start : self._module.outline.line_end(owner.start)]
@@ -83,43 +86,88 @@ class Classes:
                 return Class(child) if child.is_class else Function(child)
             if name in self._module.assignments(kind):
                 value = (
-                    None if self.storers(owner, name) else self._index.names.assigned(name, kind)
+                    None
+                    if any(self.storers(owner, name))
+                    else self._index.names.assigned(name, kind)
                 )
                 # A flag or a blank is there for a subclass, or a caller, to fill in.
                 is_blank = isinstance(value, Const) and isinstance(value.value, bool | None)
                 return None if is_blank else value
         return None
 
-    def storers(self, owner: Definition, attribute: str) -> set[Definition]:
-        """Find the methods that assign an attribute of this name."""
+    def storers(
+        self, owner: Definition, attribute: str, but: Collection[Definition] = ()
+    ) -> Iterator[Definition]:
+        """Yield the methods that assign an attribute of this name, parsing them one at a time."""
+        for method in self._may_store(owner, attribute):
+            if method not in but and any(
+                s.value for s in self._index.facts(method).stores.get(attribute, ())
+            ):
+                yield method
+
+    def _may_store(self, owner: Definition, attribute: str) -> list[Definition]:
+        """Find the methods in which the attribute stands before an `=`, or after an `as`."""
         if (owner, attribute) not in self._stores:
-            found = self._stores[owner, attribute] = set()
             code, outline = self._module.code, self._module.outline
+            methods = []
             for kind in self.lineage(owner):
                 for offset in self._module.mentions(attribute, kind.start, kind.end):
-                    line = code[code.rfind("\n", 0, offset) : code.find("\n", offset)]
-                    targets = " ".join(map("".join, _TARGETS.findall(line)))
-                    method = outline.definition_at(offset)
-                    while method and method.parent is not kind and method is not kind:
-                        method = method.parent
-                    if method and method is not kind and attribute in _ATTRIBUTE.findall(targets):
-                        found.add(method)
+                    if self._module.may_be_bound(offset, attribute):
+                        method = outline.definition_at(offset)
+                        while method and method.parent is not kind:
+                            method = method.parent
+                        methods += [method] if method and code[offset - 1] == "." else []
+            self._stores[owner, attribute] = list(dict.fromkeys(methods))
         return self._stores[owner, attribute]
 
-    def closers(self, owner: Definition) -> set[Definition]:
-        """Find the methods, but for `__del__`, that may close or drop something."""
-        if owner not in self._closers:
-            methods = (m for name, m in self.methods(owner).items() if name != "__del__")
-            self._closers[owner] = {m for m in methods if _CLOSES.search(self._index.code_of(m))}
-        return self._closers[owner]
+    def stored_values(self, owner: Definition, attribute: str) -> list[cst.BaseExpression]:
+        """List the expressions that the methods assign to an attribute."""
+        stores = (self._index.facts(m).stores[attribute] for m in self.storers(owner, attribute))
+        return [store.value for store in chain(*stores) if store.value]
 
-    def sources(self, owner: Definition, attribute: str) -> list[str]:
-        """List the code that is assigned to an attribute, without the arguments of its calls."""
-        pattern = re.compile(rf"\.{re.escape(attribute)}\b[^=\n(]*=(?!=)([^(\n]*)")
-        methods = self.storers(owner, attribute)
-        return [
-            found for method in methods for found in pattern.findall(self._index.code_of(method))
-        ]
+    def may_close(self, owner: Definition, but: Collection[Definition]) -> bool:
+        """Whether a method, other than these and `__del__`, closes or drops anything."""
+        for name, method in self.methods(owner).items():
+            if (
+                name != "__del__"
+                and method not in but
+                and _MAY_CLOSE.search(self._module.code, method.start, method.end)
+            ):
+                facts = self._index.facts(method)
+                values = (store.value for store in chain(*facts.stores.values()))
+                members = (node.attr.value for node in facts.find(cst.Attribute))
+                if any(value is None or dotted_name(value) == "None" for value in values) or any(
+                    name.endswith(("close", "dispose")) for name in chain(facts.callees, members)
+                ):
+                    return True
+        return False
+
+    def may_flush(self, owner: Definition, attribute: str, but: Collection[Definition]) -> bool:
+        """Whether another method does more with the file in an attribute than write to it."""
+        return any(
+            not self._index.facts(method).members_used(attribute) <= {"write", "writelines", "name"}
+            for method in self.methods(owner).values()
+            if method not in but and attribute in self._index.words_in(method)
+        )
+
+    def is_released_outside(self, owner: Definition, attribute: str) -> bool:
+        """Whether a subclass, a mixin or other code may release what an attribute holds."""
+        outline, lineage = self._module.outline, self.lineage(owner)
+
+        def is_foreign(offset: int) -> bool:
+            around = outline.definition_at(offset)
+            kind = around.owner if around else None
+            if self._module.text[offset - 1] != "." or kind in lineage:
+                return False
+            is_own = self._module.text.endswith(("self.", "cls."), 0, offset)
+            return (
+                not (kind and is_own)
+                or owner in self.lineage(kind)
+                or not any(self.storers(kind, attribute))
+            )
+
+        offsets = filter(is_foreign, self._module.mentions(attribute))
+        return any(_releases(facts, attribute) for _, facts in self._index.facts_around(offsets))
 
     def may_touch(self, method: Definition, attributes: Iterable[object]) -> bool:
         """Whether a method, or another that it calls, mentions one of these attributes."""
@@ -133,3 +181,17 @@ class Classes:
             seen |= called
             pending.extend(called)
         return False
+
+
+def _releases(facts: Facts, attribute: str) -> bool:
+    """Whether a statement returns an attribute, or names it beside a word such as `close`."""
+    for statement in (
+        node for node in facts.nodes if isinstance(node, cst.BaseSmallStatement | cst.WithItem)
+    ):
+        said = {node.value for node in descendants(statement) if type(node) is cst.Name}
+        lets_go = isinstance(statement, cst.Return | cst.Del)
+        if attribute in said and (
+            lets_go or any(words.REMOVES(w) or words.CLOSES(w) for w in said)
+        ):
+            return True
+    return False

@@ -7,6 +7,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from tempsafe_lint.flow.domain.bounds import MOST_ASSIGNMENTS
 from tempsafe_lint.flow.domain.imported import imported
 from tempsafe_lint.flow.domain.values import (
     Class,
@@ -26,11 +27,12 @@ from tempsafe_lint.source.outline import Definition
 if TYPE_CHECKING:
     from tempsafe_lint.flow.index.module_index import ModuleIndex
 
-_TELLS_NOTHING = re.compile(r"= *[\w.]*(?:[lL]ogger|Display|re\.compile|TypeVar|namedtuple)\(")
-_GLOBAL = re.compile(r"global[ \t]+([\w, \t]+)")
+_TELLS_NOTHING = re.compile(r"= *[\w.]*(?:[lL]ogger|re\.compile|TypeVar|namedtuple)\(")
 
 
 class Globals:
+    """The module's imports, definitions and constants, and the variables of enclosing functions."""
+
     def __init__(self, index: ModuleIndex) -> None:
         self._index = index
         self._module = index.module
@@ -58,10 +60,18 @@ class Globals:
             return True
         return any(entry.scope is function for entry in self._module.imports.get(name, ()))
 
+    def is_rebound(self, name: str) -> bool:
+        """Whether a function declares a name `global`."""
+        offsets = (
+            at
+            for at in self._global_lines
+            if name in self._module.code[at : self._module.code.find("\n", at)]
+        )
+        return any(name in facts.outer_names for _, facts in self._index.facts_around(offsets))
+
     @cached_property
-    def _rebound(self) -> set[str]:
-        listed = " ".join(_GLOBAL.findall(self._module.code))
-        return set(listed.replace(",", " ").split())
+    def _global_lines(self) -> list[int]:
+        return list(self._module.mentions("global"))
 
     def _find(self, name: str, scope: Definition | None) -> Value | None:
         module = self._module
@@ -77,7 +87,7 @@ class Globals:
             return Class(definition) if definition.is_class else Function(definition)
         if imports:
             return imported(imports[0].target)
-        if scope or name in self._rebound:
+        if scope or self.is_rebound(name):
             return None
         if name in module.assignments(None):
             return self.assigned(name, None) if self._may_tell(name) else Symbol(name)
@@ -89,12 +99,15 @@ class Globals:
     def _may_tell(self, name: str) -> bool:
         """Tell a logger, a pattern or a type, which is not worth parsing, from a path or a flag."""
         start, end = self._module.assignments(None)[name][0]
-        return not _TELLS_NOTHING.search(self._module.code, start, end)
+        return self._index.everything or not _TELLS_NOTHING.search(self._module.code, start, end)
 
     def assigned(self, name: str, scope: Definition | None) -> Value | None:
         """Give the value that the module's or a class's body assigns to a name."""
         lines = self._module.assignments(scope).get(name, [])
-        values = [self._index.evaluator.constant(self._index, line, scope) for line in lines[:4]]
+        values = [
+            self._index.evaluator.constant(self._index, line, scope)
+            for line in lines[:MOST_ASSIGNMENTS]
+        ]
         if not values or None in values:
             return None
         value = either(value for value in values if value)

@@ -1,41 +1,84 @@
-"""Tell from a function's text whether running it can matter, before it is parsed."""
+"""Tell from a function's words, before it is parsed, whether running it can matter.
+
+The answers only save work: with `everything` the findings must be the same without them.
+"""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from enum import Flag, auto
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from tempsafe_lint.flow.domain.bounds import DEEPEST_CALLS
 from tempsafe_lint.flow.index.memoize import memoized
-from tempsafe_lint.library.calls import OPENERS
+from tempsafe_lint.library import calls
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.triggers import Triggers
 
 if TYPE_CHECKING:
     from tempsafe_lint.flow.index.module_index import ModuleIndex
 
-SHORT_FUNCTION = 250
-"""A function of fewer characters of code is always followed: it may just give a path or a flag."""
-_CLOSED_AT_ONCE = re.compile(r"with open\(")
-_MOVES_OR_GIVES_A_PATH = re.compile(
-    r"chdir|rename\(|os\.replace|rmtree|yield|return [^\n]*(?:path|Path|dir|file|folder|out|dest)"
+
+class Effect(Flag):
+    """What a function may do, itself or through the functions that it calls."""
+
+    NONE = 0
+    HOLDS = auto()  # opens a file, and may leave it open
+    MOVES = auto()  # moves a file, or removes a tree
+    CHANGES_DIRECTORY = auto()
+    REMOVES_TREES = auto()
+    LOOKS = auto()  # at a path, or asks the user
+    STOPS = auto()
+    TRIGGERED = auto()
+    # These count only where each function on the way returns, yields or stores something.
+    GIVES_A_RESOURCE = auto()
+    GIVES_THE_PLATFORM = auto()
+    GIVES_A_PATH = auto()
+    GIVES_ANYTHING = auto()
+
+
+_GIVES = (
+    Effect.GIVES_A_RESOURCE
+    | Effect.GIVES_THE_PLATFORM
+    | Effect.GIVES_A_PATH
+    | Effect.GIVES_ANYTHING
 )
+
+
+def _last_names(dotted: Iterable[str]) -> frozenset[str]:
+    return frozenset(name.rpartition(".")[2] for name in dotted)
+
+
+_WORDS = {
+    Effect.MOVES: _last_names(calls.MOVERS) - {"replace"},
+    Effect.CHANGES_DIRECTORY: frozenset({"chdir"}),
+    Effect.LOOKS: calls.LISTINGS.union(calls.EXISTENCE_TESTS, _last_names(calls.PROMPTS)),
+    Effect.STOPS: frozenset({"raise", "exit", "error"}),
+    Effect.GIVES_THE_PLATFORM: frozenset({"platform"}),
+    Effect.GIVES_A_PATH: calls.COMMAND_LINE_PARSERS
+    | {"path", "Path", "environ", "getenv", "getcwd", "cwd", "argv"},
+}
+_SPELLINGS = {
+    Effect.MOVES: re.compile(r"os\.replace"),
+    Effect.GIVES_THE_PLATFORM: re.compile(r"os\.name\b"),
+    Effect.GIVES_A_PATH: re.compile(" / "),
+}
+_GIVES_SOMETHING = re.compile(r"return +[^ \n]|yield|(?:self|cls)\.\w+[^=\n(]*=")
+_CLOSED_AT_ONCE = re.compile(r"with open\(")
 _CALL = re.compile(r"\b(\w+)\(")
-_LEAVES_SOMETHING = re.compile(r"return +[^ \n]|yield|chdir|(?:self|cls)\.\w+[^=\n(]*=")
-_ASKS_THE_PLATFORM = re.compile(r"platform|os\.name|chdir")
-_LOOKS_OR_ASKS = re.compile(r"exists\(|is_?dir\(|listdir\(|iterdir\(|input\(|confirm\(")
-_STOPS = re.compile(r"raise |exit\(|error\(")
-_BUILDS_A_PATH = re.compile(r"path|Path|environ|getenv|cwd|parse_args| / ")
+_IMPLICIT_METHODS = ("__init__", "__enter__", "__exit__")
 
 
-def _any_between(offsets: list[int], definition: Definition) -> bool:
-    index = bisect_left(offsets, definition.start)
-    return index < len(offsets) and offsets[index] < definition.end
+def _between(offsets: list[int], definition: Definition) -> list[int]:
+    return offsets[bisect_left(offsets, definition.start) : bisect_left(offsets, definition.end)]
 
 
 class Relevance:
+    """Where a module's trigger words are, and what each of its functions may do."""
+
     def __init__(self, index: ModuleIndex, triggers: Triggers) -> None:
         self._index = index
         self._module = index.module
@@ -43,27 +86,90 @@ class Relevance:
         self.triggers = sorted(triggers.offsets)
         self.file_removals = sorted(triggers.file_removals()) if self.triggers else []
         self.tree_removals = sorted(triggers.tree_removals)
+        self.may_remove_trees = bool(self.tree_removals) or index.everything
+        self.needed: set[Definition] = set()
+        """The helpers that have turned out to give, or to check, a path that is removed."""
+        self._absent: dict[Definition, Effect] = {}
+        self._known: dict[tuple[Definition, int], Effect] = {}
 
     def is_triggered(self, definition: Definition) -> bool:
-        return _any_between(self.triggers, definition)
+        return bool(_between(self.triggers, definition))
 
     def removes_trees(self, definition: Definition) -> bool:
-        return _any_between(self.tree_removals, definition)
+        return bool(_between(self.tree_removals, definition))
 
-    @cached_property
-    def _tree_removers(self) -> set[str]:
-        around = map(self._module.outline.definition_at, self.tree_removals)
-        return {definition.name for definition in around if definition}
+    def may(self, function: Definition, effects: Effect) -> bool:
+        """Whether a call of a function may have one of these effects."""
+        return bool(self._effects(function, DEEPEST_CALLS) & effects)
 
-    def reaches_tree_removal(self, function: Definition) -> bool:
-        """Whether a function removes a tree itself, or is a short one that calls such another."""
-        is_short = function.end - function.start < 4 * SHORT_FUNCTION
-        calls_one = is_short and not self._tree_removers.isdisjoint(self._index.words_in(function))
-        return calls_one or self.removes_trees(function)
+    def observe(self, function: Definition, *, gives_a_resource: bool, removes_trees: bool) -> None:
+        """Narrow a function's effects to what a complete run of it has shown."""
+        absent = Effect.NONE if gives_a_resource else Effect.GIVES_A_RESOURCE
+        absent |= Effect.NONE if removes_trees else Effect.REMOVES_TREES
+        self._absent[function] = absent
+        if any((function, depth) in self._known for depth in range(DEEPEST_CALLS + 1)):
+            self._known.clear()
+
+    def callees_first(self, functions: Sequence[Definition]) -> list[Definition]:
+        """Order functions so that each can use what was observed of those that it calls."""
+        unseen, ordered = set(functions), []
+        pending = [(function, False) for function in reversed(functions)]
+        while pending:
+            function, is_ready = pending.pop()
+            if is_ready:
+                ordered.append(function)
+            elif function in unseen:
+                unseen.remove(function)
+                callees = () if function.is_class else self._callees(function)
+                pending += [(function, True), *((callee, False) for callee in callees)]
+        return ordered
+
+    def _effects(self, function: Definition, depth: int) -> Effect:
+        if (function, depth) not in self._known:
+            found = self._own_effects(function)
+            absent = self._absent.get(function, Effect.NONE)
+            absent |= Effect.NONE if found & Effect.GIVES_ANYTHING else _GIVES
+            for callee in self._callees(function) if depth > 1 else ():
+                found |= self._effects(callee, depth - 1)
+            self._known[function, depth] = found & ~absent
+        return self._known[function, depth]
+
+    @memoized
+    def _own_effects(self, function: Definition) -> Effect:
+        code = self._module.code[function.start : function.end]
+        said = self._index.words_in(function)
+        aliases = (self._index.meaning(name) for name in said & self._module.imports.keys())
+        said = said.union(*(dotted.split(".") for dotted in aliases))
+        found = Effect.GIVES_ANYTHING if _GIVES_SOMETHING.search(code) else Effect.NONE
+        for effect, listed in _WORDS.items():
+            if not listed.isdisjoint(said) or (
+                effect in _SPELLINGS and _SPELLINGS[effect].search(code)
+            ):
+                found |= effect
+        if not self._openers.isdisjoint(said) and not self._openers.isdisjoint(
+            _CALL.findall(_CLOSED_AT_ONCE.sub("", code))
+        ):
+            found |= Effect.HOLDS
+        if self.is_triggered(function):
+            found |= Effect.TRIGGERED | Effect.GIVES_A_RESOURCE
+        return found | Effect.REMOVES_TREES if self.removes_trees(function) else found
+
+    @memoized
+    def _callees(self, function: Definition) -> list[Definition]:
+        """List the functions, and the methods of its own class, whose names a function has."""
+        said, classes = self._index.words_in(function), self._index.classes
+        top_level = self._module.outline.top_level
+        named = [top_level[name] for name in sorted(said & top_level.keys())]
+        for kind in classes.lineage(function.owner) if function.owner else ():
+            named += [kind.children[name] for name in sorted(said & kind.children.keys())]
+        implicit = (
+            classes.method(d, name) for d in named if d.is_class for name in _IMPLICIT_METHODS
+        )
+        return [d for d in (*named, *implicit) if d and not d.is_class and d is not function]
 
     def removes_files(self, functions: Iterable[Definition | None]) -> bool:
         """Whether it is worth following ordinary files while these functions run."""
-        return any(
+        return (self._index.everything and bool(self.triggers)) or any(
             not function or self.removes_trees(function) or self.may_remove_what_it_holds(function)
             for function in functions
         )
@@ -72,73 +178,34 @@ class Relevance:
     def may_remove_what_it_holds(self, function: Definition) -> bool:
         """Whether a file is opened before a removal, and not by a `with` that has ended by then."""
         code, outline = self._module.code, self._module.outline
-        first, last = (bisect_left(self.file_removals, at) for at in (function.start, function.end))
-        removals = self.file_removals[first:last]
+        removals = _between(self.file_removals, function)
         for call in _CALL.finditer(code, function.start, removals[-1]) if removals else ():
-            if call[1] in self._opener_names:
+            if call[1] in self._openers:
                 line = code.rfind("\n", 0, call.start()) + 1
                 if not code.startswith(("with ", "async with "), line + outline.indent(line)):
                     return True
                 end = outline.block_end(line)
-                if call[1] == "connect" or any(call.end() < at < end for at in removals):
+                if call[1] in self._outlast_with or any(call.end() < at < end for at in removals):
                     return True
         return False
 
     @cached_property
-    def _opener_names(self) -> set[str]:
-        openers = {*OPENERS, "os.open", *self._index.library.holders} - {
-            "numpy.load",
-            "joblib.load",
-        }
-        names = {name.rpartition(".")[2] for name in openers} - {"init"}
-        names.update(entry.name for entry in self._module.all_imports if entry.target in openers)
-        return names | ({"load"} if "mmap_mode" in self._module.code else set())
-
-    @cached_property
-    def _telling_names(self) -> set[str]:
-        """Name the functions with a trigger, and the aliases of what gives a path or a platform."""
-        around = map(self._module.outline.definition_at, self.triggers)
-        aliases = {
-            entry.name
-            for entry in self._module.all_imports
-            if entry.target.startswith(("os.", "sys.", "pathlib", "platform"))
-            or entry.target == "os" != entry.name
-        }
-        return aliases | {definition.name for definition in around if definition}
-
-    @memoized
-    def is_worth_running(self, function: Definition) -> bool:
-        """Whether a call of it can matter, whatever it is given."""
-        code = self._index.code_of(function)
-        if self.is_triggered(function):
-            return bool(_LEAVES_SOMETHING.search(code))
-        others = self._index.words_in(function) - {function.name, "__init__"}
-        is_telling = _ASKS_THE_PLATFORM.search(code) or not self._telling_names.isdisjoint(others)
-        return bool(is_telling) and self._is_short_with_a_result(function)
-
-    @memoized
-    def may_give_a_path(self, function: Definition) -> bool:
-        return self._is_short_with_a_result(function) and bool(
-            _BUILDS_A_PATH.search(self._index.code_of(function))
+    def _outlast_with(self) -> frozenset[str]:
+        return _last_names(
+            row.call for row in self._index.library.holders.values() if not row.context_manager
         )
 
-    @memoized
-    def may_misuse_a_directory(self, function: Definition) -> bool:
-        """Whether a helper may leave something open in a directory, move it, or give a path."""
-        code = self._index.code_of(function)
-        if self._is_short_with_a_result(function) or self.is_triggered(function):
-            return True
-        may_hold = not self._opener_names.isdisjoint(_CALL.findall(_CLOSED_AT_ONCE.sub("", code)))
-        return may_hold or bool(_MOVES_OR_GIVES_A_PATH.search(code))
-
-    @memoized
-    def may_be_a_guard(self, function: Definition) -> bool:
-        """Whether it is a short function that looks at a path, or asks, and may then stop."""
-        code = self._index.code_of(function)
-        is_short = len(code) < 4 * SHORT_FUNCTION
-        return is_short and bool(_LOOKS_OR_ASKS.search(code) and _STOPS.search(code))
-
-    def _is_short_with_a_result(self, function: Definition) -> bool:
-        code = self._index.code_of(function)
-        is_short = len(code) - code.count('"') - code.count(" ") < SHORT_FUNCTION
-        return is_short and bool(_LEAVES_SOMETHING.search(code))
+    @cached_property
+    def _openers(self) -> frozenset[str]:
+        """The last names, and the aliases, of the calls that can hold a file in this module."""
+        imported = {entry.target.partition(".")[0] for entry in self._module.all_imports}
+        rows = self._index.library.holders.values()
+        openers = {*calls.OPENERS, "os.open"}
+        openers.update(
+            row.call
+            for row in rows
+            if row.call.partition(".")[0] in imported or "." not in row.call
+        )
+        return _last_names(openers).union(
+            e.name for e in self._module.all_imports if e.target in openers
+        )

@@ -9,7 +9,7 @@ import libcst as cst
 
 from tempsafe_lint.flow.core import conditions
 from tempsafe_lint.flow.core.machine import Leave, Machine
-from tempsafe_lint.flow.domain.state import State, merge
+from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import Choice, Test, Value
 from tempsafe_lint.flow.language import expressions, names
 from tempsafe_lint.source.syntax import dotted_name
@@ -35,7 +35,7 @@ def split(
     for state in states:
         for after, outcome in _outcomes(m, state, test):
             found[outcome].append(after)
-    return merge(found[True]), merge(found[False]), found[None]
+    return m.merge(found[True]), m.merge(found[False]), found[None]
 
 
 def _outcomes(m: Machine, state: State, test: cst.CSTNode) -> Outcomes:
@@ -83,7 +83,7 @@ def _parts(m: Machine, state: State, test: cst.CSTNode) -> Outcomes:
     goes_on = type(test.operator) is cst.And
     left = _parts(m, state, test.left)
     found = [(after, truth) for after, truth in left if truth is not goes_on]
-    for after in merge([after for after, truth in left if truth is goes_on]):
+    for after in m.merge([after for after, truth in left if truth is goes_on]):
         found += _parts(m, after, test.right)
     return found
 

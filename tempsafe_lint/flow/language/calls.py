@@ -24,7 +24,7 @@ from tempsafe_lint.flow.domain.values import (
     literal,
     name_of,
 )
-from tempsafe_lint.flow.language import expressions, functions, names, with_statements
+from tempsafe_lint.flow.language import expressions, following, functions, names, with_statements
 from tempsafe_lint.flow.models import containers, known_calls, string_methods, unknown_calls
 from tempsafe_lint.library.calls import TEST_CLEANUPS
 from tempsafe_lint.library.signatures import METHOD_SIGNATURES, SIGNATURES
@@ -38,7 +38,7 @@ def evaluate(m: Machine, node: cst.Call) -> Value:
     if type(callee) is not cst.Attribute:  # `isinstance` is slow on LibCST's abstract classes
         function = expressions.evaluate(m, callee)
         return invoke(m, function, _arguments(m, node))
-    if callee.attr.value in _ONLY_TALK and not m.state.statuses:
+    if callee.attr.value in _ONLY_TALK and not (m.state.statuses or m.index.everything):
         return m.here(node, Symbol)  # there is no temp path to be shown
     if type(callee.value) is cst.Call and dotted_name(callee.value.func) == "super":
         return _call_base(m, callee.attr.value, _arguments(m, node))
@@ -91,9 +91,13 @@ def invoke(m: Machine, function: Value, call: Arguments) -> Value:
     ):
         return call_method(m, function.base, function.name, call)
     receiver = function.base if isinstance(function, Symbol) else None
-    if isinstance(function, Function) and not m.index.is_transparent(function):
+    if isinstance(function, Function) and following.is_opaque(m.index, function.definition):
         receiver = function.receiver
-    return result or unknown_calls.call(m, name_of(function), receiver, call)
+    if result is None:
+        result = unknown_calls.call(m, name_of(function), receiver, call)
+        if isinstance(function, Function) and isinstance(result, Symbol):
+            result.helper = function.definition
+    return result
 
 
 def call_method(m: Machine, receiver: Value, name: str, call: Arguments) -> Value:

@@ -9,7 +9,7 @@ from functools import partial
 import libcst as cst
 
 from tempsafe_lint.flow.core.machine import Machine
-from tempsafe_lint.flow.domain.state import Exit, State, merge
+from tempsafe_lint.flow.domain.state import Exit, State
 from tempsafe_lint.flow.domain.values import Symbol
 from tempsafe_lint.flow.language import names, statements
 from tempsafe_lint.library.calls import CATCH_ALL, catches_file_errors
@@ -51,7 +51,7 @@ def run_try(m: Machine, states: list[State], node: cst.Try | cst.TryStar) -> lis
         after += _handle(m, entered or [state.copy() for state in idle], handler)
     if not m.context.catching and not m.index.settings.strict:
         raised = [state for state in raised if state.exit and state.exit.cause != "call"]
-    after = merge(after + raised)
+    after = m.merge(after + raised)
     if node.finalbody:
         suspended = [state.suspend() for state in after]
         after = [state.resume() for state in statements.run(m, suspended, node.finalbody.body.body)]
@@ -65,7 +65,7 @@ def _handle(m: Machine, states: list[State], handler: Handler) -> list[State]:
         error = m.here(handler, lambda: Symbol("error"))
         states = m.each(states, partial(names.assign, m, handler.name.name, error))
     with m.inside(handling=True):
-        return statements.run(m, merge(states), handler.body.body)
+        return statements.run(m, m.merge(states), handler.body.body)
 
 
 def _may_catch(listed: Sequence[str], raised: Exit | None) -> bool:

@@ -11,6 +11,7 @@ from tempsafe_lint.flow.core import conditions, files, lifetimes
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths, platforms
 from tempsafe_lint.flow.domain.arguments import Argument
+from tempsafe_lint.flow.domain.bounds import MOST_ITEMS
 from tempsafe_lint.flow.domain.values import (
     FALSE,
     NONE,
@@ -110,7 +111,7 @@ def _subscript(m: Machine, node: cst.Subscript) -> Value:
 
 def _sequence(m: Machine, node: cst.List | cst.Tuple | cst.Set) -> Value:
     values: list[Value] = []
-    complete = not isinstance(node, cst.Set) or len(node.elements) < containers.MOST_ITEMS
+    complete = not isinstance(node, cst.Set) or len(node.elements) < MOST_ITEMS
     for element in node.elements:
         value = evaluate(m, element.value)
         if isinstance(element, cst.StarredElement):

@@ -11,8 +11,9 @@ from tempsafe_lint.flow.core import disk, lifetimes
 from tempsafe_lint.flow.core.machine import Leave, Machine
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import STARRED, Argument, Arguments
+from tempsafe_lint.flow.domain.bounds import Bound
 from tempsafe_lint.flow.domain.frames import Frame
-from tempsafe_lint.flow.domain.state import Exit, State, merge
+from tempsafe_lint.flow.domain.state import Exit, State
 from tempsafe_lint.flow.domain.values import (
     NONE,
     Class,
@@ -22,32 +23,31 @@ from tempsafe_lint.flow.domain.values import (
     Instance,
     Items,
     Origin,
-    Resource,
     Symbol,
-    Text,
     Value,
     origin_of,
 )
-from tempsafe_lint.flow.language import expressions, statements
+from tempsafe_lint.flow.index import command_lines, roles
+from tempsafe_lint.flow.index.relevance import Effect
+from tempsafe_lint.flow.language import expressions, following, statements
 from tempsafe_lint.flow.models import containers
 from tempsafe_lint.source.fragment import Site
-from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import parameters
-
-DEEPEST_CALLS = 5
 
 
 def inline(m: Machine, function: Function, call: Arguments) -> Value | None:
     """Run a function if that can matter. Return None if it is to be treated as unknown."""
     index, definition = m.index, function.definition
-    if not index.is_transparent(function) or not _matters(m, function, call):
+    if not following.matters(m, function, call) or following.is_opaque(index, definition):
         return None
     recursive = definition is not None and definition in m.frame.functions
-    is_manager = definition is not None and index.role(definition) == "manager"
+    is_manager = definition is not None and roles.role(index, definition) == "manager"
     is_lazy = definition is not None and not is_manager and index.is_generator(definition)
     for argument in call.given if recursive or is_lazy else ():
         disk.use(m, argument, "pass", call)
-    if recursive or is_lazy or len(m.frame.calls) >= DEEPEST_CALLS or m.exhausted:
+    if recursive:
+        m.cut_short(Bound.RECURSION)
+    if recursive or is_lazy or not m.may_follow_a_call():
         lifetimes.may_release(m, Items("tuple", (function, *call.values)), call.site)
         return m.here(call.site.node, Symbol)
     if is_manager:
@@ -59,79 +59,33 @@ def inline(m: Machine, function: Function, call: Arguments) -> Value | None:
     if leaving and leaving.kind == "raise":
         raise Leave
     m.state.exit = None
-    return leaving.value if leaving else NONE
-
-
-def _matters(m: Machine, function: Function, call: Arguments) -> bool:
-    definition = function.definition
-    if definition is None or function.closure or m.index.relevance.is_worth_running(definition):
-        return True
-    if m.index.relevance.may_give_a_path(definition) and m.index.relevance.removes_files(
-        m.frame.functions
-    ):
-        return True
-    if given := [value for value in call.values if _is_of_interest(m, value)]:
-        if not all(_lies_in_a_live_directory(m, value) for value in given):
-            return True
-        if m.index.relevance.may_misuse_a_directory(definition):
-            return True
-    if _bears_on_a_tree_removal(m, definition, call):
-        return True
-    is_known = (origin_of(value) is not Origin.UNKNOWN for value in call.values)
-    if m.index.relevance.reaches_tree_removal(definition) and (any(is_known) or not call.given):
-        return True
-    receiver = function.receiver
-    held = [key[1] for key in m.state.tracked if key[0] is receiver] if receiver else []
-    if receiver is m.instance and m.state.cwd:
-        held.append("chdir")
-    return bool(held) and m.index.classes.may_touch(definition, held)
-
-
-def _bears_on_a_tree_removal(m: Machine, function: Definition, call: Arguments) -> bool:
-    """Whether a helper may check the user's path, or store it for a method that removes it."""
-    relevance, running = m.index.relevance, m.frame.definition
-    origins = {origin_of(value) for value in call.values}
-    if function.name == "__init__" and function.owner:
-        is_users = Origin.COMMAND_LINE in origins
-        return is_users and relevance.removes_trees(function.owner)
-    is_given = not origins.isdisjoint((Origin.COMMAND_LINE, Origin.PARAMETER))
-    return bool(
-        is_given
-        and running
-        and relevance.removes_trees(running)
-        and relevance.may_be_a_guard(function)
-    )
-
-
-def _lies_in_a_live_directory(m: Machine, value: Value) -> bool:
-    """Whether a value is a path in a temp directory that is there, and will remove itself."""
-    inside = [part for part in value.walk() if isinstance(part, Resource)]
-    are_safe = (r.is_directory and r.self_deleting and not m.status(r).removed for r in inside)
-    is_being_written = any(status.unflushed for status in m.state.statuses.values())
-    return isinstance(value, Text) and bool(inside) and all(are_safe) and not is_being_written
-
-
-def _is_of_interest(m: Machine, value: Value) -> bool:
-    if isinstance(value, Instance):
-        return any(key[0] is value for key in m.state.tracked)
-    return value.tracked or paths.in_temp_root(value)
+    result = leaving.value if leaving else NONE
+    if roles.is_wrapped(index, definition):  # the decorator may keep the result, as a cache does
+        lifetimes.escape(m, result)
+    return result
 
 
 def instantiate(m: Machine, kind: Class, call: Arguments) -> Value | None:
-    classes = m.index.classes
+    """Make an object of one of the module's classes, if what it holds can matter."""
+    classes, relevance = m.index.classes, m.index.relevance
     initialiser = classes.method(kind.definition, "__init__")
     is_a_manager = not call.given and classes.method(kind.definition, "__enter__")
-    if not (initialiser or is_a_manager) or not classes.is_plain(kind.definition):
+    is_plain = classes.is_plain(kind.definition)
+    if not (initialiser or is_a_manager):
         return None
+    if not is_plain and not (initialiser and relevance.may(initialiser, Effect.HOLDS)):
+        return None  # what it does with its arguments is up to a base that is not known
     instance = m.here(call.site.node, lambda: Instance(kind.definition))
-    if not m.index.relevance.is_triggered(kind.definition) and not any(
-        v.tracked for v in call.values
-    ):
+    is_in_a_temp_directory = m.state.cwd and m.state.cwd.path.tracked
+    is_given_a_path = is_in_a_temp_directory or any(value.tracked for value in call.values)
+    if not (m.index.everything or is_given_a_path or relevance.is_triggered(kind.definition)):
         return None
     unfinished = (m.frame, call.site.node)
     m.state.set(unfinished, instance)
     if initialiser and inline(m, Function(initialiser, receiver=instance), call) is None:
         lifetimes.may_release(m, Items("tuple", call.values), call.site)
+    if not is_plain:
+        lifetimes.escape(m, instance, paths_too=True)
     m.state.unset([unfinished])
     return instance
 
@@ -146,6 +100,7 @@ def run(
     """Run a function's body. Each path that returns has a `return` exit."""
     site = function.site or m.index.site_of(function.definition)
     caller = m.frame
+    m.calls_left -= 1
     frame = Frame(
         site.fragment,
         function.definition or caller.definition,
@@ -153,6 +108,7 @@ def run(
         (*caller.functions, function.definition),
         function.closure or m.module_frame,
         function.receiver,
+        site,
         on_yield=on_yield,
         pinned=frozenset(state.statuses) - lifetimes.referenced(state),
     )
@@ -161,14 +117,16 @@ def run(
     turn = (*m.context.turn, call.site.node)
     with m.inside(frame, turn=turn, quiet=False):
         states = m.each([state], lambda: _bind_arguments(m, site, function, call))
-        return merge(run_body(m, states, site, lambda value: _receive(m, value)))
+        return m.merge(run_body(m, states, site, lambda value: _receive(m, value)))
 
 
 def _bind_arguments(m: Machine, site: Site, function: Function, call: Arguments) -> None:
     node = site.node
     assert isinstance(node, (cst.FunctionDef, cst.Lambda))
     definition = function.definition
-    if function.receiver and not (definition and "staticmethod" in m.index.decorators(definition)):
+    if function.receiver and not (
+        definition and "staticmethod" in roles.decorators(m.index, definition)
+    ):
         call = call._replace(given=(Argument(function.receiver, call.site), *call.given))
     by_position = parameters(node)
     values: dict[str, Value] = {}
@@ -197,7 +155,7 @@ def _unpacked(m: Machine, name: str, call: Arguments) -> Symbol:
     origins = {origin_of(a.value) for a in call.given if a.keyword == STARRED}
     if origins.isdisjoint((Origin.OPTIONS, Origin.COMMAND_LINE)):
         return Symbol()
-    return Symbol(name, Origin.COMMAND_LINE, default=m.index.option_default(name))
+    return Symbol(name, Origin.COMMAND_LINE, default=command_lines.option_default(m.index, name))
 
 
 def run_body(

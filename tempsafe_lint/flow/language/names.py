@@ -26,6 +26,7 @@ from tempsafe_lint.flow.domain.values import (
     Wrapper,
     literal,
 )
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.language import expressions, functions
 from tempsafe_lint.flow.models import containers, string_methods
 from tempsafe_lint.library.rows import SLICE
@@ -88,12 +89,16 @@ def _member(m: Machine, owner: Instance | Class, name: str, site: Site) -> Value
         return Method(owner, name)
     found = m.index.classes.member(owner.definition, name)
     if isinstance(found, Function) and found.definition:
-        decorators = m.index.decorators(found.definition)
+        decorators = roles.decorators(m.index, found.definition)
         if isinstance(owner, Instance) or "classmethod" in decorators:
             found = Function(found.definition, receiver=owner)
         if not decorators & {"property", "cached_property"}:
             return found
-        return functions.inline(m, found, Arguments(site)) or symbols.derived(m, owner, name)
+        if result := functions.inline(m, found, Arguments(site)):
+            return result
+        unknown = symbols.derived(m, owner, name)
+        unknown.helper = found.definition
+        return unknown
     return found or symbols.derived(m, owner, name)
 
 

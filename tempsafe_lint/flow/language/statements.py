@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import libcst as cst
@@ -11,9 +12,11 @@ import libcst as cst
 from tempsafe_lint.flow.core import conditions, lifetimes
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import platforms
+from tempsafe_lint.flow.domain.bounds import MOST_PATHS
 from tempsafe_lint.flow.domain.imported import imported
-from tempsafe_lint.flow.domain.state import MOST_PATHS, Exit, State, merge
+from tempsafe_lint.flow.domain.state import Exit, State
 from tempsafe_lint.flow.domain.values import NONE, Const, Function, Items, Ref, Symbol, Value
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.language import (
     branching,
     decisions,
@@ -23,7 +26,8 @@ from tempsafe_lint.flow.language import (
     with_statements,
 )
 from tempsafe_lint.flow.models import containers
-from tempsafe_lint.source.syntax import arguments_of, dotted_name
+from tempsafe_lint.source.bindings import targets_of
+from tempsafe_lint.source.syntax import arguments_of, descendants, dotted_name, literal_text
 
 _NOT_MEANT_TO_HAPPEN = ("SkipTest", "AssertionError", "NotImplementedError")
 
@@ -45,11 +49,35 @@ def run(m: Machine, states: list[State], body: Sequence[cst.CSTNode]) -> list[St
         count, running = len(running), []
         for state in after:
             (leaving if state.exit else running).append(state)
+        if compound and len(running) > MOST_PATHS // 2:
+            _forget_dead_variables(m, running, statement)
         if compound or len(running) > count:
-            running = merge(running)
+            running = m.merge(running)
         if len(leaving) > 2 * MOST_PATHS:
-            leaving = merge(leaving)
-    return running + merge(leaving)
+            leaving = m.merge(leaving)
+    return running + m.merge(leaving)
+
+
+def _forget_dead_variables(m: Machine, states: list[State], statement: cst.CSTNode) -> None:
+    """Drop the paths and closed files that nothing reads again: they would keep states apart."""
+    frame = m.frame
+    if frame.site is None:
+        return
+    own = {
+        str(name)
+        for s in states
+        for owner, name in s.tracked
+        if owner is frame and isinstance(name, str)
+    }
+    dead = m.index.facts(frame.site).dead_after(statement, own)
+    for state in states:
+        values = ((name, state.tracked.get((frame, name))) for name in dead)
+        state.unset(
+            (frame, name)
+            for name, value in values
+            if value and not lifetimes.keeps_open(state, value)
+        )
+        lifetimes.forget_finished(state)
 
 
 def _simple(m: Machine, node: cst.CSTNode) -> None:
@@ -86,8 +114,7 @@ def _return(m: Machine, node: cst.Return) -> None:
 
 def _raise(m: Machine, node: cst.Raise) -> None:
     spelled = dotted_name(node.exc.func if isinstance(node.exc, cst.Call) else node.exc)
-    aliases = m.index.module.imports.get(spelled)
-    name = (aliases[0].target if aliases else spelled).rpartition(".")[2]
+    name = m.index.meaning(spelled).rpartition(".")[2]
     if node.exc and m.state.statuses and name != "CalledProcessError":
         # All that matters is whether it shows a temp path.
         with m.inside(catching=False, quiet=True):
@@ -103,6 +130,7 @@ def _assert(m: Machine, node: cst.Assert) -> None:
     with m.inside(denying=type(node.test) is cst.UnaryOperation):
         value = expressions.evaluate(m, node.test)
     m.may_raise(m.site(node))
+    conditions.forget(m, value)
     if not isinstance(value, Const) and not conditions.decide(m, value):
         m.choose(tuple)
 
@@ -134,7 +162,7 @@ def _define(m: Machine, node: cst.FunctionDef | cst.ClassDef) -> None:
     site = m.site(node)
     nested = m.frame.definition.children if m.frame.definition else {}
     function = Function(nested.get(node.name.value), site, m.frame)
-    if isinstance(node, cst.ClassDef) or not m.index.is_transparent(function):
+    if isinstance(node, cst.ClassDef) or roles.is_wrapped(m.index, function.definition):
         lifetimes.may_release(m, function, site)
         names.bind(m, node.name.value, m.here(node, lambda: Symbol(node.name.value)))
     else:
@@ -154,7 +182,7 @@ def _if(m: Machine, states: list[State], first: cst.If) -> list[State]:
     node: cst.If | cst.Else | None = first
     while isinstance(node, cst.If) and states:
         holds, states, raised = branching.split(m, states, node.test)
-        after = merge(after + raised + run(m, holds, node.body.body))
+        after = m.merge(after + raised + run(m, holds, node.body.body))
         node = node.orelse
     after += run(m, states, node.body.body) if node else states
     return lifetimes.join_branches(m, after, before)
@@ -166,7 +194,7 @@ def _turn(m: Machine, states: list[State], node: cst.For | cst.While, turn: int)
     for state in after:
         if state.exit and state.exit.kind == "continue":
             state.exit = None
-    return merge(after)
+    return m.merge(after)
 
 
 def _finish_loop(m: Machine, states: list[State], node: cst.For | cst.While) -> list[State]:
@@ -199,7 +227,7 @@ def _for(m: Machine, states: list[State], node: cst.For) -> list[State]:
             bound = m.each(running, partial(names.assign, m, node.target, value))
             current = _turn(m, bound, node, turn)
         after += current
-    return _finish_loop(m, merge(after), node)
+    return _finish_loop(m, m.merge(after), node)
 
 
 def _while(m: Machine, states: list[State], node: cst.While) -> list[State]:
@@ -209,7 +237,7 @@ def _while(m: Machine, states: list[State], node: cst.While) -> list[State]:
         # A second turn shows what the first has left behind when the loop is broken.
         again = _turn(m, after, node, 1) if len(m.context.turn) < 3 else after
         after = [state for state in again if state.exit] or again
-    return _finish_loop(m, merge(fails + raised + after), node)
+    return _finish_loop(m, m.merge(fails + raised + after), node)
 
 
 def _match(m: Machine, states: list[State], node: cst.Match) -> list[State]:
@@ -221,15 +249,14 @@ def _match(m: Machine, states: list[State], node: cst.Match) -> list[State]:
     for case in node.cases:
         entered = [state.copy() for state in states]
         is_wildcard = isinstance(case.pattern, cst.MatchAs) and not case.pattern.pattern
+        pattern = descendants(case.pattern)
         if on_platform:
-            pattern = m.site(case.pattern).text.lower()
-            is_windows = any(spelling in pattern for spelling in ("win32", "windows", "nt"))
+            is_windows = any(platforms.names_windows(literal_text(node)) for node in pattern)
             for state in states if is_windows else () if is_wildcard else entered:
                 state.windows = False
-        for captured in m.site(case.pattern).find(cst.MatchAs, cst.MatchStar):
-            if name := getattr(captured, "name", None):
-                entered = m.each(entered, partial(names.assign, m, name, m.here(name, Symbol)))
-        after = merge(after + run(m, entered, case.body.body))
+        for name in chain(*map(targets_of, pattern)):
+            entered = m.each(entered, partial(names.assign, m, name, m.here(name, Symbol)))
+        after = m.merge(after + run(m, entered, case.body.body))
         if is_wildcard and not case.guard:
             states = []
     return lifetimes.join_branches(m, after + states, [])

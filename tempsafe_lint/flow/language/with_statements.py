@@ -11,7 +11,7 @@ import libcst as cst
 from tempsafe_lint.flow.core import disk, files, lifetimes
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain.arguments import Argument, Arguments
-from tempsafe_lint.flow.domain.state import State, merge
+from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import (
     NONE,
     WORKING_DIRECTORY,
@@ -68,14 +68,14 @@ def run_with(m: Machine, states: list[State], node: cst.With, index: int = 0) ->
     for state, manager in [found for each in states for found in m.explore(each, evaluate)]:
         if manager is None:
             after.append(state)
-        elif isinstance(manager, Deferred) and manager.role == "manager" and not m.exhausted:
+        elif isinstance(manager, Deferred) and manager.role == "manager" and m.may_follow_a_call():
             after += _run_generator(m, state, manager, bind, block)
         else:
             context = _CONTEXTS.get(manager.role, {}) if isinstance(manager, Wrapper) else {}
             for entered in m.each([state], partial(start, manager)):
                 (after if entered.exit else plain).append(entered)
     with m.inside(**context):
-        left = block(merge(plain)) if plain else []
+        left = block(m.merge(plain)) if plain else []
     for state in left if context else ():
         if state.exit and state.exit.kind == "raise":
             state.exit, state.recovered = None, site
@@ -132,7 +132,7 @@ def enter(m: Machine, manager: Value, site: Site) -> tuple[Value, Value]:
         elif words.CHANGES_DIRECTORY(manager.name):
             manager = Wrapper("chdir", manager.arguments[0] if manager.arguments else manager)
     if isinstance(manager, Wrapper) and manager.role == "chdir":
-        before = m.state.cwd[0] if m.state.cwd else WORKING_DIRECTORY
+        before = m.state.cwd.path if m.state.cwd else WORKING_DIRECTORY
         disk.change_directory(m, Argument(manager.inner, site), site)
         return Wrapper("chdir", before), manager.inner
     if isinstance(manager, Instance) and manager.definition:

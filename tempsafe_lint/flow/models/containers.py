@@ -9,7 +9,9 @@ import libcst as cst
 
 from tempsafe_lint.flow.core import files, lifetimes, symbols
 from tempsafe_lint.flow.core.machine import Machine
+from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Arguments
+from tempsafe_lint.flow.domain.bounds import DEEPEST_CONTAINER, MOST_ITEMS, MOST_TURNS, Bound
 from tempsafe_lint.flow.domain.values import (
     NONE,
     Const,
@@ -23,25 +25,21 @@ from tempsafe_lint.flow.domain.values import (
 )
 from tempsafe_lint.source.fragment import Site
 
-MOST_ITEMS = 24
-MOST_TURNS = 4
-_DEEPEST = 4
-
 
 def listing(values: Sequence[Value], *, complete: bool = True, is_tuple: bool = False) -> Items:
     kept = list(map(_shallow, values))
     if len(kept) > MOST_ITEMS:
-        kept = kept[:2] + [value for value in kept[2:] if value.tracked][:MOST_ITEMS]
+        kept = kept[:2] + [value for value in kept[2:] if value.tracked]
     complete &= len(kept) == len(values)
     return Items("tuple" if is_tuple else "list", tuple(kept), complete=complete)
 
 
 def _shallow(value: Value) -> Value:
     """Bound the nesting of containers, and keep the tracked values in those that are too deep."""
-    if _depth(value) < _DEEPEST:
+    if _depth(value) < DEEPEST_CONTAINER:
         return value
     leaves = [part for part in value.walk() if isinstance(part, (Text, Handle))]
-    return Items("list", tuple(leaves[:MOST_ITEMS]), complete=False)
+    return Items("list", tuple(dict.fromkeys(leaves)), complete=False)
 
 
 def _depth(value: Value) -> int:
@@ -131,7 +129,9 @@ def turns(m: Machine, iterable: Value, site: Site) -> tuple[Sequence[Value], boo
         return [symbols.derived(m, iterable, "", (site.node, m.context.turn))], False
     values = iterable.keys if iterable.kind == "dict" else iterable.values
     if tracked := [value for value in values if value.tracked]:
-        return tracked, True
+        if len(tracked) > MOST_ITEMS:
+            m.cut_short(Bound.ITEMS)
+        return tracked[:MOST_ITEMS], True
     if iterable.complete and 0 < len(values) <= MOST_TURNS and len(m.context.turn) < 2:
         return values, True
     if iterable.complete and values:
@@ -176,3 +176,10 @@ def keywords(call: Arguments) -> Items:
         if argument.keyword.isidentifier():
             items = with_item(items, Const(argument.keyword), argument.value)
     return items
+
+
+def grow_unknown_list(m: Machine, added: Value, call: Arguments) -> None:
+    """Take a variable to be a list once a temp path is appended to it, and keep that path."""
+    if any(paths.temp_names(added)) and isinstance(call.receiver_site.node, cst.Name):
+        values = added.values if isinstance(added, Items) else (added,)
+        m.write_back(call.receiver_site, listing(values, complete=False), added)

@@ -22,7 +22,7 @@ from tempsafe_lint.library import calls
 
 @models("os.getcwd", "pathlib.Path.cwd")
 def _working_directory(m: Machine, call: Arguments) -> Value:
-    directory = m.state.cwd[0] if m.state.cwd else WORKING_DIRECTORY
+    directory = m.state.cwd.path if m.state.cwd else WORKING_DIRECTORY
     return paths.text([directory], "str" if call.callee == "os.getcwd" else "Path")
 
 

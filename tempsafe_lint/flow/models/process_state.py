@@ -36,3 +36,10 @@ def _exit(m: Machine, call: Arguments) -> Value:
     if call.callee in calls.ENDS_THE_RUN:
         raise m.leave(Exit("raise", call.site, "end"))
     raise m.leave(Exit("raise", call.site, "raise", "SystemExit"))
+
+
+@models(*(f"webbrowser.{name}" for name in ("open", "open_new", "open_new_tab", "get")))
+def _browse(m: Machine, call: Arguments) -> None:
+    """A browser reads its file after the call, and by a URL in which the path may not show."""
+    for resource in m.state.statuses:
+        lifetimes.escape(m, resource.path)

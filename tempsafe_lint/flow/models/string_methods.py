@@ -32,9 +32,10 @@ from tempsafe_lint.flow.domain.values import (
     literal,
 )
 from tempsafe_lint.flow.models import containers
-from tempsafe_lint.library import calls
+from tempsafe_lint.library import calls, words
 from tempsafe_lint.source.fragment import Site
 
+_POSIX_FOLDER = re.compile(r"/\w[\w/]*/")
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-#0 +]*\d*(?:\.\d+)?([a-zA-Z%])")
 _PATH_ATTRIBUTES = frozenset({"name", "parent", "stem", "suffix", "parents", "cleanup"})
 _MODELLED_METHODS = frozenset(
@@ -145,6 +146,13 @@ def call_method(m: Machine, receiver: Value, name: str, call: Arguments) -> Valu
     first = call.get(0) or NONE
     if platforms.is_name(receiver):
         return _platform_method(receiver, name, first)
+    prefix = literal(first) or ""
+    if (
+        name == "startswith"
+        and _POSIX_FOLDER.fullmatch(prefix)
+        and words.PATH(paths.root_name(receiver))
+    ):
+        return Test("other platform", (receiver, first))
     is_text = isinstance(receiver, Text) or literal(receiver) is not None
     is_path = paths.form_of(receiver) == "Path"
     if name == "format" and (is_text or any(value.tracked for value in call.values)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from tempsafe_lint.flow.core import disk, files, lifetimes, symbols
+from tempsafe_lint.flow.core import conditions, disk, files, lifetimes, symbols
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Argument, Arguments
@@ -25,10 +25,13 @@ from tempsafe_lint.flow.domain.values import (
     Wrapper,
     literal,
     name_of,
+    origin_of,
 )
-from tempsafe_lint.flow.models import holders, logs, shell
+from tempsafe_lint.flow.models import containers, holders, logs, shell
 from tempsafe_lint.library import calls, words
 
+_MAY_CHANGE = (Origin.UNKNOWN, Origin.PARAMETER, Origin.PRIVATE)
+"""Options and settings are taken to keep their values."""
 _STORES = frozenset(
     {"append", "add", "extend", "insert", "put", "put_nowait", "update", "setdefault", "push"}
     | {"set", "set_result", "appendleft", "send"}
@@ -38,7 +41,13 @@ _STORES = frozenset(
 def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Value:
     """Guess what a call does from the words in its name."""
     logs.note_set_up(m, call)
-    if not _says_something(name) and not _has_something(m, receiver, call):
+    if (
+        origin_of(receiver) in _MAY_CHANGE
+        and isinstance(receiver, Symbol)
+        and not words.ONLY_ASKS(name)
+    ):
+        conditions.forget_about(m, receiver)
+    if not (m.index.everything or _says_something(name) or _has_something(m, receiver, call)):
         m.may_raise(call.site)
         return symbols.result(m, name, receiver, call)
     first, owner = call.first, name_of(receiver)
@@ -168,6 +177,8 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
             if name.startswith(("update", "set", "put", "send")):  # it will be read
                 _pass(m, argument, name, call)
             lifetimes.escape(m, value, paths_too=True)
+            if name in ("append", "extend", "insert") and isinstance(receiver, Symbol):
+                containers.grow_unknown_list(m, value, call)
         else:
             _pass(m, argument, name, call)
             if paths.pieces(value)[:1] == ("file://",):
@@ -238,7 +249,7 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
         and not _is_remote(call)
     ):
         disk.use(m, argument, "write", call)
-    elif m.index.relevance.tree_removals and _may_be_wiped(value):
+    elif m.index.relevance.may_remove_trees and _may_be_wiped(value):
         disk.use(m, argument, "pass", call)
     if value.tracked:
         _pass_objects(m, argument._replace(value=value), name, call)

@@ -69,7 +69,8 @@ def analyse(text, *arguments, **keywords):
     for name in re.findall(r"# fault: (\w+)", text):
         IN_ANALYSIS[name]()
     lines = text.splitlines()
-    return [with_planted_fix(one, lines) for one in real_analyse(text, *arguments, **keywords)]
+    real = real_analyse(text, *arguments, **keywords)
+    return real._replace(findings=[with_planted_fix(one, lines) for one in real.findings])
 
 
 def fsync(descriptor):

@@ -1,0 +1,81 @@
+"""What a function is, by its decorators and its name: a test, a fixture, a command, a manager."""
+
+from __future__ import annotations
+
+import re
+
+import libcst as cst
+
+from tempsafe_lint.flow.domain.frames import Role
+from tempsafe_lint.flow.index.facts import Facts
+from tempsafe_lint.flow.index.memoize import memoized
+from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.library import words
+from tempsafe_lint.source.outline import Definition
+from tempsafe_lint.source.syntax import dotted_name
+
+_DECORATOR = re.compile(r"\s*([\w.]+)")
+_MANAGERS = frozenset({"contextmanager", "asynccontextmanager"})
+_TRANSPARENT = _MANAGERS | {"staticmethod", "classmethod", "property", "wraps", "override", "final"}
+_COMMANDS = frozenset({"command", "option", "argument", "callback", "group"})
+_COMMAND_RUNNERS = ("typer.run", "fire.Fire")
+_COMMAND_PARAMETERS = ("typer.Option", "typer.Argument")
+
+
+def is_test(function: Definition) -> bool:
+    """Whether a test runner calls this function."""
+    return function.name.startswith("test")
+
+
+def is_test_code(function: Definition | None) -> bool:
+    """Whether a function is a test, or lies in one or in a class of tests."""
+    return function is not None and words.TEST(function.dotted_name)
+
+
+@memoized
+def decorators(index: ModuleIndex, definition: Definition) -> frozenset[str]:
+    """Give the last part of each decorator's name."""
+    module = index.module
+    found = (_DECORATOR.match(module.code, *at) for at in module.outline.decorators(definition))
+    return frozenset(index.meaning(name[1]).rpartition(".")[2] for name in found if name)
+
+
+def decorator_calls(index: ModuleIndex, definition: Definition) -> list[cst.Call]:
+    """Parse those of its decorators that have arguments."""
+    module = index.module
+    parsed = (module.parse(*at, expression=True) for at in module.outline.decorators(definition))
+    return [node for fragment in parsed if isinstance(node := fragment.expression, cst.Call)]
+
+
+def role(index: ModuleIndex, function: Definition) -> Role:
+    names = decorators(index, function)
+    if names & _MANAGERS:
+        return "manager"
+    return "fixture" if names & {"fixture", "yield_fixture"} else "function"
+
+
+def is_wrapped(index: ModuleIndex, function: Definition | None) -> bool:
+    """Whether a decorator that is not known stands between a function and its callers."""
+    return function is not None and not decorators(index, function) <= _TRANSPARENT
+
+
+@memoized
+def is_command(index: ModuleIndex, function: Definition) -> bool:
+    """Whether click, typer or fire gives a function its arguments from the command line."""
+    if decorators(index, function) & _COMMANDS:
+        return True
+    if not any(name in index.module.code for name in ("typer", "fire")):
+        return False
+    header = Facts(index.site_of(function).at(_function_node(index, function).params))
+    return any(
+        index.meaning(dotted_name(c.func)) in _COMMAND_PARAMETERS for c in header.calls
+    ) or any(
+        index.meaning(dotted_name(call.func)) in _COMMAND_RUNNERS
+        and any(dotted_name(given.value) == function.name for given in call.args)
+        for _, facts in index.facts_around(index.module.mentions(function.name))
+        for call in facts.calls
+    )
+
+
+def _function_node(index: ModuleIndex, function: Definition) -> cst.FunctionDef:
+    return cst.ensure_type(index.site_of(function).node, cst.FunctionDef)

@@ -1,0 +1,95 @@
+"""Whether a call of one of the module's functions is run, or treated as a call of unknown code."""
+
+from __future__ import annotations
+
+from itertools import chain
+
+from tempsafe_lint.flow.core import disk
+from tempsafe_lint.flow.core.machine import Machine
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.arguments import Arguments
+from tempsafe_lint.flow.domain.values import (
+    Function,
+    Instance,
+    Items,
+    Origin,
+    Resource,
+    Text,
+    Value,
+    origin_of,
+)
+from tempsafe_lint.flow.index import roles
+from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.flow.index.relevance import Effect
+from tempsafe_lint.source.outline import Definition
+
+_ALWAYS = Effect.GIVES_A_RESOURCE | Effect.GIVES_THE_PLATFORM | Effect.CHANGES_DIRECTORY
+_ACTS_ON_FILES = Effect.HOLDS | Effect.MOVES | Effect.TRIGGERED
+
+
+def is_opaque(index: ModuleIndex, function: Definition | None) -> bool:
+    """Whether a function's body does not tell what a call of it does."""
+    if function is None:
+        return False
+    if roles.is_wrapped(index, function):  # most decorators call it with what they are given
+        return (
+            not index.relevance.may(function, Effect.HOLDS)
+            or index.is_generator(function)
+            or roles.is_command(index, function)
+            or roles.role(index, function) == "fixture"
+        )
+    may_be_abstract = function.owner and "NotImplementedError" in index.words_in(function)
+    return bool(may_be_abstract) and index.facts(function).is_abstract
+
+
+def matters(m: Machine, function: Function, call: Arguments) -> bool:
+    """Whether running a call can change a finding. That depends on what the callee may do."""
+    definition, relevance = function.definition, m.index.relevance
+    if definition is None or function.closure or m.index.everything:
+        return True
+    wanted = _ALWAYS
+    if not relevance.needed.isdisjoint((definition, *m.frame.functions[1:])):
+        wanted |= Effect.GIVES_A_PATH
+    if given := [value for value in call.values if _is_of_interest(m, value)]:
+        if not all(_lies_in_a_live_directory(m, value) for value in given):
+            return True
+        wanted |= _ACTS_ON_FILES | Effect.GIVES_ANYTHING
+    if m.state.cwd and m.state.cwd.path.tracked:  # any relative path lies in a temp directory
+        wanted |= _ACTS_ON_FILES
+    if not call.given or any(origin_of(value) is not Origin.UNKNOWN for value in call.values):
+        wanted |= Effect.REMOVES_TREES
+    elif relevance.may(definition, Effect.REMOVES_TREES):  # a skipped helper may hide an origin
+        disk.need(m, Items("tuple", call.values))
+    if relevance.may(definition, wanted) or _bears_on_a_tree_removal(m, definition, call):
+        return True
+    receiver = function.receiver
+    held = [key[1] for key in m.state.tracked if key[0] is receiver] if receiver else []
+    return bool(held) and m.index.classes.may_touch(definition, held)
+
+
+def _bears_on_a_tree_removal(m: Machine, function: Definition, call: Arguments) -> bool:
+    """Whether a helper may check the user's path, or store it for a method that removes it."""
+    relevance = m.index.relevance
+    if function.name == "__init__" and function.owner:
+        is_users = Origin.COMMAND_LINE in map(origin_of, call.values)
+        return is_users and relevance.removes_trees(function.owner)
+    may_stop = relevance.may(function, Effect.LOOKS) and relevance.may(function, Effect.STOPS)
+    if may_stop or relevance.may(function, Effect.GIVES_A_PATH):  # a marker file's, say
+        for given in chain(*map(paths.pieces, call.values)):
+            m.skipped_guards.setdefault(given, set()).add(function)
+        return function in relevance.needed
+    return False
+
+
+def _lies_in_a_live_directory(m: Machine, value: Value) -> bool:
+    """Whether a value is a path in a temp directory that is there, and will remove itself."""
+    inside = [part for part in value.walk() if isinstance(part, Resource)]
+    are_safe = (r.is_directory and r.self_deleting and not m.status(r).removed for r in inside)
+    is_being_written = any(status.unflushed for status in m.state.statuses.values())
+    return isinstance(value, Text) and bool(inside) and all(are_safe) and not is_being_written
+
+
+def _is_of_interest(m: Machine, value: Value) -> bool:
+    if isinstance(value, Instance):
+        return any(key[0] is value for key in m.state.tracked)
+    return value.tracked or paths.in_temp_root(value)
