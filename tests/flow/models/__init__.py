@@ -1,0 +1,1 @@
+"""What the analysis takes calls to do."""
