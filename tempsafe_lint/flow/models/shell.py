@@ -24,7 +24,7 @@ def _run(m: Machine, call: Arguments) -> Value:
         command = command._replace(value=containers.listing([a.value for a in call.positional]))
     for word in paths.shell_words(command.value) if command and command.value.tracked else ():
         first = next(iter(paths.pieces(word)), None)
-        if command and isinstance(first, Handle) and first.form in ("object", "name"):
+        if command and isinstance(first, Handle):
             disk.as_path(m, command._replace(value=word))
     if command and not run_shell_commands(m, command, call):
         disk.use(m, command, "run", call)

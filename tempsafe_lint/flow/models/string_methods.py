@@ -242,7 +242,7 @@ def sliced(m: Machine, owner: Value, index: Value) -> Value | None:
     if platforms.is_name(owner) and isinstance(index, Const) and isinstance(index.value, slice):
         bounds = index.value
         return platforms.respell(owner, lambda spelling: spelling[bounds])
-    if isinstance(owner, Text) and owner.tracked:
+    if isinstance(owner, Text):
         m.trace.derived.update(resource for resource, _ in paths.temp_names(owner))
     return None
 
