@@ -82,5 +82,6 @@ def test_the_callers_process_is_left_alone():
 
 def test_code_that_is_deeper_than_the_callers_recursion_limit_is_analysed():
     limit = sys.getrecursionlimit()
-    assert codes(check(LEAK.replace("return path", "return path" + " + 'x'" * 1200))) == ["TMP401"]
+    deep = LEAK.replace("return path", "total = 0" + " + 1" * 2000 + "\n    return path")
+    assert codes(check(deep)) == ["TMP401"]
     assert sys.getrecursionlimit() == limit
