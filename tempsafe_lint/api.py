@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from tempsafe_lint.checking.documents import check_document
-from tempsafe_lint.checking.fix_loop import apply_fixes
+from tempsafe_lint.checking.fix_loop import apply_fixes, offer_fixes
 from tempsafe_lint.config.options import read_target_version
 from tempsafe_lint.config.selection import ALL_CODES, choose, read_prefix
 from tempsafe_lint.findings import Finding
@@ -36,7 +36,8 @@ def check(
     Source that cannot be parsed gives a TMP001. An unknown code or version raises ValueError.
     """
     settings = _settings(select, ignore, strict, target_version)
-    return check_document(Document(source.removeprefix(_BOM)), settings).reported
+    checked = check_document(Document(source.removeprefix(_BOM)), settings)
+    return offer_fixes(checked, settings).reported
 
 
 def fix(

@@ -34,6 +34,10 @@ class Edit(NamedTuple):
     content: str
 
 
+UNSAFE = "; unsafe: "
+"""In the message of an unsafe fix, this stands before what it may change."""
+
+
 class Fix(NamedTuple):
     """Edits that repair one finding. They are sorted, do not overlap, and apply together."""
 
@@ -65,8 +69,16 @@ class CutShort(NamedTuple):
     reason: str
 
 
+class Harm(NamedTuple):
+    """A deletion of what the code has not made, or a use of a closed object, in one function."""
+
+    scope: str
+    what: str
+
+
 class Analysis(NamedTuple):
     """All that the analysis has to say about one text."""
 
     findings: list[Finding]
     cut_short: tuple[CutShort, ...] = ()
+    harms: frozenset[Harm] = frozenset()

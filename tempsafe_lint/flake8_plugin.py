@@ -69,7 +69,7 @@ def _analyse(text: str, settings: Settings, old: Sequence[baseline.Entry]) -> li
     from tempsafe_lint.source.decoding import Document
 
     own_process.speed_up()  # this runs in our worker, not in flake8
-    checked = check_document(Document(text), settings, old, parses=True)
+    checked = check_document(Document(text), settings, old, parses=True, fixes=False)
     in_baseline = set(not_silenced(checked.found, text)) - set(checked.reported)
     return [finding for finding in checked.found if finding not in in_baseline]
 

@@ -15,3 +15,9 @@ class Settings(NamedTuple):
     target_version: tuple[int, int] = (3, 10)
     """The oldest Python that the code which a fix writes must run on."""
     library: ProjectLibrary = ProjectLibrary()
+    unfixable: frozenset[str] = frozenset()
+    safe_fixes: frozenset[str] = frozenset()
+    """The codes whose fixes count as safe whatever the verdict."""
+    unsafe_fixes: frozenset[str] = frozenset()
+    line_length: int | None = None
+    """The formatter's, if the project sets one."""

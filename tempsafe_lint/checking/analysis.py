@@ -21,16 +21,21 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def analyse(
-    text: str, settings: Settings, parses: bool = False, *, everything: bool = False
+    text: str,
+    settings: Settings,
+    parses: bool = False,
+    *,
+    everything: bool = False,
+    fixes: bool = True,
 ) -> Analysis:
     """Find the faults in decoded source text, in the order of their places.
 
     `parses` says that the caller has checked the syntax. `everything` turns off all skipping of
-    files, definitions and helpers, which must make no difference.
+    files, definitions and helpers, which must make no difference. The fixes have not been tried.
     """
     if not everything and not may_matter(text.encode(errors="replace"), settings):
         return Analysis([])
-    work = partial(_analyse, text, settings, parses, everything)
+    work = partial(_analyse, text, settings, parses, everything, fixes)
     with _ONE_AT_A_TIME:
         with suppress(RecursionError):
             return _on_a_large_stack(work)
@@ -65,7 +70,9 @@ def _on_a_large_stack(work: Callable[[], Analysis]) -> Analysis:
     return outcome[0]
 
 
-def _analyse(text: str, settings: Settings, parses: bool, everything: bool) -> Analysis:
+def _analyse(
+    text: str, settings: Settings, parses: bool, everything: bool, fixes: bool
+) -> Analysis:
     module = Module(text)
     try:
         check_size(text)
@@ -77,7 +84,7 @@ def _analyse(text: str, settings: Settings, parses: bool, everything: bool) -> A
         from tempsafe_lint.checking.run_rules import run_rules  # imports LibCST
 
         try:
-            return run_rules(module, settings, triggers, everything=everything)
+            return run_rules(module, settings, triggers, everything=everything, fixes=fixes)
         except CannotAnalyse:
             module.check_syntax()  # Python may tell the cause better
             raise

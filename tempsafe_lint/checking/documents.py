@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tempsafe_lint.checking import baseline, noqa
 from tempsafe_lint.checking.analysis import analyse
-from tempsafe_lint.findings import CutShort, Finding
+from tempsafe_lint.findings import CutShort, Finding, Harm
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import Document
 
@@ -21,12 +21,19 @@ class Checked(NamedTuple):
     hidden: int
     """How many more the baseline alone silences."""
     cut_short: tuple[CutShort, ...]
+    harms: frozenset[Harm]
 
 
 def check_document(
-    document: Document, settings: Settings, old: Sequence[baseline.Entry] = (), parses: bool = False
+    document: Document,
+    settings: Settings,
+    old: Sequence[baseline.Entry] = (),
+    parses: bool = False,
+    *,
+    fixes: bool = True,
 ) -> Checked:
-    analysis = analyse(document.text, settings, parses)
+    """Analyse a document. Its fixes are shown only once `fix_loop.offer_fixes` has tried them."""
+    analysis = analyse(document.text, settings, parses, fixes=fixes)
     found = [
         finding._replace(fix=None)
         if finding.fix and not document.can_edit(finding.fix.edits)
@@ -35,4 +42,6 @@ def check_document(
     ]
     wanted = noqa.not_silenced(found, document.text)
     reported = baseline.new_findings(wanted, document, old) if old else wanted
-    return Checked(document, found, reported, len(wanted) - len(reported), analysis.cut_short)
+    return Checked(
+        document, found, reported, len(wanted) - len(reported), analysis.cut_short, analysis.harms
+    )

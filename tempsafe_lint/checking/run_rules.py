@@ -8,9 +8,12 @@ from collections.abc import Hashable
 import libcst as cst
 
 from tempsafe_lint.codes import CANNOT_ANALYSE
-from tempsafe_lint.findings import Analysis, CutShort, Finding, Fix, Note, Span
+from tempsafe_lint.findings import UNSAFE, Analysis, CutShort, Finding, Fix, Harm, Note, Span
 from tempsafe_lint.fixes.editor import Editor, NoFix
+from tempsafe_lint.fixes.safety import risk_of
 from tempsafe_lint.flow.domain.bounds import Bound
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.harms import harms_of
 from tempsafe_lint.flow.driver.entries import index_of, traces
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules import module_of
@@ -21,10 +24,9 @@ from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.triggers import Triggers
 
-_MOST_FIXES = 100
-"""Of one definition. Each costs a pass over it; the later ones come when these are made."""
-_NEVER_SAFE = ("TMP102", "TMP203", "TMP204")
-"""Nothing shows that these fixes keep a program from deleting or corrupting its user's files."""
+_MOST_EDITS = 5_000
+"""Of one definition, for fixes that each indent much of it. The rest come in a later round."""
+_FEW_EDITS = 40
 READS_FINALISERS = "TMP404"
 GIVES_WAY_TO = {
     "TMP101": ("TMP102", "TMP103", "TMP104", "TMP105"),
@@ -37,20 +39,22 @@ GIVES_WAY_TO = {
 
 
 def run_rules(
-    module: Module, settings: Settings, triggers: Triggers, *, everything: bool
+    module: Module, settings: Settings, triggers: Triggers, *, everything: bool, fixes: bool
 ) -> Analysis:
     """Analyse a module that has trigger words."""
     index = index_of(module, settings, triggers, everything=everything)
     codes = sorted(settings.codes - {CANNOT_ANALYSE})
-    reports: dict[tuple[str, Hashable], Report] = {}
+    reports: dict[tuple[str, Hashable], tuple[Report, Trace]] = {}
     places: set[tuple[str, int]] = set()
     claimed: set[tuple[str, Hashable]] = set()
+    harms: set[Harm] = set()
     bounds: dict[Definition | None, set[Bound]] = {}
     for trace in traces(index):
         for function, met in trace.cut_short.items():
             bounds.setdefault(function, set()).update(met)
         if trace.is_idle:
             continue
+        harms.update(harms_of(trace))
         for code in codes:
             if trace.is_finaliser != (code == READS_FINALISERS):
                 continue
@@ -59,12 +63,12 @@ def run_rules(
                 place = (code, report.site.range[0])
                 cause = (code, report.cause or place)
                 if cause not in reports and place not in places:
-                    reports[cause] = report
+                    reports[cause] = report, trace
                     places.add(place)
-    fixes_made: Counter[object] = Counter()
+    edits_made: Counter[object] = Counter()
     found = [
-        _finding(index, code, report, fixes_made)
-        for (code, _), report in reports.items()
+        _finding(index, code, report, trace, edits_made if fixes else None)
+        for (code, _), (report, trace) in reports.items()
         if not any(
             (c, about) in claimed for c in GIVES_WAY_TO.get(code, ()) for about in report.about
         )
@@ -80,13 +84,16 @@ def run_rules(
         for bound in met
     )
     return Analysis(
-        sorted(found, key=lambda finding: (finding.span, finding.code)), tuple(sorted(cut_short))
+        sorted(found, key=lambda finding: (finding.span, finding.code)),
+        tuple(sorted(cut_short)),
+        frozenset(harms),
     )
 
 
-def _finding(index: ModuleIndex, code: str, report: Report, fixes_made: Counter[object]) -> Finding:
+def _finding(
+    index: ModuleIndex, code: str, report: Report, trace: Trace, edits_made: Counter[object] | None
+) -> Finding:
     scope = index.module.outline.definition_at(report.site.range[0])
-    fixes_made[scope] += 1
     span = _span(index.module, report.site)
     notes = (Note(_span(index.module, site), label) for site, label in report.notes)
     return Finding(
@@ -96,7 +103,7 @@ def _finding(index: ModuleIndex, code: str, report: Report, fixes_made: Counter[
         report.consequence,
         report.help,
         tuple(note for note in notes if note.span != span),
-        _fix(index, code, report) if fixes_made[scope] <= _MOST_FIXES else None,
+        None if edits_made is None else _fix(index, code, report, trace, edits_made),
         scope.dotted_name if scope else "",
     )
 
@@ -108,12 +115,23 @@ def _span(module: Module, site: Site) -> Span:
     return module.span(start, end)
 
 
-def _fix(index: ModuleIndex, code: str, report: Report) -> Fix | None:
-    if report.fix is None:
+def _fix(
+    index: ModuleIndex, code: str, report: Report, trace: Trace, edits_made: Counter[object]
+) -> Fix | None:
+    settings = index.settings
+    if report.fix is None or code in settings.unfixable:
         return None
     editor = Editor(index, report.site)
+    if edits_made[editor.function] > _MOST_EDITS:
+        return None
     try:
-        fix = editor.finish(report.fix(editor))
+        message = report.fix(editor)
+        edits, risk = editor.finish(), risk_of(editor, trace)
     except NoFix:
         return None
-    return fix._replace(safe=False) if code in _NEVER_SAFE else fix
+    finally:
+        edits_made[editor.function] += editor.size if editor.size > _FEW_EDITS else 0
+    if code in settings.unsafe_fixes:
+        risk = risk or "the settings say so"
+    is_safe = not risk or code in settings.safe_fixes
+    return Fix(message if is_safe else f"{message}{UNSAFE}{risk}", edits, is_safe)

@@ -80,6 +80,13 @@ def build_parser() -> argparse.ArgumentParser:
     add("--fix", action="store_true", help="apply the safe fixes")
     add("--unsafe-fixes", action=switch, help="let --fix and --diff include the unsafe fixes")
     add("--diff", action="store_true", help="print the fixes as a diff, and write nothing")
+    add(
+        "--unfixable",
+        action="extend",
+        type=_comma_separated,
+        metavar="CODES",
+        help="never fix these",
+    )
     add("--target-version", metavar="VERSION", help="the oldest Python for new code, as py310")
 
     add = parser.add_argument_group("rules").add_argument

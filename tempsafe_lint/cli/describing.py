@@ -7,6 +7,7 @@ from tempsafe_lint.codes import RULE_NAMES
 from tempsafe_lint.config.lookup import Lookup
 from tempsafe_lint.config.selection import unknown_code
 from tempsafe_lint.discovery.exclusions import DEFAULT_FOLDERS
+from tempsafe_lint.library.rows import HOLDER_SETTINGS, Holder
 from tempsafe_lint.report.text import printable
 
 
@@ -31,6 +32,9 @@ def show_settings(path: str, lookup: Lookup) -> str:
         "per-file-ignores": dict(found.table.per_file_ignores),
         "strict": settings.strict,
         "unsafe-fixes": found.unsafe_fixes,
+        "unfixable": sorted(settings.unfixable),
+        "extend-safe-fixes": sorted(settings.safe_fixes),
+        "extend-unsafe-fixes": sorted(settings.unsafe_fixes),
         "target-version": "py{}{}".format(*settings.target_version),
         "platforms": found.platforms,
         "exclude": sorted(DEFAULT_FOLDERS) if found.exclude is None else found.exclude,
@@ -46,7 +50,8 @@ def show_settings(path: str, lookup: Lookup) -> str:
 
 def _toml(value: object) -> str:
     if hasattr(value, "_asdict"):
-        pairs = [f"{key.replace('_', '-')} = {_toml(v)}" for key, v in value._asdict().items()]
+        columns = HOLDER_SETTINGS if isinstance(value, Holder) else value._asdict()
+        pairs = [f"{key.replace('_', '-')} = {_toml(value._asdict()[key])}" for key in columns]
         return f"{{{', '.join(pairs)}}}"
     if isinstance(value, dict):
         return f"{{{', '.join(f'{_toml(key)} = {_toml(v)}' for key, v in value.items())}}}"

@@ -90,16 +90,20 @@ def examine(job: Job) -> Outcome | None:
 
 
 def _outcome(job: Job, checked: "Checked") -> Outcome:
+    from tempsafe_lint.checking.fix_loop import apply_fixes, offer_fixes
+
     document, hidden = checked.document, checked.hidden
+    if not job.fix:
+        checked = offer_fixes(checked, job.settings, job.baseline)
     report = report_on(job.path, document, checked.reported)
     if not job.fix or not checked.reported:
         entries = tuple(entry_for(finding, document) for finding in checked.reported)
         return Outcome(report, entries, hidden=hidden)
 
-    from tempsafe_lint.checking.fix_loop import apply_fixes
-
     fixed = apply_fixes(checked, job.settings, job.unsafe, job.baseline)
     after = report_on(job.path, fixed.document, fixed.reported)
     if fixed.document is document:
         return Outcome(after, hidden=hidden)
-    return Outcome(report, repair=Repair(document.data, fixed.document.data, after), hidden=hidden)
+    # Should the file not be written, its old findings are shown, whose fixes were not all tried.
+    untried = report._replace(findings=[found._replace(fix=None) for found in report.findings])
+    return Outcome(untried, repair=Repair(document.data, fixed.document.data, after), hidden=hidden)

@@ -12,7 +12,8 @@ from tempsafe_lint.config.selection import ALL_CODES, WINDOWS_CODES, choose, mat
 from tempsafe_lint.paths import ancestors
 from tempsafe_lint.settings import Settings
 
-PROJECT_FILES = frozenset({"pyproject.toml", *SETUP_FILES})
+RUFF_FILES = ("ruff.toml", ".ruff.toml")
+PROJECT_FILES = frozenset({"pyproject.toml", *SETUP_FILES, *RUFF_FILES})
 
 _T = TypeVar("_T")
 
@@ -44,12 +45,17 @@ class Configuration:
         codes = ALL_CODES
         for source in (table, command):
             codes = choose(codes, source.select, source.extend_select, source.ignore)
+        called_safe = choose(frozenset(), None, table.extend_safe_fixes, table.extend_unsafe_fixes)
         versions = command.target_version, table.target_version, metadata.target_version
         self.settings = Settings(
             codes=codes if "windows" in self.platforms else codes - WINDOWS_CODES,
             strict=_first(command.strict, table.strict, default=False),
             target_version=_first(*versions, default=Settings().target_version),
             library=table.library,
+            unfixable=matching(_first(command.unfixable, table.unfixable, default=())),
+            safe_fixes=called_safe,
+            unsafe_fixes=matching(table.extend_unsafe_fixes) - called_safe,
+            line_length=metadata.line_length,
         )
 
     @cached_property
@@ -98,13 +104,19 @@ class Lookup:
         """The configuration of `folder`, given that of the folder around it."""
         if self._isolated:
             return outer
-        table, metadata = None, read_setup_files(folder)
+        table, metadata, line_length = None, read_setup_files(folder), None
         file = os.path.join(folder, "pyproject.toml")
         if os.path.isfile(file):
             found = Pyproject(file)
             table = self._table or found.options(folder)
             if declared := found.metadata():
                 metadata = declared.over(metadata) if metadata else declared
+            line_length = found.line_length()
+        for name in RUFF_FILES:
+            if os.path.isfile(file := os.path.join(folder, name)):
+                line_length = Pyproject(file).line_length() or line_length
+        if line_length:
+            metadata = (metadata or outer.metadata)._replace(line_length=line_length)
         if not table and not metadata:
             return outer
         return Configuration(

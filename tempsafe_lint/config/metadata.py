@@ -21,6 +21,7 @@ _PYTHON_REQUIRES = r"""python_requires["']?\s*[=:]\s*["']?([<>=~!][^"'\n]*)"""
 class Metadata(NamedTuple):
     target_version: tuple[int, int] | None = None
     platforms: tuple[str, ...] | None = None
+    line_length: int | None = None
 
     def over(self, other: "Metadata") -> "Metadata":
         """Take from `other` what this does not say."""

@@ -33,6 +33,9 @@ class Options(NamedTuple):
     respect_gitignore: bool | None = None
     strict: bool | None = None
     unsafe_fixes: bool | None = None
+    unfixable: tuple[str, ...] | None = None
+    extend_safe_fixes: tuple[str, ...] = ()
+    extend_unsafe_fixes: tuple[str, ...] = ()
     target_version: tuple[int, int] | None = None
     platforms: tuple[str, ...] | None = None
     baseline: str | None = None
@@ -151,6 +154,9 @@ READERS: dict[str, Callable[[Any], object]] = {
     "respect-gitignore": partial(expect, bool),
     "strict": partial(expect, bool),
     "unsafe-fixes": partial(expect, bool),
+    "unfixable": _prefixes,
+    "extend-safe-fixes": _prefixes,
+    "extend-unsafe-fixes": _prefixes,
     "target-version": read_target_version,
     "platforms": _platforms,
     "baseline": partial(expect, str),

@@ -40,6 +40,13 @@ class Pyproject:
         required = project.get("requires-python") or _table(project, "dependencies").get("python")
         return read_metadata(str(required or ""), str(project.get("classifiers")))
 
+    def line_length(self) -> int | None:
+        """Give the limit of Black or of Ruff, also from a file that is Ruff's own."""
+        tools = _table(self.content, "tool")
+        tables = (_table(tools, "black"), _table(tools, "ruff"), self.content)
+        values = (table.get(key) for table in tables for key in ("line-length", "line_length"))
+        return next((value for value in values if type(value) is int and value > 0), None)
+
 
 def _load(file: str, named: bool) -> dict[str, Any]:
     if sys.version_info >= (3, 11):

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
 
 import libcst as cst
 
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
+from tempsafe_lint.fixes.objects import assigned_name
+from tempsafe_lint.flow.index.scopes import scope_of, statement_around
 from tempsafe_lint.source.fragment import Site
 
 _BLANK_LINES = re.compile(r"(?:[ \t]*\n)+")
@@ -15,15 +18,10 @@ _SUITES = (cst.IndentedBlock, cst.SimpleStatementSuite)
 
 
 def statement_of(site: Site) -> Site:
-    """Give the simple statement around a node, or the compound one in whose header it is."""
-    if isinstance(site.node, cst.SimpleStatementLine):
-        return site.at(site.node.body[0])
-    for found in (site, *site.ancestors()):
-        node, parent = found.node, found.parent
-        is_elif = isinstance(node, cst.If) and parent and isinstance(parent.node, cst.If)
-        if isinstance(node, cst.BaseSmallStatement | cst.BaseCompoundStatement) and not is_elif:
-            return found
-    raise NoFix
+    statement = statement_around(site)
+    if statement is None:
+        raise NoFix
+    return statement
 
 
 def is_evaluated_once(site: Site) -> bool:
@@ -47,13 +45,9 @@ class Block:
         self.editor = editor
         statement = statement_of(site)
         self.suite = statement.enclosing(*_SUITES)
-        lines = self.suite.node.body if self.suite else site.fragment.body  # type: ignore[attr-defined]
-        self.statements = [
-            site.at(node)
-            for line in lines
-            for node in (line.body if isinstance(line, cst.SimpleStatementLine) else [line])
-        ]
-        self.index = self.statements.index(statement)
+        self.statements, self.index = scope_of(
+            editor.index, statement.enclosing(*_SUITES) or statement
+        ).suite(statement)
         self.last = len(self.statements) - 1
         self._is_inline = bool(self.suite and isinstance(self.suite.node, cst.SimpleStatementSuite))
         first = self.statements[0].range[0]
@@ -69,7 +63,7 @@ class Block:
 
     def _usual_step(self, outer: str) -> str:
         outline = self.editor.module.outline
-        scope = self.editor.scope
+        scope = self.editor.function
         if scope and (inner := outline.body_indent(scope)) > outline.indent(scope.start):
             return (outer[:1] or " ") * (inner - outline.indent(scope.start))
         return outer if 0 < len(outer) < 4 else " " * 4
@@ -83,7 +77,8 @@ class Block:
         """Give the index of the statement that holds a node."""
         if site.fragment is not self.statements[0].fragment:
             return None
-        return next((i for i, found in enumerate(self.statements) if found.contains(site)), None)
+        index = bisect_right(self.statements, site.range[0], key=lambda found: found.range[0]) - 1
+        return index if index >= 0 and self.statements[index].contains(site) else None
 
     def extent(self, first: int, last: int) -> tuple[int, int]:
         return self.statements[first].range[0], self.statements[last].range[1]
@@ -92,10 +87,21 @@ class Block:
         """Whether a statement follows another, or the block's colon, on its logical line."""
         statement = self.statements[index]
         line = statement.parent if isinstance(statement.node, cst.BaseSmallStatement) else None
-        return bool(line) and (self._is_inline or line.node.body[0] is not statement.node)  # type: ignore[union-attr]
+        is_later = (
+            line
+            and isinstance(line.node, cst.SimpleStatementLine)
+            and line.node.body[0] is not statement.node
+        )
+        return bool(line and (self._is_inline or is_later))
+
+    def starts_its_line(self, index: int) -> bool:
+        return not self._shares_line(index)
 
     def _line_end(self, index: int) -> int:
-        return self.editor.text.index("\n", self.statements[index].range[1])
+        code, end = self.editor.module.code, self.statements[index].range[1]
+        while code[(end := code.index("\n", end)) - 1] == "\\":
+            end += 1
+        return end
 
     def _gap(self, index: int) -> tuple[int, int]:
         """Give the semicolon or space before a statement that shares its line."""
@@ -107,35 +113,46 @@ class Block:
         self,
         before: Mapping[int, Sequence[str]] | None = None,
         after: Mapping[int, Sequence[str]] | None = None,
-        deeper: range = range(0),
+        deeper: range | Mapping[int, int] = range(0),
     ) -> None:
-        """Add lines before and after some statements, and indent the statements in `deeper`.
+        """Add lines before and after some statements, and indent those in `deeper`.
 
-        A line's leading tabs each stand for one level below this block's.
+        A line's leading tabs each stand for one level below this block's. A mapping gives the
+        levels for each statement, and a range one level for all.
         """
         editor, before, after = self.editor, before or {}, after or {}
-        for index in range(len(self.statements)):
-            margin = self.indent + self.step * (index in deeper)
+        levels = dict.fromkeys(deeper, 1) if isinstance(deeper, range) else deeper
+        touched = {*before, *after, *levels}
+        touched = {*touched, *(index + 1 for index in touched if index < self.last)}
+        for index in range(len(self.statements)) if self._is_inline else sorted(touched):
+            level = levels.get(index, 0)
             if self._shares_line(index):
                 added = [*after.get(index - 1, ()), *before.get(index, ())]
-                if added or self._is_inline or (index in deeper) != (index - 1 in deeper):
-                    editor.replace(self._gap(index), f"{self._lines(added)}\n{margin}")
+                if added or self._is_inline or level != levels.get(index - 1, 0):
+                    margin = self.indent + self.step * level
+                    editor.replace(self._gap(index), f"{self.lines(added)}\n{margin}")
             else:
                 start = self._line_start(index)
-                if index in deeper and index and index not in before:
-                    self._indent(self._line_end(index - 1), start - 1)  # the comments above
+                top = self._comments_above(index) if level else start
                 if index in before:
-                    editor.insert(start, self._lines(before[index])[1:] + "\n")
-                if index in deeper:
-                    self._indent(start - 1, start)
-            if index in deeper:
-                first = self.statements[index].range[0]
-                first = first if self._shares_line(index) else self._line_start(index)
-                self._indent(first, self.statements[index].range[1])
+                    editor.insert(top, self.lines(before[index])[1:] + "\n")
+                self._indent(top - 1, start, level)
+            first = self.statements[index].range[0]
+            first = first if self._shares_line(index) else self._line_start(index)
+            self._indent(first, self.statements[index].range[1], level)
             if index in after and (index == self.last or not self._shares_line(index + 1)):
-                editor.insert(self._line_end(index), self._lines(after[index]))
+                editor.insert(self._line_end(index), self.lines(after[index]))
                 if after[index][-1].endswith(":"):
                     self.close_gap_after(index)
+
+    def _comments_above(self, index: int) -> int:
+        """Give the start of the comment lines between a statement and the code before it."""
+        start, text = self._line_start(index), self.editor.text
+        code = self.editor.module.code
+        top = line = start
+        while line > 1 and code[(above := code.rfind("\n", 0, line - 1) + 1) : line].isspace():
+            top, line = above if text[above:line].strip() else top, above
+        return top
 
     def close_gap_after(self, index: int) -> None:
         """Drop the blank lines that would follow a new `try:` or `with ...:`."""
@@ -145,11 +162,16 @@ class Block:
 
     def _line_start(self, index: int) -> int:
         statement = self.statements[index]
-        decorators = getattr(statement.node, "decorators", ())
+        decorators = (
+            statement.node.decorators
+            if isinstance(statement.node, cst.FunctionDef | cst.ClassDef)
+            else ()
+        )
         first = statement.at(decorators[0]) if decorators else statement
         return self.editor.text.rfind("\n", 0, first.range[0]) + 1
 
-    def _lines(self, lines: Sequence[str]) -> str:
+    def lines(self, lines: Sequence[str]) -> str:
+        """Write lines at this block's indentation, each after a line break."""
         found = []
         for line in lines:
             code = line.lstrip("\t")
@@ -157,14 +179,14 @@ class Block:
             found.append(f"\n{margin}{code}" if code else "\n")
         return "".join(found)
 
-    def _indent(self, start: int, end: int) -> None:
+    def _indent(self, start: int, end: int, levels: int) -> None:
         """Indent the lines that begin after a line break in this range, outside strings."""
         text, code = self.editor.text, self.editor.module.code
-        while (start := code.find("\n", start, end) + 1) > 0:
+        while levels and (start := code.find("\n", start, end) + 1) > 0:
             line = text[start : text.find("\n", start)]
             require(not line.startswith("\f") or line.isspace())
             if line.strip() and line.startswith(self.indent):
-                self.editor.insert(start + len(self.indent), self.step)
+                self.editor.insert(start + len(self.indent), self.step * levels)
 
     def insert_before(self, index: int, *lines: str) -> None:
         self.rewrite(before={index: lines})
@@ -211,3 +233,17 @@ class Block:
             if comment := editor.text[line_start + len(code) : line_end].strip():
                 kept.append(f"{self.indent}{comment}\n")
         editor.replace((start, end), "".join(kept))
+
+
+def indented(lines: Iterable[str], levels: int = 1) -> list[str]:
+    return ["\t" * levels + line for line in lines]
+
+
+def make_with(block: Block, call: Site, last: int, *, before: str = "", after: str = "") -> None:
+    """Turn `name = call` into `with before call after as name:`, over the statements to `last`."""
+    editor, name = block.editor, assigned_name(call)
+    statement = block.statements[block.index]
+    start, end = editor.extent(call)
+    editor.replace((statement.range[0], start), f"with {before}")
+    editor.insert(end, f"{after} as {name}")
+    block.open_with(block.index, last)

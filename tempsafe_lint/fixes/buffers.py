@@ -6,23 +6,15 @@ from itertools import takewhile
 
 import libcst as cst
 
-from tempsafe_lint.fixes import usage
+from tempsafe_lint.fixes import changes
 from tempsafe_lint.fixes.blocks import Block, statement_of
 from tempsafe_lint.fixes.editor import Editor, require
+from tempsafe_lint.fixes.objects import member_of, nearest_spelling
 from tempsafe_lint.flow.domain.events import Moment, Trace, Transfer
 from tempsafe_lint.flow.domain.values import Resource, Wrapper
+from tempsafe_lint.flow.index.scopes import Scope
+from tempsafe_lint.source.bindings import value_of
 from tempsafe_lint.source.fragment import Site
-
-
-def _last_write(trace: Trace, resource: Resource, before: Moment) -> Moment:
-    writes = [
-        transfer.at
-        for transfer in trace.transfers
-        if transfer.resource is resource and transfer.action != "read"
-        if transfer.at.step < before.step
-    ]
-    require(writes)
-    return writes[-1]
 
 
 def _is_wrapped(moment: Moment) -> bool:
@@ -31,62 +23,73 @@ def _is_wrapped(moment: Moment) -> bool:
     return any(isinstance(value, Wrapper) and value.role == "file" for value in values)
 
 
+def _writes(trace: Trace, resource: Resource, before: Moment) -> list[Moment]:
+    own = (t for t in trace.transfers if t.resource is resource and t.action != "read")
+    writes = [transfer.at for transfer in own if transfer.at.step < before.step]
+    require(writes and not _is_wrapped(writes[-1]))
+    return writes
+
+
 def flush(editor: Editor, trace: Trace, resource: Resource, use: Moment) -> str:
-    """Flush after the last write, where the file is surely open."""
-    write = _last_write(trace, resource, use)
-    require(not _is_wrapped(write))
-    site, name = usage.nearest_spelling(write, resource)
+    """Flush after the last write, outside the loops and branches that have only writes."""
+    site, name = nearest_spelling(_writes(trace, resource, use)[-1], resource)
+    editor.move_to(site)
     statement = statement_of(site)
-    others = [resource.created, use, *trace.closed.get(resource, ())]
-    fences = [place for moment in others for place in (moment.site, *moment.calls)]
-    fences = [place for place in fences if place.fragment is site.fragment and place != site]
     require(isinstance(statement.node, cst.BaseSmallStatement))
-    while (owner := Block(editor, statement).owner) and not isinstance(owner.node, cst.FunctionDef):
+    others = [resource.created, use, *trace.closed.get(resource, ())]
+    places = (place for moment in others for place in (moment.site, *moment.calls))
+    fences = [place for place in places if place.fragment is site.fragment and place != site]
+    while (owner := Block(editor, statement).owner) and owner != editor.scope.root:
         outer = statement_of(owner)
-        is_guarded = isinstance(outer.node, cst.If) and name in outer.at(outer.node.test).text
-        if (
-            is_guarded
-            or any(map(outer.contains, fences))
-            or not usage.is_always_bound(editor, outer, name)
-        ):
+        if any(map(outer.contains, fences)) or not _is_bound_before(editor, name, outer):
             break
         statement = outer
     require(not isinstance(statement.node, cst.Return))
     block = Block(editor, statement)
     block.insert_after(block.index, f"{name}.flush()")
+    editor.describe(changes.AddedCall("flush", resource, name, statement, before=False))
     return "flush it after writing"
+
+
+def _is_bound_before(editor: Editor, name: str, statement: Site) -> bool:
+    """Whether a variable has the result of one call wherever a statement is reached."""
+    binding = editor.scope.binding_at(name, statement)
+    binder = Scope.binder(binding) if binding else None
+    return binder is not None and isinstance(value_of(binder.node), cst.Call)
 
 
 def rewind(editor: Editor, trace: Trace, read: Transfer) -> str:
     """Rewind before the read, or before the loop that it is in."""
     resource = read.resource
-    same_place = [
-        t for t in trace.transfers if t.resource is resource and t.at.site == read.at.site
-    ]
-    first_turn = [t for t in same_place if t.at.context.turn == read.at.context.turn]
-    statuses = (t.at.state.statuses.get(resource) for t in first_turn)
+    same = (t for t in trace.transfers if t.resource is resource and t.at.site == read.at.site)
+    statuses = (
+        t.at.state.statuses.get(resource) for t in same if t.at.context.turn == read.at.context.turn
+    )
     require(all(status and not status.sought for status in statuses))
     require(not _is_wrapped(read.at))
-    site, name = usage.nearest_spelling(read.at, resource)
-    write = _last_write(trace, resource, read.at)
+    write = _writes(trace, resource, read.at)[-1]
+    site, name = nearest_spelling(read.at, resource)
+    editor.move_to(site)
     writes = [place for place in (write.site, *write.calls) if place.fragment is site.fragment]
     statement = statement_of(site)
-    require(_comes_first(site, statement, name))
-    for loop in _loops_around(statement):
-        require(not any(map(loop.contains, writes)) or loop.contains(resource.created.site))
+    require(_comes_first(editor, site, statement, name))
+    for loop in (
+        found for found in statement.ancestors() if isinstance(found.node, cst.For | cst.While)
+    ):
         if not loop.contains(resource.created.site):
-            require(usage.is_always_bound(editor, loop, name))
+            require(not any(map(loop.contains, writes)) and _is_bound_before(editor, name, loop))
             statement = loop
     block = Block(editor, statement)
     block.insert_before(block.index, f"{name}.seek(0)")
+    editor.describe(changes.AddedCall("seek", resource, name, statement))
     return "rewind it first"
 
 
-def _comes_first(read: Site, statement: Site, name: str) -> bool:
+def _comes_first(editor: Editor, read: Site, statement: Site, name: str) -> bool:
     """Whether a statement does nothing with the file before it reads, or instead of that."""
-    mentions = list(usage.mentions(read, name))
+    mentions = editor.scope.mentions(name)
     earlier = (m for m in mentions if statement.range[0] <= m.range[0] < read.range[0])
-    if any(usage.method_of(mention) not in ("name", "") for mention in earlier):
+    if any(member_of(mention) not in ("name", "") for mention in earlier):
         return False
     is_last = mentions[-1].range[0] < read.range[1]  # then it may as well be skipped
     for around in takewhile(lambda site: site != statement, read.ancestors()):
@@ -98,7 +101,3 @@ def _comes_first(read: Site, statement: Site, name: str) -> bool:
             if not around.at(first).contains(read):
                 return False
     return True
-
-
-def _loops_around(site: Site) -> list[Site]:
-    return [found for found in site.ancestors() if isinstance(found.node, cst.For | cst.While)]

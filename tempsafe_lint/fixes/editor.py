@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from itertools import count
 
 import libcst as cst
 
-from tempsafe_lint.findings import Edit, Fix
+from tempsafe_lint.findings import Edit
+from tempsafe_lint.fixes import layout
+from tempsafe_lint.fixes.changes import Change
 from tempsafe_lint.flow.domain.values import Ref
+from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.flow.index.scopes import Scope, scope_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.imports import Import
 from tempsafe_lint.source.outline import Definition
@@ -27,6 +32,45 @@ def require(condition: object) -> None:
         raise NoFix
 
 
+@memoized
+def _all_words(index: ModuleIndex, _: None) -> frozenset[str]:
+    return index.module.words(0, len(index.module.code))
+
+
+@memoized
+def _import_lines(index: ModuleIndex, _: None) -> list[int]:
+    return sorted(entry.offset for entry in index.module.all_imports if entry.unconditional)
+
+
+@memoized
+def _imports_from(index: ModuleIndex, package: str) -> list[Import]:
+    """List the imports of a package and its members, without those that only repeat another."""
+    found: dict[object, Import] = {}
+    for entry in index.module.all_imports:
+        if entry.target.partition(".")[0] == package:
+            found.setdefault(entry._replace(offset=0), entry)
+    return list(found.values())
+
+
+@memoized
+def _local_imports(index: ModuleIndex, name: str) -> list[Import]:
+    return [entry for entry in index.module.imports[name] if entry.scope]
+
+
+@memoized
+def _is_rebound(index: ModuleIndex, name: str) -> bool:
+    """Whether the module does more with an imported name than import it: `del os`, `os = x`."""
+    module = index.module
+    is_deleted = re.search(rf"\bdel [\w, ]*\b{re.escape(name)}\b(?![.(])", module.code)
+    targets = {entry.target for entry in module.imports[name] if not entry.scope}
+    return (
+        bool(is_deleted)
+        or len(targets) > 1
+        or name in module.assignments(None)
+        or index.names.is_rebound(name)
+    )
+
+
 class Editor:
     """Offsets are those of the module's text. Edits at one offset keep their order."""
 
@@ -34,7 +78,7 @@ class Editor:
         self.index, self.module = index, index.module
         self.text = index.module.text
         self.move_to(anchor)
-        self.safe = True
+        self.changes: list[Change] = []
         self._edits: list[tuple[int, int, str]] = []
         self._new_names: set[str] = set()
         self._new_imports: set[str] = set()
@@ -42,7 +86,12 @@ class Editor:
     def move_to(self, anchor: Site) -> None:
         """Say where the new code goes, which decides what its names mean."""
         self._anchor, self.offset = anchor, anchor.range[0]
-        self.scope = self.module.outline.definition_at(self.offset)
+        self.function = self.module.outline.definition_at(self.offset)
+        self.scope = scope_of(self.index, anchor)
+
+    def describe(self, *changes: Change) -> None:
+        """Say which kinds of edit the fix makes. The verdict on its safety rests on that."""
+        self.changes += changes
 
     def replace(self, where: Site | tuple[int, int], content: str) -> None:
         start, end = where.range if isinstance(where, Site) else where
@@ -51,8 +100,13 @@ class Editor:
     def insert(self, offset: int, content: str) -> None:
         self._edits.append((offset, offset, content))
 
-    def finish(self, message: str) -> Fix:
-        joined: list[tuple[int, int, str]] = []
+    @property
+    def size(self) -> int:
+        return len(self._edits)
+
+    def finish(self) -> tuple[Edit, ...]:
+        """Join the edits that touch, and break the lines that they have made too long."""
+        joined: list[layout.Replacement] = []
         for start, end, content in sorted(self._edits, key=lambda edit: edit[:2]):
             if joined and start <= joined[-1][1]:
                 require(start == joined[-1][1])
@@ -60,35 +114,31 @@ class Editor:
                 content = earlier + content
             joined.append((start, end, content))
         module = self.module
-        edits = (
+        return tuple(
             Edit(module.span(start, end), content.replace("\n", module.line_end_at(start)))
-            for start, end, content in joined
+            for start, end, content in layout.within_limit(self.index, joined)
         )
-        return Fix(message, tuple(edits), self.safe)
 
     def free_name(self, wanted: str) -> str:
-        outermost = self.scope
+        """Give a name that the function does not use, and that the module has not bound."""
+        outermost = self.function
         while outermost and outermost.parent and not outermost.parent.is_class:
             outermost = outermost.parent
-        text = self.text[outermost.start : outermost.end] if outermost else self.text
+        taken = self.index.words_in(outermost) if outermost else _all_words(self.index, None)
         numbered = (f"{wanted}_{number}" if number > 1 else wanted for number in count(1))
-        name = next(
-            name
-            for name in numbered
-            if name not in self._new_names and not re.search(rf"\b{re.escape(name)}\b", text)
-        )
+        name = next(name for name in numbered if name not in self._new_names and name not in taken)
         self._new_names.add(name)
         return name
 
     def spell(self, dotted: str) -> str:
         """Give a spelling of a standard-library name that works here, importing it if need be."""
         parts = dotted.split(".")
-        usable = [e for e in self.module.all_imports if self._is_usable(e)]
+        related = _imports_from(self.index, parts[0])
         for length in range(1, len(parts) + 1):
-            for entry in usable:
-                if entry.target == ".".join(parts[:length]):
+            for entry in related:
+                if entry.target == ".".join(parts[:length]) and self._is_usable(entry):
                     return ".".join([entry.name, *parts[length:]])
-        imported_singly = any(entry.target.startswith(f"{parts[0]}.") for entry in usable)
+        imported_singly = any("." in entry.target and self._is_usable(entry) for entry in related)
         ways = [(parts[0], f"import {parts[0]}", dotted)]
         if len(parts) == 2:
             ways.append((parts[1], f"from {parts[0]} import {parts[1]}", parts[1]))
@@ -104,24 +154,28 @@ class Editor:
         return ".".join([alias, *parts[1:]])
 
     def _scopes(self) -> list[Definition]:
-        scope, found = self.scope, []
+        scope, found = self.function, []
         while scope:
             found += [] if scope.is_class else [scope]
             scope = scope.parent
         return found
 
     def _is_usable(self, entry: Import) -> bool:
-        if any(self.index.binds(scope, entry.name) for scope in self._scopes()) and (
-            not entry.scope or entry.name == entry.target
-        ):
+        binders = (
+            Scope.binder(self.scope.root.at(node))
+            for node in self.scope.facts.bindings.get(entry.name, ())[:2]
+        )
+        if any(not (binder and isinstance(binder.node, cst.ImportAlias)) for binder in binders):
             return False
-        if self.index.names.resolve(entry.name, self.scope) != Ref(entry.target):
+        if self.index.names.resolve(entry.name, self.function) != Ref(entry.target):
+            return False
+        if _is_rebound(self.index, entry.name):
             return False
         if entry.scope:
             outline = self.module.outline
             is_direct = outline.indent(entry.offset) == outline.body_indent(entry.scope)
             return entry.scope in self._scopes() and is_direct and entry.offset < self.offset
-        rebound = (e for e in self.module.imports[entry.name] if e.scope in self._scopes())
+        rebound = (e for e in _local_imports(self.index, entry.name) if e.scope in self._scopes())
         is_in_time = entry.offset < self.offset
         is_there = entry.unconditional or self._anchor.text.startswith(f"{entry.name}.")
         return is_there and is_in_time and not any(rebound)
@@ -133,6 +187,8 @@ class Editor:
     def _is_unused(self, name: str) -> bool:
         """Whether a new import of this name would change the meaning of nothing."""
         entries = self.module.imports.get(name, ())
+        if entries and _is_rebound(self.index, name):
+            return False
         if entries:  # imported only in other functions, or on a condition
             is_same = all(entry.target.rpartition(".")[2] == name for entry in entries)
             is_module = all(entry.target == name for entry in entries) or name[0].isupper()
@@ -177,9 +233,9 @@ class Editor:
             start = code.rfind("\n", 0, self._visible(after_prologue)) + 1
             if start < after_prologue:
                 return after_prologue
-        imports = self.module.all_imports
-        lines = [e.offset for e in imports if e.unconditional and start <= e.offset < self.offset]
-        start, group = min(lines, default=start), []
+        lines = _import_lines(self.index, None)
+        first = lines[bisect_left(lines, start) :][:1]
+        start, group = first[0] if first and first[0] < self.offset else start, []
         while (line := _IMPORT_LINE.match(code, start)) and start < self.offset:
             group.append((line[0].startswith("from"), line[1], start))
             start = outline.line_end(start)
@@ -213,7 +269,7 @@ class Editor:
         node = site.node
         inner = node.value if isinstance(node, cst.Arg) else node
         start, end = site.at(inner).range
-        for _ in getattr(inner, "lpar", ()):
+        for _ in inner.lpar if isinstance(inner, cst.BaseExpression) else ():
             start, end = self.module.code.rfind("(", 0, start), self.module.code.find(")", end) + 1
         return (site.range[0] if isinstance(node, cst.Arg) else start), end
 
@@ -222,6 +278,13 @@ class Editor:
         start, end = self.extent(site)
         require(not self.has_comment(start, end))
         return self.text[start:end]
+
+    def one_line(self, start: int, end: int) -> str:
+        """Give a stretch of an expression as one line, as a formatter would join it."""
+        text, code = self.text[start:end], self.module.code[start:end]
+        require(not self.has_comment(start, end) and text.count("\n") == code.count("\n"))
+        text = re.sub(r"\s*\n\s*(?=[)\]}])|(?<=[(\[{])\s*\n\s*", "", text)
+        return re.sub(r"\s*\\?\n\s*", " ", text)
 
     def has_comment(self, start: int, end: int) -> bool:
         code = self.module.code

@@ -6,6 +6,7 @@ import re
 
 import libcst as cst
 
+from tempsafe_lint.fixes import changes
 from tempsafe_lint.fixes.blocks import Block
 from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.source.fragment import Site
@@ -24,11 +25,7 @@ def add_close(editor: Editor, method: Definition, site: Site) -> str:
     require(not any(classes.storers(owner, "close")) and not node.decorators and parameters(node))
     require("__del__" not in site.at(node.body).text and not node.asynchronous)
     require(not _CLOSE_FIELD.search(editor.module.code[owner.start : owner.end]))
-    definitions = editor.module.outline.definitions
-    is_inherited = any(d.is_class and owner in classes.lineage(d)[1:] for d in definitions)
-    editor.safe = not classes.bases(owner) and not is_inherited and _can_be_repeated(site)
-    is_forwarded = "__getattr__" in classes.methods(owner)  # so `close()` works already
-    editor.safe &= not is_forwarded or all(".close" in site.at(c).text for c in site.find(cst.Expr))
+    editor.describe(changes.Unprovable("code that looks for a `close` method will now call it"))
     this, block = parameters(node)[0].name.value, Block(editor, site.at(node.body.body[0]))
     if not _can_be_repeated(site):
         _run_only_once(editor, block, this, owner)

@@ -2,188 +2,187 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
 import libcst as cst
 
-from tempsafe_lint.fixes import usage
-from tempsafe_lint.fixes.blocks import Block, is_evaluated_once, statement_of
-from tempsafe_lint.fixes.editor import Editor, NoFix, require
+from tempsafe_lint.fixes import changes
+from tempsafe_lint.fixes.blocks import Block, is_evaluated_once, make_with, statement_of
+from tempsafe_lint.fixes.editor import Editor, require
+from tempsafe_lint.fixes.objects import (
+    always_gives_a_handle,
+    assigned_name,
+    call_on,
+    member_of,
+    outlives,
+    reach_of,
+    release_method,
+    with_item,
+)
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace
-from tempsafe_lint.flow.domain.values import Handle, Resource
+from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index import roles
+from tempsafe_lint.flow.index.reach import Reach, derived_names
+from tempsafe_lint.flow.index.scopes import binding_of, runs_code
 from tempsafe_lint.source.fragment import Site
-from tempsafe_lint.source.syntax import dotted_name
-
-_STACK_HEADER = re.compile(r"with (?:contextlib\.)?ExitStack\(\) as (\w+):")
+from tempsafe_lint.source.syntax import arguments_of, dotted_name
 
 
-def object_lifetime(block: Block, trace: Trace, resource: Resource, name: str) -> int:
-    """Find the last statement during which the object of `name = call` must still exist."""
-    require(resource not in trace.object_escaped and resource not in trace.on_self)
-    stores = usage.stores_of(block.statements[0], name)
-    closes = [block.find(moment.site) for moment in trace.closed.get(resource, ())]
-    rebinds = [i for store in stores if (i := block.find(store)) is not None and i > block.index]
-    last = block.last
-    if closes and None not in closes and _always_runs(block, max(i or 0 for i in closes), name):
-        last = max(i or 0 for i in closes)
-    elif rebinds:
-        last = rebinds[0] - 1
-        require(statement_of(stores[-1]) in block.statements)
-    else:
-        require(not closes or None not in closes)
-        if not usage.ends_its_function(block):
-            block.editor.safe = False
-            kept = usage.dependents(block.statements[block.index :], name, lazy_only=False)
-            require(not usage.outlives(block, kept, last))
-    require(not any(index <= last for index in rebinds))
-    last = _with_later_objects(block, trace, last)
-    late = usage.reads_after(
-        block.editor, block.statements[block.index], name, *block.extent(block.index, last)
-    )
-    require(all(usage.method_of(mention) in ("close", "name") for mention in late))
-    require(not late or closes)
-    block.editor.safe &= bool(closes) or not _may_live_on(block, name, last)
-    return last
+def life_span(
+    editor: Editor, block: Block, trace: Trace, resource: Resource, reach: Reach
+) -> int | None:
+    """Find the last statement of its block during which the object of `name = call` must exist.
 
-
-def _may_live_on(block: Block, name: str, last: int) -> bool:
-    """Whether something else may keep an object after a stretch, as a returned generator does."""
-    stretch = block.statements[block.index : last + 1]
-    lazy = usage.dependents(stretch, name, lazy_only=True)
-    return usage.escapes(stretch, lazy - {"self"}) or usage.outlives(
-        block, lazy - {name, "self"}, last
-    )
-
-
-def _always_runs(block: Block, index: int, name: str) -> bool:
-    statement = block.statements[index].node
-    return not isinstance(statement, cst.If | cst.For | cst.While | cst.Match)
-
-
-def _with_later_objects(block: Block, trace: Trace, last: int) -> int:
-    """Extend a stretch over the temp files made in it, so that each can get a `with` too."""
-    for other in trace.resources:
-        index = block.find(other.created.site)
-        if index is not None and block.index < index <= last:
-            ends = [block.find(moment.site) for moment in trace.closed.get(other, ())]
-            last = max([last, *(end for end in ends if end is not None)])
-    return last
-
-
-def make_with(block: Block, call: Site, last: int, *, before: str = "", after: str = "") -> None:
-    """Turn `name = call` into `with before call after as name:`, over the statements to `last`."""
-    editor, name = block.editor, usage.assigned_name(call)
-    statement = block.statements[block.index]
-    start, end = editor.extent(call)
-    editor.replace((statement.range[0], start), f"with {before}")
-    editor.insert(end, f"{after} as {name}")
-    block.open_with(block.index, last)
-
-
-def needs_a_stack(editor: Editor, trace: Trace, resource: Resource, call: Site) -> bool:
-    """Whether an object that is made on one branch has to live on after that branch."""
-    block = Block(editor, call)
-    closes = [block.find(moment.site) for moment in trace.closed.get(resource, ())]
-    is_nested = bool(block.owner) and not isinstance(
-        getattr(block.owner, "node", None), cst.FunctionDef
-    )
-    in_a_function = call.enclosing(cst.FunctionDef) and not call.enclosing(cst.For, cst.While)
-    lives_on = None in closes or not (closes or usage.ends_its_function(block))
-    return bool(is_nested and in_a_function and lives_on)
-
-
-def open_stack(editor: Editor, trace: Trace, resource: Resource, call: Site) -> tuple[str, str]:
-    """Put the rest of a function in an `ExitStack` block, unless it is in one.
-
-    Give the stack's `enter_context`, and the indentation that the call's statement will have.
+    Give None if it lives on after that block.
     """
-    require(resource not in trace.object_escaped and resource not in trace.on_self)
-    name, scope = usage.assigned_name(call), usage.scope_of(call)
-    editor.safe &= not usage.escapes(
-        scope, usage.dependents(scope, name, lazy_only=True) - {"self"}
+    scope, name = editor.scope, dotted_name(reach.binding.node)
+    statements = [statement_of(touch.site) for touch in reach.of_kind("release")]
+    closes = [
+        block.statements.index(found)
+        for found in statements
+        if found.block == block.statements[0].block
+    ]
+    rebinds = [
+        i
+        for other in scope.bindings(name)
+        if (i := block.find(other)) is not None and i > block.index
+    ]
+    last = max(closes) if closes else min(rebinds) - 1 if rebinds else block.last
+    for other in trace.resources:  # take in the ends of those made meanwhile, so that they nest
+        index = block.find(other.site)
+        if index is not None and block.index < index <= last and other.is_temporary:
+            ends = (block.find(moment.site) for moment in trace.closed.get(other, ()))
+            last = max([last, *(end for end in ends if end is not None)])
+    stretch = block.extent(block.index, last)
+    later = [t for t in reach.touches if scope.may_follow(t.site, stretch, reach.binding)]
+    if any(
+        index <= last and not isinstance(block.statements[index].node, cst.Del) for index in rebinds
+    ):
+        return None
+    if closes:
+        return None if any(touch.kind not in ("label", "release") for touch in later) else last
+    return None if later or outlives(scope, derived_names(scope, name), stretch) else last
+
+
+def is_in_a_test_case(editor: Editor) -> bool:
+    """Whether the fix is in a test, or its `setUp`, of what looks like a `unittest` case."""
+    function = editor.function
+    if (
+        not function
+        or not function.owner
+        or not (function.name == "setUp" or roles.is_test(function))
+    ):
+        return False
+    classes = editor.index.classes
+    outside = (
+        name
+        for kind in classes.lineage(function.owner)
+        for name in classes.bases(kind)
+        if name not in editor.module.outline.top_level
     )
-    block = Block(editor, call)
-    margin = block.indent
-    require(editor.text.endswith(f"\n{margin}", 0, statement_of(call).range[0]))
-    while block.owner and not isinstance(block.owner.node, cst.FunctionDef):
-        block = Block(editor, block.owner)
-        if usage.ends_its_function(block):
-            break
-    around = statement_of(block.owner) if block.owner else None
-    is_last = block.index == block.last
-    for statement in filter(None, (around, block.statements[block.index] if is_last else None)):
-        if existing := _STACK_HEADER.match(statement.text):
-            return f"{existing[1]}.enter_context", margin
-    stack = editor.free_name("stack")
-    header = f"with {editor.spell('contextlib.ExitStack')}() as {stack}:"
-    block.rewrite({block.index: [header]}, deeper=range(block.index, block.last + 1))
-    return f"{stack}.enter_context", margin + block.step
-
-
-def always_gives_a_handle(trace: Trace, call: Site) -> bool:
-    """Whether a helper's call never gives anything else, such as None."""
-    return all(isinstance(result, Handle) for result in trace.results.get(call, ()))
+    return any("Test" in name for name in outside)
 
 
 def manage(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
     """Put an object that is left to the collector in a `with` statement."""
     if resource in trace.on_self:
-        release = "cleanup" if resource.is_directory else "close"
-        return add_test_cleanup(editor, call, lambda target: f"{target}.{release}")
-    require(always_gives_a_handle(trace, call))
-    if needs_a_stack(editor, trace, resource, call):
-        _enter_on_stack(editor, open_stack(editor, trace, resource, call)[0], resource, call)
-        return "enter it on an `ExitStack`"
-    block, name = Block(editor, call), usage.assigned_name(call)
-    last = object_lifetime(block, trace, resource, name)
-    require(last > block.index)
-    start, end = block.extent(block.index + 1, last)
-    uses = [found for found in usage.mentions(call, name) if start <= found.range[0] < end]
-    if not resource.is_directory:
-        make_with(block, call, last)
-    elif all(usage.method_of(use) == "name" for use in uses):
-        for use in uses:
-            editor.replace(use.parent or use, name)
-        make_with(block, call, last)
-    else:
-        block.rewrite(
-            after={block.index: [f"with {name}:"]}, deeper=range(block.index + 1, last + 1)
+        editor.describe(changes.InheritedCleanup(resource))
+        return add_test_cleanup(editor, call, lambda target: f"{target}.{release_method(resource)}")
+    block, name, binding = Block(editor, call), assigned_name(call), binding_of(call)
+    require(binding and always_gives_a_handle(trace, call))
+    assert binding is not None
+    reach = reach_of(editor.index, resource, binding)
+    require(not reach.gives_out_a_view and not editor.scope.is_shared(name))
+    uses = [touch.site for touch in reach.touches if touch.is_direct]
+    is_only_named = all(member_of(use) == "name" and not _is_shown_as_written(use) for use in uses)
+    last = life_span(editor, block, trace, resource, reach)
+    is_last = not any(map(runs_code, editor.scope.followers(block.statements[block.last])))
+    in_a_loop = call.enclosing(cst.For, cst.While)
+    if last is None or (
+        last == block.last
+        and not is_last
+        and not in_a_loop
+        and block.owner != editor.scope.root
+        and editor.scope.is_function
+    ):
+        require(
+            not in_a_loop
+            and (
+                not resource.is_directory
+                or (is_only_named and len(editor.scope.bindings(name)) == 1)
+            )
         )
-    return "use a `with` statement"
+        end = _enter_on_a_stack(editor, call)
+        message = "enter it on an `ExitStack`"
+    else:
+        require(last > block.index)
+        end, message = block.statements[last], "use a `with` statement"
+        if resource.is_directory and not is_only_named:
+            block.rewrite(
+                after={block.index: [f"with {name}:"]}, deeper=range(block.index + 1, last + 1)
+            )
+        else:
+            make_with(block, call, last)
+    for use in uses if resource.is_directory and is_only_named else ():
+        editor.replace(use.parent or use, name)  # entering it gives the path, not the object
+    editor.describe(changes.EarlierEnd(resource, call, end))
+    return message
 
 
-def _enter_on_stack(editor: Editor, enter: str, resource: Resource, call: Site) -> None:
-    if resource.is_directory:  # entering it gives the path, and no longer the object
-        name = usage.assigned_name(call)
-        found = list(usage.mentions(call, name))
-        uses = [mention for mention in found if not usage.is_store(mention)]
-        require(len(found) == len(uses) + 1 and all(usage.method_of(use) == "name" for use in uses))
-        for use in uses:
-            editor.replace(use.parent or use, name)
-    enclose(editor, call, enter)
+def _is_shown_as_written(mention: Site) -> bool:
+    field = mention.enclosing(cst.FormattedStringExpression)
+    return (
+        field is not None
+        and cst.ensure_type(field.node, cst.FormattedStringExpression).equal is not None
+    )
 
 
-def enclose(editor: Editor, call: Site, function: str) -> None:
-    editor.insert(call.range[0], f"{function}(")
+def _enter_on_a_stack(editor: Editor, call: Site) -> Site:
+    """Put the rest of a function in an `ExitStack` block, and give that block's last statement."""
+    block = Block(editor, call)
+    require(editor.scope.is_function and block.starts_its_line(block.index))
+    stack = ""
+    while block.owner and block.owner != editor.scope.root and not stack:
+        block = Block(editor, block.owner)
+        stack = (
+            _own_stack(editor, block.statements[block.index]) if block.index == block.last else ""
+        )
+    if not stack:
+        stack = editor.free_name("stack")
+        header = f"with {editor.spell('contextlib.ExitStack')}() as {stack}:"
+        block.rewrite({block.index: [header]}, deeper=range(block.index, block.last + 1))
+    editor.insert(call.range[0], f"{stack}.enter_context(")
     editor.insert(call.range[1], ")")
+    return block.statements[block.last]
+
+
+def _own_stack(editor: Editor, statement: Site) -> str:
+    """Name the stack of a `with ExitStack() as stack:` on which only temp files are entered."""
+    node, scope = statement.node, editor.scope
+    call = (
+        statement.at(node.items[0].item)
+        if isinstance(node, cst.With) and len(node.items) == 1
+        else None
+    )
+    binding = binding_of(call) if call and scope.callee(call) == "contextlib.ExitStack" else None
+    entered = (
+        [
+            call_on(read) if member_of(read) == "enter_context" else None
+            for read in scope.reads_of(binding)
+        ]
+        if binding
+        else [None]
+    )
+    is_own = all(c and scope.is_a_plain_file(c.at(arguments_of(c.node)[0].value)) for c in entered)
+    return dotted_name(binding.node) if binding and is_own else ""
 
 
 def add_test_cleanup(editor: Editor, call: Site, cleanup: Callable[[str], str]) -> str:
     """Follow `self.name = call` in a `unittest` case's `setUp` with an `addCleanup`."""
-    block, scope = Block(editor, call), editor.scope
-    node = block.statements[block.index].node
-    if (
-        not isinstance(node, cst.Assign)
-        or node.value is not call.node
-        or not scope
-        or not scope.owner
-    ):
-        raise NoFix
-    target = dotted_name(node.targets[0].target)
-    is_test_case = any("Test" in base for base in editor.index.classes.bases(scope.owner))
-    require(scope.name == "setUp" and is_test_case and target.startswith("self."))
+    block, binding = Block(editor, call), binding_of(call)
+    target = dotted_name(binding.node) if binding and not with_item(call) else ""
+    require(target.startswith("self.") and is_in_a_test_case(editor))
     block.insert_after(block.index, f"self.addCleanup({cleanup(target)})")
     return "register it with `addCleanup`"
 
@@ -195,17 +194,18 @@ def keep_owner(editor: Editor, trace: Trace, resource: Resource) -> str:
     require(
         resource.is_directory and resource not in trace.path_escaped and is_evaluated_once(call)
     )
-    require(resource not in trace.on_self and usage.ends_its_function(block) and attribute)
+    followers = editor.scope.followers(block.statements[block.last])
+    require(
+        resource not in trace.on_self
+        and editor.scope.is_whole
+        and not any(map(runs_code, followers))
+    )
     assert attribute is not None
     require(
         not any(use.access == "mkdir" and paths.named(use.path) is resource for use in trace.uses)
     )
-    editor.safe = False
-    if (
-        getattr(statement_of(call).node, "value", None) is attribute.node
-        and block.index < block.last
-    ):
-        name = usage.assigned_name(attribute)
+    if binding_of(attribute) and not with_item(attribute) and block.index < block.last:
+        name = assigned_name(attribute)
         editor.replace((block.statements[block.index].range[0], call.range[0]), "with ")
         editor.replace((call.range[1], attribute.range[1]), f" as {name}")
         block.open_with(block.index, block.last)
@@ -213,6 +213,9 @@ def keep_owner(editor: Editor, trace: Trace, resource: Resource) -> str:
         name, source = editor.free_name("temp_dir"), editor.source(call)
         require("\n" not in source)
         editor.replace(attribute, name)
-        header = {block.index: [f"with {source} as {name}:"]}
-        block.rewrite(before=header, deeper=range(block.index, block.last + 1))
+        block.rewrite(
+            {block.index: [f"with {source} as {name}:"]}, deeper=range(block.index, block.last + 1)
+        )
+    risk = "the directory now exists, and is removed with all that is put in it"
+    editor.describe(changes.Unprovable(risk), changes.NewDeletion(resource.path))
     return "keep the directory in a `with` statement"

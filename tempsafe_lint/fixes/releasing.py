@@ -2,251 +2,340 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Sequence
+from itertools import takewhile
 
 import libcst as cst
 
-from tempsafe_lint.fixes import lifetime, usage
-from tempsafe_lint.fixes.blocks import Block, statement_of
+from tempsafe_lint.fixes import changes
+from tempsafe_lint.fixes.blocks import Block, indented, make_with, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
+from tempsafe_lint.fixes.objects import (
+    always_gives_a_handle,
+    call_on,
+    is_the_statement,
+    member_of,
+    nearest_spelling,
+    reach_of,
+    release_method,
+    variable_for,
+    with_item,
+)
 from tempsafe_lint.flow.domain.events import Moment, Removal, Trace
 from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index.reach import Reach
+from tempsafe_lint.flow.index.scopes import Scope, binding_of, runs_code, scope_of
 from tempsafe_lint.library import words
 from tempsafe_lint.source.fragment import Site
-from tempsafe_lint.source.syntax import dotted_name, names_in
-
-_VIEWS = re.compile(r"frombuffer|memoryview|buffer=")
-_HARMLESS_AFTER_CLOSE = ("close", "name", "closed", "filename", "dispose")
-
-
-def _release_of(resource: Resource) -> str:
-    release = resource.holder.release if resource.holder else "close"
-    require(release)
-    return release
+from tempsafe_lint.source.outline import Range
+from tempsafe_lint.source.syntax import arguments_of, dotted_name
 
 
 def release_holder(editor: Editor, trace: Trace, holder: Resource, removal: Removal) -> str:
-    """Release a holder before its directory goes, on every path."""
-    call, depth = trace.home(holder, "handle")
-    require(not removal.at.state.statuses[holder].attached)
-    editor.safe = not holder.holder or holder.holder.call in editor.index.library.holders
-    in_same_function = call.fragment is removal.at.seen_from(depth).fragment
-    item = usage.with_item(call)
+    """Release a holder before its directory goes, on every route."""
+    require(not removal.at.state.statuses[holder].attached and release_method(holder))
+    call = trace.home(holder, "handle")[0]
+    binding = binding_of(call)
+    places = (removal.at.site, *reversed(removal.at.calls))
+    place = next((site for site in places if site.fragment is call.fragment), None)
+    if not binding or not isinstance(binding.node, cst.Name) or holder in trace.on_self:
+        require(not with_item(removal.at.site))
+        return close_first(editor, trace, holder, removal.at)
+    editor.move_to(call)
+    reach = reach_of(editor.index, holder, binding)
+    raises_through_it = bool(holder.holder and holder.holder.kept_by_errors) and any(
+        t.member for t in reach.touches
+    )
+    names = [binding, *(view.binding for view in reach.views if view.holds_the_file)]
+    is_bound = place and all(
+        editor.scope.binding_at(dotted_name(n.node), place) == n for n in names
+    )
     if (
-        item
-        and _release_of(holder) == "close"
-        and holder.holder
-        and not holder.holder.context_manager
+        place
+        and is_bound
+        and is_the_statement(place)
+        and not (raises_through_it and place.enclosing(cst.Finally))
     ):
-        close_with_item(editor, item, removal.at.seen_from(depth))
-    elif in_same_function and not item and holder not in trace.on_self:
-        explicit = removal.at if removal.arguments else None
-        release_after_use(editor, trace, holder, removal.at.seen_from(depth), explicit)
-    else:
-        require(removal.arguments or not usage.with_item(removal.at.site))
-        return close_first(editor, holder, removal.at)
+        return close_first(editor, trace, holder, removal.at)
+    require(always_gives_a_handle(trace, call))
+    handler: list[str] = []
+    if raises_through_it:
+        handler = _let_the_error_through(editor, removal, place)
+    _release_after_use(editor, holder, call, reach, place, handler)
     return "release it before the directory is removed"
 
 
-def close_with_item(editor: Editor, item: Site, place: Site) -> None:
-    """`with connect() as db` only ends a transaction. Keep that, and close it too."""
-    node, statement = cst.ensure_type(item.node, cst.WithItem), statement_of(item)
-    name = dotted_name(node.asname.name) if node.asname else editor.free_name("connection")
-    block = Block(editor, statement)
-    lazy = usage.dependents([statement], name, lazy_only=True)
-    require(name.isidentifier())
-    last = last_before(block, place)
-    ends_in_time = not statement.contains(place) and not usage.outlives(block, lazy, last)
-    if usage.outlives(block, lazy if ends_in_time else [name], block.index):
-        stretch = block.statements[block.index : last + 1]
-        lazy = usage.dependents(stretch, name, lazy_only=True)
-        require(not statement.contains(place) and not usage.outlives(block, lazy, last))
-        editor.safe &= not usage.escapes(stretch, lazy)
-        _release_if_bound(block, last, name, "close")
-        return
-    editor.safe &= not usage.outlives(block, lazy, block.index) and not usage.escapes(
-        [statement], lazy
-    )
-    start, end = editor.extent(item.at(node.item))
-    editor.insert(start, f"{editor.spell('contextlib.closing')}(")
-    editor.insert(end, ")" if node.asname else f") as {name}")
-    editor.insert(item.at(node.asname.name).range[1] if node.asname else end, f", {name}")
+def _let_the_error_through(editor: Editor, removal: Removal, place: Site | None) -> list[str]:
+    """Keep a failed cleanup from hiding an error whose traceback still has the holder.
+
+    Give the lines of a handler, if it takes one.
+    """
+    owner = removal.owner
+    is_here = owner and place == owner.site and not owner.foreign and not owner.arguments.open_ended
+    if (
+        owner
+        and is_here
+        and editor.index.settings.target_version >= (3, 10)
+        and not owner.arguments.find("ignore_cleanup_errors")
+    ):
+        editor.add_arguments(owner.site, "ignore_cleanup_errors=True")
+        return []
+    error, clear = editor.free_name("error"), editor.spell("traceback.clear_frames")
+    editor.describe(changes.Unprovable("the traceback of an error loses its local variables"))
+    return [f"except Exception as {error}:", f"\t{clear}({error}.__traceback__)", "\traise"]
 
 
-def last_before(block: Block, removal: Site) -> int:
-    """Give the last statement of a block that runs before a removal."""
-    index = block.find(removal)
-    if index is None or index <= block.index:
-        return block.last
-    return index - 1
-
-
-def release_after_use(
-    editor: Editor, trace: Trace, holder: Resource, place: Site, explicit: Moment | None = None
+def _release_after_use(
+    editor: Editor,
+    holder: Resource,
+    call: Site,
+    reach: Reach,
+    place: Site | None,
+    handler: list[str],
 ) -> None:
-    """Release a variable's holder before `place`. `explicit` is a removing call there."""
-    call = trace.home(holder, "handle")[0]
-    name, release = usage.assigned_name(call), _release_of(holder)
-    require(holder not in trace.object_escaped and lifetime.always_gives_a_handle(trace, call))
-    block = Block(editor, call)
-    while True:  # widen the block until it holds every use
-        limit = last_before(block, place)
-        stretch = block.statements[block.index : limit + 1]
-        lazy = {name} if release == "del" else usage.dependents(stretch, name, lazy_only=True)
-        last = usage.last_use(block, lazy, limit)
-        is_captured = any(usage.is_deferred(found, call) for found in usage.mentions(call, name))
-        if is_captured or (
-            release != "del" and (last == block.index or usage.is_passed(stretch, name))
-        ):
-            last = limit  # it may be there just to be open, or be in use elsewhere
-        late = usage.reads_after(editor, call, name, *block.extent(block.index, last))
-        if all(release != "del" and usage.method_of(m) in _HARMLESS_AFTER_CLOSE for m in late):
-            break
+    """Release a variable's holder at the end of the innermost block that will do."""
+    block, method = Block(editor, call), release_method(holder)
+    while True:
+        last = _last_before(block, place)
+        if method == "del":  # it can hold no lock, so the block need be no longer than its uses
+            used = (block.find(touch.site) for touch in reach.touches)
+            last = min(last, max([block.index, *(index for index in used if index is not None)]))
+        stretch = block.extent(block.index, last)
+        followers = editor.scope.followers(block.statements[last])
+        skipped = list(takewhile(lambda site: not (place and site.contains(place)), followers))
+        is_needed = needs_it_after(reach, stretch, method)
         owner = block.owner
-        if not owner or block.find(place) is not None or statement_of(owner).contains(place):
-            if block.find(place) is None or explicit is None:
-                raise NoFix
-            close_first(editor, holder, explicit)
-            return
-        block = Block(editor, owner)
-    stretch = block.statements[block.index : last + 1]
-    is_kept = re.compile(rf"\.append\({name}\)|= {name}$", re.MULTILINE).search
-    is_listed = any(is_kept(statement.text) for statement in stretch)
-    require(not (is_listed and usage.outlives(block, lazy - {name}, last)))
-    require(holder.label != "mmap" or not any(_VIEWS.search(s.text) for s in stretch))
-    if is_captured:
-        lazy = usage.dependents(stretch, name, lazy_only=True)
-    if release != "del" or is_captured:
-        editor.safe &= not (holder.label == "mmap" and lazy - {name})  # a view forbids `close`
-        editor.safe &= not usage.outlives(block, lazy - {name}, last) and not usage.escapes(
-            stretch, lazy
+        is_outermost = (
+            not owner
+            or owner == editor.scope.root
+            or (place and (block.find(place) is not None or statement_of(owner).contains(place)))
         )
-    start, end = block.extent(block.index, last)
-    stores = [store for store in usage.stores_of(call, name) if start <= store.range[0] < end]
-    require(release == "del" or all(_binds_the_like(store, call) for store in stores))
-    if block.statements[block.index] != statement_of(call):
-        _release_if_bound(block, last, name, release)
-    elif release == "del":
-        require(not any(name in names_in(s.at(d)) for s in stretch for d in s.find(cst.Del)))
-        if name == "_" and last == block.index:
-            name = editor.free_name(words.words(holder.label)[-1].replace("session", "sess"))
-            editor.replace(stores[0], name)
-        block.protect(block.index, last, [f"{name} = None" if is_captured else f"del {name}"])
-    elif release != "close" or last == block.index or len(stores) > 1:
-        block.protect(block.index, last, [f"{name}.{release}()"])
-    elif holder.holder is None or holder.holder.context_manager:
-        lifetime.make_with(block, call, last)
+        may_lock = holder.holder and method != "del" and any(map(runs_code, skipped))
+        if (
+            not owner
+            or is_outermost
+            or not (is_needed or (may_lock and not isinstance(owner.node, cst.For | cst.While)))
+        ):
+            break
+        block = Block(editor, owner)
+    require(not is_needed and not (place and block.find(place) == block.index))
+    if isinstance(with_item(call), Site) and (
+        holder.holder is None or holder.holder.context_manager
+    ):
+        raise NoFix  # its own block closes it, so the removal is inside that
+    editor.describe(changes.Release(holder, call, stretch, skipped))
+    _write_release(editor, block, last, holder, call, reach, handler)
+
+
+def _write_release(
+    editor: Editor,
+    block: Block,
+    last: int,
+    holder: Resource,
+    call: Site,
+    reach: Reach,
+    handler: list[str],
+) -> None:
+    """Write the smallest form: one line, a `with`, or a `try` with a `finally`."""
+    name, method, index = dotted_name(reach.binding.node), release_method(holder), block.index
+    item, is_direct = with_item(call), block.statements[index] == statement_of(call)
+    views = view_names(editor, reach, block.extent(index, last))
+    is_plain = is_direct and not views and not handler and method == "close"
+    if is_plain and item and last == index:  # `with connect() as db` only ends a transaction
+        start, end = editor.extent(call)
+        editor.insert(start, f"{editor.spell('contextlib.closing')}(")
+        editor.insert(end, ")")
+        editor.insert(reach.binding.range[1], f", {name}")
+    elif is_plain and not item and last > index and not reach.of_kind("enter"):
+        is_a_manager = holder.holder is None or holder.holder.context_manager
+        closing = "" if is_a_manager else f"{editor.spell('contextlib.closing')}("
+        make_with(block, call, last, before=closing, after=")" if closing else "")
+    elif is_direct and not item:
+        if name == "_" and not reach.touches:
+            name = editor.free_name(words.words(holder.label)[-1])
+            editor.replace(reach.binding, name)
+        cleanup = release_lines(name, method, views, is_bound=True)
+        if last == index:
+            block.insert_after(index, *cleanup)
+        else:
+            opening = [*(f"{view} = None" for view in views), "try:"]
+            closing_lines = [*handler, "finally:", *indented(cleanup)]
+            block.rewrite(
+                after={index: opening, last: closing_lines}, deeper=range(index + 1, last + 1)
+            )
     else:
-        closing = editor.spell("contextlib.closing")
-        lifetime.make_with(block, call, last, before=f"{closing}(", after=")")
+        require_no_earlier_value(editor, name, block.statements[index])
+        opening = [*(f"{variable} = None" for variable in (name, *views)), "try:"]
+        closing_lines = [
+            *handler,
+            "finally:",
+            *indented(release_lines(name, method, views, is_bound=False)),
+        ]
+        block.rewrite({index: opening}, {last: closing_lines}, range(index, last + 1))
 
 
-def _binds_the_like(store: Site, call: Site) -> bool:
-    """Whether an assignment makes the same kind of object as a call, and borrows none."""
-    value = getattr(statement_of(store).node, "value", None)
-    callees = {dotted_name(getattr(node, "func", None)) for node in (value, call.node)}
-    return value is call.node or (len(callees) == 1 and "" not in callees)
+def needs_it_after(reach: Reach, stretch: Range, method: str) -> bool:
+    """Whether the code plainly uses a holder, or a view that keeps its file, after a stretch."""
+    if method != "del":
+        return bool(reach.needed_after(stretch)) or reach.gives_out_a_view
+    names = {dotted_name(view.binding.node) for view in reach.views if view.holds_the_file}
+    own = (t for t in reach.touches if t.is_direct or dotted_name(t.site.node) in names)
+    return reach.gives_out_a_view or any(
+        reach.scope.may_follow(t.site, stretch, reach.binding)
+        for t in own
+        if t.site != reach.binding
+    )
 
 
-def _release_if_bound(block: Block, last: int, name: str, release: str) -> None:
-    """Release a variable that only some paths through a statement bind."""
-    first = block.statements[block.index]
-    require(all(mention.range[0] >= first.range[0] for mention in usage.mentions(first, name)))
-    cleanup = [f"\tif {name} is not None:", f"\t\t{name}.{release}()"]
-    closing = ["finally:", *([f"\t{name} = None"] if release == "del" else cleanup)]
-    opening = [f"{name} = None", "try:"]
-    block.rewrite({block.index: opening}, {last: closing}, range(block.index, last + 1))
+def view_names(editor: Editor, reach: Reach, stretch: Range) -> list[str]:
+    """Name the cursors, members and views that would keep the file, and so must be dropped too."""
+    names = dict.fromkeys(
+        dotted_name(view.binding.node) for view in reach.views if view.holds_the_file
+    )
+    names.pop(dotted_name(reach.binding.node), None)
+    for name in names:
+        inside = (
+            stretch[0] <= mention.range[0] < stretch[1] for mention in editor.scope.mentions(name)
+        )
+        require(all(inside) and not editor.scope.is_shared(name))
+    return list(names)
 
 
-def close_first(editor: Editor, holder: Resource, moment: Moment) -> str:
+def require_no_earlier_value(editor: Editor, name: str, first: Site) -> None:
+    """Make sure that `name = None` before a statement takes nothing away."""
+    mentions = editor.scope.mentions(name)
+    require(
+        all(m.range[0] >= first.range[0] for m in mentions) and not editor.scope.is_shared(name)
+    )
+    require(
+        not any(isinstance(binder.node, cst.Del) for m in mentions if (binder := Scope.binder(m)))
+    )
+
+
+def release_lines(name: str, method: str, views: Sequence[str], *, is_bound: bool) -> list[str]:
+    """Write the release of a variable that, unless it `is_bound`, may be None."""
+    dropped = [*views, name] if method == "del" else views
+    lines = [f"del {', '.join(dropped)}"] if dropped else []
+    if method == "del":
+        return lines
+    call = f"{name}.{method}()"
+    return [*lines, call] if is_bound else [*lines, f"if {name} is not None:", f"\t{call}"]
+
+
+def _last_before(block: Block, removal: Site | None) -> int:
+    """Give the last statement of a block that runs before a removal."""
+    index = block.find(removal) if removal else None
+    return block.last if index is None or index <= block.index else index - 1
+
+
+def close_first(editor: Editor, trace: Trace, holder: Resource, moment: Moment) -> str:
     """Close a handle just before the statement that removes or moves its file."""
-    site, name = usage.nearest_spelling(moment, holder)
-    require(not holder.deletes_on_close)
+    site, name = nearest_spelling(moment, holder)
+    call, method = trace.home(holder, "handle")[0], release_method(holder)
     editor.move_to(site)
-    block, release = Block(editor, site), _release_of(holder)
+    block = Block(editor, site)
     statement = block.statements[block.index]
-    require(not isinstance(statement.node, cst.BaseCompoundStatement))
-    require(_is_surely_bound(editor, statement, name))
-    require(not _is_needed_by_a_block(statement, name, holder))
-    if "." in name and not _is_the_last_method(editor, name):
-        require(editor.scope and editor.scope.name not in ("__init__", "__enter__", "setUp"))
-        editor.safe = False
-    start = statement.range[0]
-    late = usage.reads_after(editor, site, name, start, start)
-    late = [m for m in late if m.range[0] >= start or not _is_bound_in_its_loop(m, name)]
-    lazy = usage.dependents(usage.scope_of(site), name, lazy_only=True) - {name, "self"}
-    lazy -= set(usage.spellings(moment, holder, len(moment.calls)))
-    if release != "del" and holder.kind != "mkstemp" and "." not in name:
-        require(not any(usage.reads_after(editor, site, other, start, start) for other in lazy))
-    if holder.kind == "mkstemp" or holder.arguments.callee == "os.open":
-        require(len(late) == 1 and (index := block.find(late[0])) is not None)
-        closing = block.statements[index or 0]
-        require(isinstance(closing.node, cst.Expr) and closing.text.endswith(f"close({name})"))
-        block.remove(index or 0)
-        block.insert_before(block.index, closing.text)
-    elif release == "del":
-        require(not late)
-        block.insert_before(block.index, f"{name} = None" if "." in name else f"del {name}")
+    require(
+        method
+        and not holder.deletes_on_close
+        and isinstance(statement.node, cst.BaseSmallStatement)
+    )
+    is_in_its_block = (
+        with_item(call) and call.fragment is site.fragment and statement_of(call).contains(site)
+    )
+    require(not (is_in_its_block and holder.holder and not holder.holder.context_manager))
+    point = statement.range[0], statement.range[0]
+    late = _late_release(editor, block, name, method)
+    views = _require_it_unused(editor, holder, call, name, statement, late)
+    if holder.is_a_descriptor:
+        require(late)
+        lines = [editor.source(late)] if late else []
     else:
-        require(all(map(_is_harmless_after_close, late)))
-        for mention in late:
-            index = block.find(mention)
-            if index and block.statements[index].text == f"{name}.{release}()":
-                block.remove(index)
-                break
-        block.insert_before(block.index, f"{name}.{release}()")
+        lines = (
+            [f"{name} = None"]
+            if method == "del" and "." in name
+            else release_lines(name, method, views, is_bound=True)
+        )
+    is_cleanup = moment.context.handling or (not late and site.enclosing(cst.Finally))
+    if is_cleanup and any(t.resource is holder and t.action != "read" for t in trace.transfers):
+        # On a full disk the flush fails again, and must not skip the removal.
+        lines = [f"with {editor.spell('contextlib.suppress')}(OSError):", *indented(lines)]
+    if late:
+        block.remove(block.statements.index(late))
+    block.insert_before(block.index, *lines)
+    skipped = [site] if site != moment.site else []
+    editor.describe(changes.Release(holder, call, point, skipped, late, statement))
     return "close it first"
 
 
-def _is_harmless_after_close(mention: Site) -> bool:
-    around = mention.parent.node if mention.parent else None
+def _late_release(editor: Editor, block: Block, name: str, method: str) -> Site | None:
+    """Find a later statement of the block that does nothing but release a variable."""
+    for mention in editor.scope.mentions(name):
+        call, index = call_on(mention), block.find(mention)
+        if call and is_the_statement(call) and index is not None and index > block.index:
+            is_a_release = (
+                member_of(mention) == method and not arguments_of(call.node)
+            ) or editor.scope.callee(call) == "os.close"
+            if is_a_release and block.statements[index] == call.parent:
+                return call.parent
+    return None
+
+
+def _require_it_unused(
+    editor: Editor, holder: Resource, call: Site, name: str, statement: Site, late: Site | None
+) -> list[str]:
+    """Refuse to close what is plainly used later, or may be None. Name its views."""
+    point, scope = (statement.range[0], statement.range[0]), editor.scope
+    binding = variable_for(holder, call)
+    if (
+        binding
+        and binding.fragment is statement.fragment
+        and isinstance(binding.node, cst.Name)
+        and scope_of(editor.index, binding) is scope
+    ):
+        reach = reach_of(editor.index, holder, binding)
+        require(not needs_it_after(reach, point, release_method(holder)))
+        require(
+            not holder.is_a_descriptor
+            or not any(
+                scope.may_follow(t.site, point, binding)
+                for t in reach.touches
+                if not (late and late.contains(t.site))
+            )
+        )
+        views = view_names(editor, reach, (binding.range[0], point[0]))
+        require(all(scope.binding_at(view, statement) for view in views))
+    else:
+        later = (
+            m for m in scope.mentions(name) if m.range[0] >= point[0] and not scope.is_binding(m)
+        )
+        require(
+            all(
+                member_of(m) in ("name", "close", "closed") or (late and late.contains(m))
+                for m in later
+            )
+        )
+        require(
+            not (
+                editor.function
+                and editor.function.name in ("__init__", "__enter__", "setUp")
+                and "." in name
+            )
+        )
+        views = []
+    is_named = any(statement.contains(mention) for mention in scope.mentions(name))
+    owner = Block(editor, statement).owner
     is_tested = (
-        isinstance(around, cst.UnaryOperation) or getattr(around, "test", None) is mention.node
+        owner
+        and isinstance(owner.node, cst.If)
+        and owner.at(owner.node.test).text in (name, f"{name} is not None")
     )
-    return is_tested or usage.method_of(mention) in _HARMLESS_AFTER_CLOSE
+    require(is_named or is_tested or late or _has_one_binding(editor, name, statement))
+    return views
 
 
-def _is_needed_by_a_block(statement: Site, name: str, holder: Resource) -> bool:
-    """Whether a `with` around a statement wraps the handle, or commits on it, when it ends."""
-    closes_it = not holder.holder or holder.holder.context_manager
-    for mention in usage.mentions(statement, name):
-        item = mention.enclosing(cst.WithItem)
-        if not item or not statement_of(item).contains(statement):
-            continue
-        is_bare = usage.is_store(mention) or mention.parent == item
-        if not (closes_it if is_bare else usage.method_of(mention) == "name"):
-            return True
-    return False
-
-
-def _is_the_last_method(editor: Editor, name: str) -> bool:
-    """Whether no other method can need an attribute's handle after this one."""
-    scope = editor.scope
-    if not scope or not scope.owner or words.REMOVAL_JOB(scope.name) or words.CLOSES(scope.name):
-        return True
-    uses = re.compile(rf"{re.escape(name)}\b(?!\.(?:name|close)\b| *=)")
-    others = (m for m in editor.index.classes.methods(scope.owner).values() if m is not scope)
-    return not any(uses.search(editor.module.code[method.start : method.end]) for method in others)
-
-
-def _is_bound_in_its_loop(mention: Site, name: str) -> bool:
-    loop = mention.enclosing(cst.For, cst.While)
-    stores = usage.stores_of(mention, name)
-    return bool(loop) and any(loop and loop.contains(store) for store in stores)
-
-
-def _is_surely_bound(editor: Editor, statement: Site, name: str) -> bool:
-    """Whether a variable holds the handle, and nothing else, wherever a statement is reached."""
-    if name.partition(".")[0] in names_in(statement) and f"{name}." in statement.text:
-        return True
-    branch = Block(editor, statement).owner
-    test = branch.at(branch.node.test).text if branch and isinstance(branch.node, cst.If) else ""
-    if test in (name, f"{name} is not None"):
-        return True
-    scope = editor.scope
-    stores = usage.stores_of(statement, name)
-    if not stores and "." in name and scope and scope.owner:
-        storers = set(editor.index.classes.storers(scope.owner, name.rpartition(".")[2]))
-        return len(storers) == 1 and storers <= {*editor.index.classes.initialisers(scope.owner)}
-    earlier = [store for store in stores if store.range[0] < statement.range[0]]
-    return bool(earlier) and Block(editor, earlier[-1]).find(statement) is not None
+def _has_one_binding(editor: Editor, name: str, statement: Site) -> bool:
+    owner = editor.function.owner if editor.function else None
+    if "." in name and owner:
+        return len(editor.index.classes.stored_values(owner, name.rpartition(".")[2])) == 1
+    return editor.scope.binding_at(name, statement) is not None

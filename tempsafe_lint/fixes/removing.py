@@ -6,15 +6,18 @@ import re
 
 import libcst as cst
 
-from tempsafe_lint.fixes import usage
+from tempsafe_lint.fixes import changes
 from tempsafe_lint.fixes.blocks import Block, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
 from tempsafe_lint.fixes.lifetime import add_test_cleanup
+from tempsafe_lint.fixes.objects import assigned_name, call_on, outlives, with_item
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index.reach import derived_names
 from tempsafe_lint.library import words
+from tempsafe_lint.library.calls import EXISTENCE_TESTS
 from tempsafe_lint.source.fragment import Site
-from tempsafe_lint.source.syntax import dotted_name, names_in
+from tempsafe_lint.source.syntax import arguments_of, callee_name, dotted_name, names_in
 
 
 def _first_statement_with_path(block: Block) -> int:
@@ -27,32 +30,35 @@ def _first_statement_with_path(block: Block) -> int:
 
 def add_removal(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
     """Remove a file or directory after its last use, however that ends."""
-    editor.safe = False
+    risk = "other code may still look for what is now removed"
+    editor.describe(changes.Unprovable(risk), changes.NewDeletion(resource.path))
     if resource in trace.on_self:
         require(resource.kind == "mkdtemp")
         return add_test_cleanup(
             editor, call, lambda path: f"{editor.spell('shutil.rmtree')}, {path}"
         )
     require(all(result.tracked for result in trace.results.get(call, ())))
-    block = Block(editor, call)
+    block, scope = Block(editor, call), editor.scope
     name, path = _path_spelling(resource, call)
-    require(len(usage.stores_of(call, name)) == 1)
-    derived = usage.dependents(block.statements[block.index + 1 :], name, lazy_only=False)
+    require(len(scope.bindings(name)) == 1 and not scope.is_shared(name))
+    derived = derived_names(scope, name)
+    reads = [
+        m
+        for other in derived
+        for m in scope.mentions(other)
+        if not scope.is_binding(m) and m.range[0] > call.range[1]
+    ]
+    require(reads and not any(read.enclosing(cst.Return, cst.Yield) for read in reads))
     first = _first_statement_with_path(block)
-    last = max(first, usage.last_use(block, derived, block.last))
-    require(not usage.outlives(block, [name], last))
-    require(
-        last < block.last
-        or usage.ends_its_function(block)
-        or not usage.outlives(block, derived, last)
-    )
+    last = max([first, *(index for read in reads if (index := block.find(read)) is not None)])
+    require(not outlives(scope, derived, block.extent(block.index, last)))
     remover = editor.spell("shutil.rmtree" if resource.is_directory else "os.remove")
     block.protect(first, last, [f"{remover}({path})"])
     return "remove it after its last use"
 
 
 def _path_spelling(resource: Resource, call: Site) -> tuple[str, str]:
-    item, statement = usage.with_item(call), statement_of(call).node
+    item, statement = with_item(call), statement_of(call).node
     if item and isinstance(item.node, cst.WithItem) and item.node.asname:
         name = dotted_name(item.node.asname.name)
     elif resource.kind == "mkstemp" and isinstance(statement, cst.Assign):
@@ -60,12 +66,33 @@ def _path_spelling(resource: Resource, call: Site) -> tuple[str, str]:
         require(statement.value is call.node and isinstance(target, cst.Tuple))
         name = dotted_name(cst.ensure_type(target, cst.Tuple).elements[-1].value)
     else:
-        wrapper = call.parent.parent if call.parent else None
-        is_path = wrapper and isinstance(wrapper.node, cst.Call) and len(wrapper.node.args) == 1
-        is_path = is_path and dotted_name(wrapper.node.func).endswith("Path")  # type: ignore[union-attr]
-        name = usage.assigned_name(wrapper if wrapper and is_path else call)
+        wrapper = call_on(call)
+        is_path = (
+            wrapper
+            and len(arguments_of(wrapper.node)) == 1
+            and callee_name(cst.ensure_type(wrapper.node, cst.Call)) == "Path"
+        )
+        name = assigned_name(wrapper if wrapper and is_path else call)
     require(name.isidentifier())
     return name, f"{name}.name" if resource.kind == "NamedTemporaryFile" else name
+
+
+def only_does(statement: Site, action: Site, *, any_test: bool = False) -> bool:
+    """Whether a statement is one call, perhaps under a test of existence, and nothing more.
+
+    With `any_test`, the test may also be one that calls nothing, such as an option.
+    """
+    for node in statement.simple_statements:
+        if not isinstance(node, cst.Pass) and not (
+            isinstance(node, cst.Expr) and node.value is action.node
+        ):
+            return False
+    if isinstance(statement.node, cst.If):
+        calls = statement.at(statement.node.test).find(cst.Call)
+        return all(callee_name(call) in EXISTENCE_TESTS for call in calls) and bool(
+            calls or any_test
+        )
+    return isinstance(statement.node, cst.Expr | cst.Try | cst.With)
 
 
 def move_into_finally(
@@ -76,17 +103,11 @@ def move_into_finally(
     if index is None or index <= first + 1:
         raise NoFix
     statement = block.statements[index]
-    require(not statement.find(cst.Return, cst.Break, cst.Continue, cst.Yield, cst.Raise))
-    if not isinstance(statement.node, cst.Expr):
-        require(isinstance(statement.node, cst.If | cst.Try | cst.With))
-        require(len(statement.find(cst.Assign, cst.AugAssign)) == 0)
+    require(only_does(statement, removal, any_test=True))
     between = block.statements[first + 1 : index]
-    bound_later = {
-        name.value
-        for found in between
-        for name in found.find(cst.Name)
-        if usage.is_store(found.at(name))
-    }
+    scope = block.editor.scope
+    names = (found.at(name) for found in between for name in found.find(cst.Name))
+    bound_later = {dotted_name(name.node) for name in names if scope.binder(name)}
     require(not bound_later & names_in(statement))
     lines = {first if header_after is None else header_after: ["try:"], index - 1: ["finally:"]}
     if header_after not in (None, first):
@@ -115,7 +136,10 @@ def _ways_to_keep(statement: Site) -> list[Site]:
 
 
 def always_remove(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
-    editor.safe = False
+    editor.describe(
+        changes.Unprovable("a failed run no longer keeps its files"),
+        changes.NewDeletion(resource.path),
+    )
     removals = {moment.site for moment in trace.removed[resource]}
     require(len(removals) == 1 and not any(move.at.site in removals for move in trace.moves))
     block = Block(editor, call)

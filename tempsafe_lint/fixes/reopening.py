@@ -1,268 +1,329 @@
-"""Make a `NamedTemporaryFile` that Windows lets others open."""
+"""Make a `NamedTemporaryFile` that Windows lets others open.
+
+It stays where it is, beside its siblings. It no longer deletes itself, is closed when its handle
+is no longer needed, and is removed in a `finally` block.
+"""
 
 from __future__ import annotations
 
-import re
-from itertools import pairwise
+from collections.abc import Sequence
 
 import libcst as cst
 
-from tempsafe_lint.fixes import lifetime, usage
-from tempsafe_lint.fixes.blocks import Block, statement_of
-from tempsafe_lint.fixes.editor import Editor, require
-from tempsafe_lint.fixes.releasing import close_with_item, release_after_use
+from tempsafe_lint.fixes import changes, layout
+from tempsafe_lint.fixes.blocks import Block, indented, statement_of
+from tempsafe_lint.fixes.editor import Editor, NoFix, require
+from tempsafe_lint.fixes.lifetime import is_in_a_test_case, life_span
+from tempsafe_lint.fixes.objects import call_on, reach_of, release_method, with_item
+from tempsafe_lint.fixes.releasing import (
+    close_first,
+    needs_it_after,
+    release_lines,
+    require_no_earlier_value,
+    view_names,
+)
 from tempsafe_lint.flow.core.lifetimes import holders_of
 from tempsafe_lint.flow.domain import paths
-from tempsafe_lint.flow.domain.events import Trace
-from tempsafe_lint.flow.domain.values import Items, Parent, Resource, Text, literal, name_of
-from tempsafe_lint.library import words
+from tempsafe_lint.flow.domain.events import Trace, Use
+from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index.reach import Reach
+from tempsafe_lint.flow.index.scopes import binding_of
 from tempsafe_lint.source.fragment import Site
-from tempsafe_lint.source.syntax import dotted_name, names_in, variables
+from tempsafe_lint.source.outline import Range
+from tempsafe_lint.source.syntax import arguments_of, dotted_name
 
-_LONGEST_LINE = 88
-_OTHER_USERS = {"chmod", "chown", "fchmod", "fchown", "setfacl"}
-_LISTINGS = {"listdir", "scandir", "iterdir", "glob"}
-_EXISTENCE_TESTS = {"exists", "isfile", "is_file"}
-_SOURCE_SUFFIXES = (
-    ".py",
-    ".pyx",
-    ".js",
-    ".ts",
-    ".sh",
-    ".c",
-    ".cpp",
-    ".h",
-    ".tex",
-    ".html",
-    ".ipynb",
-)
-_ENTERS = ("enter_context", "enterContext")
+_MESSAGE = "create it with `delete=False`, and remove it afterwards"
 
 
-def allow_reopening(editor: Editor, trace: Trace, resource: Resource) -> str:
-    call, arguments = resource.created.site, resource.arguments
-    require(not arguments.open_ended and len(arguments.positional) <= 6)
-    require(not any(argument.star for argument in cst.ensure_type(call.node, cst.Call).args))
-    require(
-        not any(
-            paths.named(m.source) is resource or paths.named(m.target) is resource
-            for m in trace.moves
-        )
-    )
-    require(not any(paths.named(removal.path) is resource for removal in trace.removals))
-    for given in arguments.given:
-        require(not given.keyword.startswith("delete") or given.site.text == "True")
-    require(not arguments.find("delete_on_close"))
-    _release_holders(editor, trace, resource)
-    item = usage.with_item(call)
-    closes = {moment.site for moment in trace.closed.get(resource, ())}
-    if item and editor.index.settings.target_version >= (3, 12) and closes <= {call}:
-        editor.add_arguments(call, "delete_on_close=False")
-        return "pass `delete_on_close=False`"
-    changes_mode = any(
-        use.access == "chmod" and paths.named(use.path) is resource for use in trace.uses
-    )
-    editor.safe &= not changes_mode and not _has_relatives(trace, resource)
-    editor.safe &= not _place_or_time_matters(editor, trace, resource)
-    require(not any(isinstance(getattr(value, "value", None), bytes) for value in arguments.values))
-    parent = arguments.find("dir")
-    maker = editor.spell("tempfile.TemporaryDirectory")
-    directory = f"{maker}({f'dir={editor.source(parent.site)}' if parent else ''})"
-    statement, outer = statement_of(call), call.parent.parent if call.parent else None
-    if item:
-        _precede_item(editor, item, resource, directory)
-    elif (
-        outer
-        and isinstance(outer.node, cst.Call)
-        and dotted_name(outer.node.func).endswith(_ENTERS)
+def allow_reopening(editor: Editor, trace: Trace, resource: Resource, use: Use) -> str:
+    call, arguments = resource.site, resource.arguments
+    if not resource.deletes_on_close:
+        return _close_before(editor, trace, resource, use)
+    require(len(arguments.positional) <= 7 and not arguments.find("delete_on_close"))
+    require(not any(argument.star for argument in arguments_of(call.node)))
+    require((given := arguments.find("delete")) is None or given.site.text == "True")
+    touched = [
+        *(r.path for r in trace.removals),
+        *(p for m in trace.moves for p in (m.source, m.target)),
+    ]
+    require(all(paths.named(path) is not resource for path in touched))
+    binding, item = binding_of(call), with_item(call)
+    if binding and item:
+        return _in_a_with(editor, trace, resource, binding, item)
+    if not (
+        binding
+        and isinstance(binding.node, cst.Name)
+        and _assigned(editor, trace, resource, binding)
     ):
-        _set_arguments(editor, resource, f"{dotted_name(outer.node.func)}({directory})")
-    elif resource in trace.on_self:
-        _clean_up_after_test(editor, statement, resource, directory)
-    elif lifetime.needs_a_stack(editor, trace, resource, call):
-        enter, margin = lifetime.open_stack(editor, trace, resource, call)
-        folder = editor.free_name(f"{usage.assigned_name(call)}_dir")
-        editor.insert(statement.range[0], f"{folder} = {enter}({directory})\n{margin}")
-        _set_arguments(editor, resource, folder)
-        lifetime.enclose(editor, call, enter)
+        _register_removal(editor, resource)
+    _keep(editor, resource)
+    return _MESSAGE
+
+
+def _close_before(editor: Editor, trace: Trace, resource: Resource, use: Use) -> str:
+    """For a file that is kept already, and a call that refuses any open write handle."""
+    require(not resource.self_deleting or with_item(resource.site))
+    return close_first(editor, trace, resource, use.at)
+
+
+def _keep(editor: Editor, resource: Resource) -> None:
+    if given := resource.arguments.find("delete"):
+        editor.replace(editor.extent(given.site), "False")
     else:
-        block, name = Block(editor, call), usage.assigned_name(call)
-        last = lifetime.object_lifetime(block, trace, resource, name)
-        folder = editor.free_name(f"{name}_dir")
-        _set_arguments(editor, resource, folder)
-        _assignment_to_with(block, call, last, f"{directory} as {folder}")
-    return "create it with `delete=False` in a `TemporaryDirectory`"
+        editor.add_arguments(resource.site, "delete=False")
 
 
-def _place_or_time_matters(editor: Editor, trace: Trace, resource: Resource) -> bool:
-    """Whether the code may notice that the file is in a private directory, or outlasts `close`."""
-    said = editor.index.words_in(editor.scope) if editor.scope else frozenset()
-    is_closed_early = any(not usage.with_item(m.site) for m in trace.closed.get(resource, ()))
-    looks_in_its_directory = resource in trace.abbreviated or said & _LISTINGS
-    return bool(
-        _is_given_to_others(resource.site)
-        or (resource.directory and looks_in_its_directory)
-        or _is_meant_to_lie_beside(trace, resource)
-        or _is_source_in_a_chosen_place(resource)
-        or (is_closed_early and _is_tested_after_close(trace, resource))
+def _removal(editor: Editor, trace: Trace, resource: Resource, name: str) -> list[str]:
+    """Write the removal. Code that is not known may have moved or removed the file itself."""
+    uses = (use for use in trace.uses if paths.mentions(use.path, resource.path))
+    if (
+        not any(use.access in ("pass", "run") for use in uses)
+        and resource not in trace.path_escaped
+    ):
+        return [f"{editor.spell('os.unlink')}({name}.name)"]
+    if editor.index.settings.target_version >= (3, 8):
+        return [f"{editor.spell('pathlib.Path')}({name}.name).unlink(missing_ok=True)"]
+    return [
+        f"with {editor.spell('contextlib.suppress')}(FileNotFoundError):",
+        f"\t{editor.spell('os.unlink')}({name}.name)",
+    ]
+
+
+def _last_need(block: Block, first: int, last: int, reach: Reach) -> int | None:
+    """Give the last of these statements that needs the handle open, if any does."""
+    if reach.of_kind("escape") or any(touch.member == "closed" for touch in reach.touches):
+        return last
+    found = (block.find(touch.site) for touch in reach.of_kind("write", "use", "enter"))
+    return max(
+        (index for index in found if index is not None and first <= index <= last), default=None
     )
 
 
-def _is_given_to_others(call: Site) -> bool:
-    """Whether a call that changes an owner or a mode is given the file, or what comes of it."""
-    scope, item = usage.scope_of(call), usage.with_item(call)
-    header = item or statement_of(call)
-    stored = [name.value for name in variables(header) if usage.is_store(header.at(name))]
-    derived = {"self"}.union(*(usage.dependents(scope, name, lazy_only=False) for name in stored))
-    calls = (statement.at(node) for statement in scope for node in statement.find(cst.Call))
-    return any(
-        derived & names_in(other) and any(word in other.text for word in _OTHER_USERS)
-        for other in calls
-    )
-
-
-def _is_meant_to_lie_beside(trace: Trace, resource: Resource) -> bool:
-    """Whether it is made beside another file, and is run or given to a call with that file."""
-    spelled = paths.pieces(resource.directory) if resource.directory else ()
-    neighbours = [piece.child for piece in spelled if isinstance(piece, Parent)]
-    for use in trace.uses if neighbours else ():
-        if paths.mentions(use.path, resource.path) and use.access in ("pass", "run"):
-            aliases = (
-                str(key[1]) for key, held in use.at.state.names.items() if held in neighbours
-            )
-            is_run = use.access == "run" or words.RUNS_CODE(use.callee)
-            if is_run or {*aliases, *map(name_of, neighbours)} & names_in(use.at.site):
-                return True
-    return False
-
-
-def _is_source_in_a_chosen_place(resource: Resource) -> bool:
-    """Code that is put in a certain directory imports or includes its neighbours there."""
-    suffix = literal(resource.arguments.get("suffix")) or ""
-    place = resource.directory
-    return bool(place and not place.tracked and suffix.endswith(_SOURCE_SUFFIXES))
-
-
-def _is_tested_after_close(trace: Trace, resource: Resource) -> bool:
-    close = trace.closed[resource][0].site
-    later = close.fragment.text[close.range[1] : close.fragment.end]
-    is_made_again = any(
-        u.access == "create" and paths.named(u.path) is resource for u in trace.uses
-    )
-    return is_made_again or any(test in later for test in _EXISTENCE_TESTS)
-
-
-def _has_relatives(trace: Trace, resource: Resource) -> bool:
-    """Whether other paths are made from the name, so that its directory matters."""
-    used = [use.path for use in trace.uses] + [removal.path for removal in trace.removals]
-    used += [path for move in trace.moves for path in (move.source, move.target)]
-    texts = [part for path in used for part in path.walk() if isinstance(part, Text)]
-    is_extended = any(
-        text.pieces.count(resource) > list(paths.temp_names(text)).count((resource, True))
-        and not any(isinstance(piece, Items) for piece in text.pieces)
-        for text in texts
-    )
-    prefix = resource.arguments.find("prefix")
-    has_its_own_place = prefix is not None and bool(re.search(r"/|_dir\b", prefix.site.text))
-    return is_extended or has_its_own_place or resource in trace.derived
-
-
-def _release_holders(editor: Editor, trace: Trace, resource: Resource) -> None:
-    """Windows could not remove the new directory while something else has the file open."""
+def _holders(
+    editor: Editor, trace: Trace, resource: Resource, first: Site, stretch: Range
+) -> tuple[list[str], list[str]]:
+    """Give the lines before the `try`, and in its `finally`, for what still has the file open."""
     collected = [found.at for found in trace.collections if found.resource is resource]
+    moments = trace.closed.get(resource) or collected
     holders = {
-        other.site: other
-        for moment in trace.closed.get(resource) or collected
-        for other in holders_of(moment.state, resource.path)
-        if other is not resource
+        h.site: h
+        for at in moments
+        for h in holders_of(at.state, resource.path)
+        if h is not resource
     }
-    require(not holders or (len(holders) == 1 and usage.with_item(resource.site)))
+    opening, closing = [], []
     for holder in holders.values():
-        require(trace.home(holder, "handle")[0].fragment is resource.site.fragment)
-        item = usage.with_item(holder.site)
-        if item and holder.label == "connect":
-            close_with_item(editor, item, resource.site)
-        else:
-            release_after_use(editor, trace, holder, resource.site)
+        call, method = trace.home(holder, "handle")[0], release_method(holder)
+        binding = binding_of(call)
+        if (
+            not binding
+            or not isinstance(binding.node, cst.Name)
+            or not method
+            or binding.fragment is not first.fragment
+        ):
+            raise NoFix
+        name, reach = binding.node.value, reach_of(editor.index, holder, binding)
+        require(not needs_it_after(reach, stretch, method))
+        require_no_earlier_value(editor, name, first)
+        views = view_names(editor, reach, stretch)
+        opening += [f"{variable} = None" for variable in (name, *views)]
+        closing += release_lines(name, method, views, is_bound=False)
+        editor.describe(changes.Release(holder, call, stretch))
+    require(len(set(opening)) == len(opening))
+    return opening, closing
 
 
-def _set_arguments(editor: Editor, resource: Resource, folder: str) -> None:
-    added = []
-    for keyword, value in (("dir", folder), ("delete", "False")):
-        if given := resource.arguments.find(keyword):
-            editor.replace(editor.extent(given.site), value)
-        else:
-            added.append(f"{keyword}={value}")
-    if added:
-        editor.add_arguments(resource.created.site, *added)
-
-
-def _can_spread(editor: Editor, header: tuple[int, int], growth: int) -> bool:
-    """Whether a one-line header would get too long, and may have its items in parentheses."""
-    start, end = header
-    width = end - editor.text.rfind("\n", 0, start) + growth
-    is_new_enough = editor.index.settings.target_version >= (3, 10)
-    return is_new_enough and width > _LONGEST_LINE and "\n" not in editor.text[start:end]
-
-
-def _precede_item(editor: Editor, item: Site, resource: Resource, directory: str) -> None:
-    statement = statement_of(item)
-    node, own = cst.ensure_type(statement.node, cst.With), cst.ensure_type(item.node, cst.WithItem)
-    require(not node.asynchronous)
-    name = dotted_name(own.asname.name).rpartition(".")[2] if own.asname else ""
-    folder = editor.free_name(f"{name or 'temp'}_dir")
-    _set_arguments(editor, resource, folder)
-    added = f"{directory} as {folder},"
-    extents = [_item_extent(editor, item.at(each)) for each in node.items]
-    start = _item_extent(editor, item)[0]
-    margin = editor.text[editor.text.rfind("\n", 0, start) + 1 : start]
-    is_parenthesised = isinstance(node.lpar, cst.LeftParen)
-    growth = len(added) + len(f" , dir={folder}, delete=False")
-    if not is_parenthesised and _can_spread(editor, (extents[0][0], extents[-1][1]), growth):
-        block = Block(editor, statement)
-        inner = f"\n{block.indent}{block.step}"
-        editor.replace((statement.range[0], extents[0][0]), f"with ({inner}")
-        for (_, end), (following, _) in pairwise(extents):
-            editor.replace((end, following), f",{inner}")
-        editor.insert(start, f"{added}{inner}")
-        editor.insert(extents[-1][1], f",\n{block.indent})")
-    elif margin.isspace():
-        editor.insert(start, f"{added}\n{margin}" if is_parenthesised else f"{added} \\\n{margin}")
+def _in_a_with(editor: Editor, trace: Trace, resource: Resource, binding: Site, item: Site) -> str:
+    statement, name = statement_of(item), dotted_name(binding.node)
+    node = cst.ensure_type(statement.node, cst.With)
+    outer, body = Block(editor, statement), Block(editor, statement.at(node.body.body[0]))
+    require(not node.asynchronous and outer.starts_its_line(outer.index))
+    reach = reach_of(editor.index, resource, binding)
+    needed = _last_need(body, 0, body.last, reach)
+    opening, releases = _holders(editor, trace, resource, statement, statement.range)
+    editor.describe(changes.RemovalAfterClose(resource, statement))
+    position = node.items.index(item.node)
+    later = node.items[position + 1 :]
+    is_needed_by_an_item = any(
+        item.at(other).contains(t.site)
+        for other in later
+        for t in reach.of_kind("write", "use", "enter")
+    )
+    if editor.index.settings.target_version >= (3, 12) and not releases:
+        editor.add_arguments(resource.site, "delete_on_close=False")
+        if needed != body.last and not is_needed_by_an_item and not reach.of_kind("release"):
+            body.insert_before(0 if needed is None else needed + 1, f"{name}.close()")
+        return "pass `delete_on_close=False`"
+    closing = ["finally:", *indented([*releases, *_removal(editor, trace, resource, name)])]
+    is_needed = needed is not None or is_needed_by_an_item
+    opening += ["try:"] if is_needed else [f"{name}.close()", "try:"]
+    if len(node.items) == 1 and not isinstance(node.lpar, cst.LeftParen):
+        _assign_in_place(editor, statement, resource, name, outer.lines(opening))
+        depth, inner = 0, []
     else:
-        editor.insert(start, f"{added} ")
+        inner = (
+            _headers(editor, outer, [name] * is_needed + _sources(editor, item, later))
+            if later
+            else []
+        )
+        depth = _split_header(editor, outer, item, resource, name, [*opening, *indented(inner)])
+    levels = dict.fromkeys(range(body.last + 1), depth + len(inner))
+    before = {}
+    if needed is not None and not inner:
+        before = {0: indented([f"with {name}:"], depth)}
+        levels.update(dict.fromkeys(range(needed + 1), depth + 1))
+    body.rewrite(before, deeper=levels)
+    outer.insert_after(outer.index, *indented(closing, depth))
+    return _MESSAGE
 
 
-def _item_extent(editor: Editor, item: Site) -> tuple[int, int]:
-    node = cst.ensure_type(item.node, cst.WithItem)
-    start, end = editor.extent(item.at(node.item))
-    return start, editor.extent(item.at(node.asname.name))[1] if node.asname else end
+def _colon(editor: Editor, statement: Site) -> int:
+    last = statement.at(
+        cst.ensure_type(statement.node, cst.With).items[-1].asname
+        or cst.ensure_type(statement.node, cst.With).items[-1].item
+    )
+    return editor.module.code.index(":", last.range[1])
 
 
-def _assignment_to_with(block: Block, call: Site, last: int, directory: str) -> None:
-    editor, statement = block.editor, block.statements[block.index]
-    if not _can_spread(editor, statement.range, 2 * len(directory)):
-        lifetime.make_with(block, call, last, before=f"{directory}, ")
-        return
-    inner = f"\n{block.indent}{block.step}"
-    start, end = editor.extent(call)
-    editor.replace((statement.range[0], start), f"with ({inner}{directory},{inner}")
-    editor.insert(end, f" as {usage.assigned_name(call)},\n{block.indent})")
-    block.open_with(block.index, last)
-
-
-def _clean_up_after_test(
-    editor: Editor, statement: Site, resource: Resource, directory: str
+def _assign_in_place(
+    editor: Editor, statement: Site, resource: Resource, name: str, opening: str
 ) -> None:
-    """Let a `unittest` case close the file, and then remove its directory."""
-    scope, node = editor.scope, statement.node
-    require(isinstance(node, cst.Assign) and node.value is resource.created.site.node)
-    target = dotted_name(cst.ensure_type(node, cst.Assign).targets[0].target)
-    require(scope and scope.owner and target.startswith("self.") and target.count(".") == 1)
-    assert scope is not None and scope.owner is not None
-    is_test_case = any("TestCase" in base for base in editor.index.classes.bases(scope.owner))
-    require(scope.name == "setUp" or (scope.name.startswith("test") and is_test_case))
-    folder = editor.free_name(f"{target.partition('.')[2].lstrip('_')}_dir")
-    _set_arguments(editor, resource, f"{folder}.name")
-    block = Block(editor, statement)
-    made = [f"{folder} = {directory}", f"self.addCleanup({folder}.cleanup)"]
-    block.rewrite({block.index: made}, {block.index: [f"self.addCleanup({target}.close)"]})
+    """Turn `with call as name:` into an assignment. A comment stays on its line."""
+    (start, end), colon = editor.extent(resource.site), _colon(editor, statement)
+    require(not editor.has_comment(end, colon))
+    editor.replace((statement.range[0], start), f"{name} = ")
+    _keep(editor, resource)
+    line_end = editor.module.code.index("\n", colon)
+    is_inline = bool(editor.module.code[colon + 1 : line_end].strip())
+    editor.replace((end, colon + 1), opening if is_inline else "")
+    if not is_inline:
+        editor.insert(line_end, opening)
+
+
+def _sources(editor: Editor, site: Site, items: Sequence[cst.WithItem]) -> list[str]:
+    found = []
+    for item in items:
+        start, end = editor.extent(site.at(item.item))
+        found.append(
+            editor.one_line(
+                start, editor.extent(site.at(item.asname.name))[1] if item.asname else end
+            )
+        )
+    return found
+
+
+def _headers(editor: Editor, block: Block, items: list[str]) -> list[str]:
+    """Write one `with` line or, since old Pythons cannot break that, one for each item."""
+    joined = f"with {', '.join(items)}:"
+    if len(block.indent + block.step * 2 + joined) <= layout.line_limit(editor.index, None):
+        return [joined] if items else []
+    return ["\t" * level + f"with {item}:" for level, item in enumerate(items)]
+
+
+def _split_header(
+    editor: Editor, block: Block, item: Site, resource: Resource, name: str, opening: list[str]
+) -> int:
+    """Write the items before this one as a `with` of their own, and give its depth."""
+    statement = block.statements[block.index]
+    items = cst.ensure_type(statement.node, cst.With).items
+    earlier = _headers(editor, block, _sources(editor, item, items[: items.index(item.node)]))
+    end = _colon(editor, statement) + 1
+    require(not editor.has_comment(statement.range[0], end))
+    call, given = resource.site, resource.arguments.find("delete")
+    start, stop = editor.extent(call)
+    if given:
+        made = (
+            editor.one_line(start, given.site.range[0])
+            + "False"
+            + editor.one_line(given.site.range[1], stop)
+        )
+    else:
+        made = editor.one_line(start, stop).removesuffix(")").rstrip()
+        made += (
+            "delete=False)"
+            if made.endswith("(")
+            else " delete=False,)"
+            if made.endswith(",")
+            else ", delete=False)"
+        )
+    lines = [*earlier, *indented([f"{name} = {made}", *opening], len(earlier))]
+    editor.replace((statement.range[0], end), block.lines(lines).removeprefix(f"\n{block.indent}"))
+    return len(earlier)
+
+
+def _assigned(editor: Editor, trace: Trace, resource: Resource, binding: Site) -> bool:
+    """Remove the file of `name = call` where its life ends. Say whether there is such a place."""
+    block, name = Block(editor, resource.site), dotted_name(binding.node)
+    reach = reach_of(editor.index, resource, binding)
+    if reach.gives_out_a_view or resource in trace.object_escaped or editor.scope.is_shared(name):
+        return False
+    closes = [statement_of(touch.site) for touch in reach.of_kind("release", "enter")]
+    if (
+        len(closes) == 1
+        and _is_in_the_next_finally(block, closes[0], name)
+        and not _holders(editor, trace, resource, closes[0], closes[0].range)[1]
+    ):
+        final = Block(editor, closes[0])
+        final.insert_after(final.index, *_removal(editor, trace, resource, name))
+        editor.describe(changes.RemovalAfterClose(resource, closes[0]))
+        return True
+    last = life_span(editor, block, trace, resource, reach)
+    if last is None or last == block.index:
+        return False
+    first, stretch = block.index + 1, block.extent(block.index, last)
+    opening, releases = _holders(editor, trace, resource, block.statements[block.index], stretch)
+    needed = _last_need(block, first, last, reach)
+    opening += ["try:", f"\twith {name}:"] if needed is not None else [f"{name}.close()", "try:"]
+    closing = ["finally:", *indented([*releases, *_removal(editor, trace, resource, name)])]
+    levels = {
+        index: 1 + (needed is not None and index <= needed) for index in range(first, last + 1)
+    }
+    block.rewrite(after={block.index: opening, last: closing}, deeper=levels)
+    end = block.statements[last]
+    editor.describe(
+        changes.RemovalAfterClose(resource, end),
+        changes.EarlierEnd(resource, resource.site, end, closes=False),
+    )
+    return True
+
+
+def _is_in_the_next_finally(block: Block, close: Site, name: str) -> bool:
+    following = block.statements[block.index + 1] if block.index < block.last else None
+    if not following or not isinstance(following.node, cst.Try) or not following.node.finalbody:
+        return False
+    return (
+        close.block == following.at(following.node.finalbody.body)
+        and close.text == f"{name}.close()"
+    )
+
+
+def _register_removal(editor: Editor, resource: Resource) -> None:
+    """Have the end of the test, of an exit stack, or of the file object remove the file."""
+    call = resource.site
+    outer = call_on(call)
+    entering = dotted_name(cst.ensure_type(outer.node, cst.Call).func) if outer else ""
+    owner, _, method = entering.rpartition(".")
+    made = outer if outer and method in ("enter_context", "enterContext") else call
+    binding = binding_of(made)
+    if not binding or with_item(made) or (editor.function and editor.function.is_class):
+        raise NoFix
+    name, block, unlink = dotted_name(binding.node), Block(editor, made), editor.spell("os.unlink")
+    if made != call or is_in_a_test_case(editor):
+        register = f"{owner}.callback" if method == "enter_context" else "self.addCleanup"
+        block.insert_after(
+            block.index, f"{register}({unlink}, {name}.name)", f"{register}({name}.close)"
+        )
+        editor.describe(
+            changes.Unprovable(
+                "the file now outlasts its `close()`, and must still be there at the end"
+            )
+        )
+    else:
+        block.insert_after(
+            block.index, f"{editor.spell('weakref.finalize')}({name}.file, {unlink}, {name}.name)"
+        )
+        editor.describe(
+            changes.Unprovable(
+                "the file is now removed when it is collected, not when it is closed"
+            )
+        )

@@ -182,16 +182,6 @@ SET_UP = ("setUpClass", "setup_class", "setUp", "asyncSetUp", "setup", "setup_me
 TEAR_DOWN = ("asyncTearDown", "tearDown", "teardown_method", "teardown")
 CLASS_TEAR_DOWN = ("tearDownClass", "teardown_class")
 
-EAGER_ATTRIBUTES = _under("", "size shape width height mode format name")
-EAGER_CALLS = EAGER_ATTRIBUTES | _under(
-    "",
-    "read readline readlines write writelines writestr fetchall fetchone fetchmany namelist "
-    "getnames run tell tolist item copy loads load decode "
-    "len int float str bool bytes sum min max sorted list tuple set dict all any getsize "
-    "read_text read_bytes write_text write_bytes exists listdir stat",
-)
-"""Calls and attributes whose result no longer needs the file that it came from."""
-
 
 CATCH_ALL = frozenset({"Exception", "BaseException"})
 _FILE_ERRORS = frozenset(
@@ -208,3 +198,17 @@ ENTER_A_CONTEXT = _under("", "enter_context enter_async_context enterContext ent
 
 
 FILE_REMOVAL_METHODS = _under("", "remove unlink")
+
+
+EAGER_CALLS = _under(
+    "",
+    "size shape width height mode format name "
+    "read readline readlines write writelines writestr fetchall fetchone fetchmany namelist "
+    "getnames run tell tolist item copy loads load "
+    "len int float str bool bytes sum min max sorted list tuple set dict all any getsize "
+    "read_text read_bytes write_text write_bytes exists listdir stat",
+)
+"""Unknown calls and attributes whose result is taken not to keep a file that it came from."""
+TEST_CASES = _under("unittest.", "TestCase IsolatedAsyncioTestCase") | _under(
+    "django.test.", "TestCase SimpleTestCase TransactionTestCase"
+)

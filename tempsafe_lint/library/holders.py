@@ -31,7 +31,14 @@ HOLDERS: tuple[Holder, ...] = (
         "pyarrow.OSFile",
     ),
     # Models and data sets
-    Holder("onnxruntime.InferenceSession", "del", keyword="path_or_bytes", context_manager=False),
+    Holder(
+        "onnxruntime.InferenceSession",
+        "del",
+        keyword="path_or_bytes",
+        context_manager=False,
+        refuses_writers=True,
+        kept_by_errors=True,
+    ),
     *_spelled(
         Holder("safetensors.safe_open", "del", keyword="filename"),
         "safetensors.numpy.safe_open",
@@ -79,7 +86,9 @@ HOLDERS: tuple[Holder, ...] = (
         ),
         "sqlalchemy.engine.create_engine",
     ),
-    *_spelled(Holder("shelve.open", keyword="filename"), "shelve.DbfilenameShelf"),
+    *_spelled(
+        Holder("shelve.open", keyword="filename", close_may_fail=True), "shelve.DbfilenameShelf"
+    ),
     Holder("dbm.open", keyword="file"),
     *_spelled(Holder("dbm.gnu.open"), "dbm.ndbm.open", "dbm.sqlite3.open"),
     Holder("duckdb.connect", keyword="database", views=("cursor", "execute")),

@@ -33,6 +33,12 @@ class Holder(NamedTuple):
     """Whether it opens the file for writing, whatever its other arguments."""
     archive_suffix: str = ""
     """A file with this suffix is held without `needs`, and is released by `close()`."""
+    refuses_writers: bool = False
+    """Whether Windows lets it open a file only when nothing has that open for writing."""
+    kept_by_errors: bool = False
+    """Whether the traceback of an error from one of its methods keeps it, and so the file."""
+    close_may_fail: bool = False
+    """Whether `close()` does work that can raise, which the collector would only warn of."""
 
 
 SLICE = "[:]"

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 
-from tempsafe_lint.findings import Finding, Note, Span
+from tempsafe_lint.findings import UNSAFE, Finding, Note, Span
 from tempsafe_lint.report.concise import heading
 from tempsafe_lint.report.file_report import FileReport
 from tempsafe_lint.report.text import BLUE, CYAN, RED, paint, printable
@@ -45,6 +45,8 @@ def _block(report: FileReport, finding: Finding, colour: bool) -> Iterator[str]:
         yield f"{gutter(sign='=')} {printable(finding.consequence)}"
     if advice := _advice(finding):
         yield f"{gutter(sign='=')} {paint('help', CYAN, colour)}: {printable(advice)}"
+    if finding.fix and (risk := finding.fix.message.partition(UNSAFE)[2]):
+        yield f"{gutter(sign='=')} {paint('unsafe', CYAN, colour)}: {printable(risk)}"
     yield ""
 
 

@@ -41,6 +41,7 @@ from functools import partial
 import libcst as cst
 
 from tempsafe_lint.fixes.blocks import statement_of
+from tempsafe_lint.fixes.changes import Unprovable
 from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Move, Trace
@@ -92,7 +93,7 @@ def _may_be_temporary(root: Symbol) -> bool:
 
 
 def _use_move(editor: Editor, call: Site) -> str:
-    editor.safe = False
+    editor.describe(Unprovable("`shutil.move` is not atomic where it has to copy"))
     node = cst.ensure_type(call.node, cst.Call)
     require(not any(argument.keyword or argument.star for argument in node.args))
     mover = editor.spell("shutil.move")

@@ -60,7 +60,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 "It leaks (OSError: Too many open files), and Windows cannot remove the file.",
                 "close it with `os.close`, or wrap it with `os.fdopen`",
                 [(closes[0].site, "closed only here")] if closes else [],
-                None if closes else partial(close_descriptor, call=call),
+                None if closes else partial(close_descriptor, resource=resource, call=call),
                 about=[identity(resource)],
             )
 

@@ -34,22 +34,24 @@ Unsafe: `mkstemp`, with its descriptor closed. The file then exists, and only it
 So there is a fix only where the function itself opens the name for writing, and does not test it.
 """
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
 import libcst as cst
 
+from tempsafe_lint.fixes.changes import Unprovable
 from tempsafe_lint.fixes.descriptors import unpack_and_close
 from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace, Use
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.library.calls import EXISTENCE_TESTS, OPENERS
 from tempsafe_lint.rules.leaks import lies_in_a_temp_directory
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.source.fragment import Site
-
-_TESTS = ("exists", "lexists", "isfile", "is_file")
+from tempsafe_lint.source.syntax import arguments_of, literal_text
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
@@ -96,9 +98,23 @@ def _use_mkstemp(editor: Editor, call: Site, uses: list[Use]) -> str:
     require(all(use.access not in ("create", "mkdir") for use in uses))
     require(all(exact for use in uses for _, exact in paths.temp_names(use.path)))
     require(any(use.access == "write" for use in uses))
-    require(not editor.scope or editor.index.words_in(editor.scope).isdisjoint(_TESTS))
+    require(
+        not editor.function or editor.index.words_in(editor.function).isdisjoint(EXISTENCE_TESTS)
+    )
+    if any(use.access == "move" for use in uses):  # `mkstemp` would publish it as 0600
+        return _create_exclusively(editor, next(use for use in uses if use.access == "write"))
     name = call.at(cst.ensure_type(call.node, cst.Call).func)
     arguments = editor.source(call)[name.range[1] - call.range[0] :]
     unpack_and_close(editor, call, editor.spell("tempfile.mkstemp") + arguments)
-    editor.safe = False
+    editor.describe(Unprovable("the file now exists, and only its owner can read it"))
     return "use `mkstemp`"
+
+
+def _create_exclusively(editor: Editor, write: Use) -> str:
+    opening = write.at.site
+    given = (argument.value for argument in arguments_of(opening.node))
+    modes = [opening.at(node) for node in given if re.fullmatch("w[bt+]*", literal_text(node))]
+    require(write.callee in OPENERS and len(modes) == 1)
+    editor.replace(modes[0], modes[0].text.replace("w", "x"))
+    editor.describe(Unprovable("opening it now fails if the name has been taken"))
+    return "open it with mode `x`"

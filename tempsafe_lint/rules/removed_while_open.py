@@ -77,6 +77,6 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 "On Windows this raises PermissionError (WinError 32 or 5).",
                 "close it first",
                 [(call, "opened here")],
-                partial(close_first, holder=holder, moment=at),
+                partial(close_first, trace=trace, holder=holder, moment=at),
                 about=[identity(holder)],
             )

@@ -66,13 +66,14 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         state = use.at.state
         if use.access not in _OPENS or not state.windows:
             continue
+        row = index.library.holders.get(use.callee)
         for resource, exact in paths.temp_names(use.path):
             status = state.statuses.get(resource)
             if not (exact and status and status.open and not status.removed):
                 continue
             if (
                 resource.kind == "NamedTemporaryFile"
-                and resource.deletes_on_close
+                and (resource.deletes_on_close or (row and row.refuses_writers))
                 and is_ordinary(use.at, strict=index.settings.strict)
             ):
                 verb = "opened" if use.access in ("read", "write") else "passed on"
@@ -80,7 +81,9 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                     resource.created.site,
                     f"{temp_thing(resource)} is {verb} by name while it is still open",
                     "On Windows, opening it again raises PermissionError (Errno 13).",
-                    "create it with `delete=False` in a `TemporaryDirectory`",
+                    "create it with `delete=False`, close it first, and remove it in a `finally`"
+                    if resource.deletes_on_close
+                    else "close it first",
                     [(use.argument, f"{verb} by name here")],
-                    partial(allow_reopening, trace=trace, resource=resource),
+                    partial(allow_reopening, trace=trace, resource=resource, use=use),
                 )

@@ -23,7 +23,7 @@ class Report(NamedTuple):
     help: str
     notes: Sequence[tuple[Site, str]] = ()
     fix: Callable[[Editor], str] | None = None
-    """Makes the edits and says what they do, or raises `NoFix`."""
+    """Makes the edits, describes them to the editor and names them, or raises `NoFix`."""
     cause: Hashable = None
     """Reports with the same code and cause are one finding. The default is the site."""
     about: Sequence[Hashable] = ()

@@ -32,6 +32,7 @@ Unsafe: the file is opened in text mode. Reads then give text too.
 from collections.abc import Iterator
 from functools import partial
 
+from tempsafe_lint.fixes.changes import Unprovable
 from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import Resource
@@ -61,10 +62,10 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
 
 
 def _use_text_mode(editor: Editor, trace: Trace, resource: Resource) -> str:
-    editor.safe = False
+    editor.describe(Unprovable("reads now give text too"))
     require(resource.is_temporary and not resource.arguments.positional)
     require(not resource.arguments.find("mode"))
     require(not any(t.resource is resource and t.action == "write" for t in trace.transfers))
-    require(not editor.scope or "decode" not in editor.index.words_in(editor.scope))
+    require(not editor.function or "decode" not in editor.index.words_in(editor.function))
     editor.add_arguments(resource.created.site, f"mode={editor.quoted('w+')}")
     return "open it in text mode"

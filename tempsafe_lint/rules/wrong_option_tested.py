@@ -27,6 +27,7 @@ from functools import partial
 
 import libcst as cst
 
+from tempsafe_lint.fixes.changes import Unprovable
 from tempsafe_lint.fixes.editor import Editor
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.index.module_index import ModuleIndex
@@ -68,6 +69,6 @@ def _options(arm: Site, owner: str) -> set[str]:
 
 
 def _test_instead(editor: Editor, subject: Site, option: str) -> str:
-    editor.safe = False
+    editor.describe(Unprovable("it may be the use, and not the test, that was mistyped"))
     editor.replace(subject, option)
     return f"test `{option}`"

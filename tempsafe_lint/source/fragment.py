@@ -61,6 +61,10 @@ class Fragment:
             self.body = cst.ensure_type(self.body[0], cst.If).body.body
 
     @property
+    def root(self) -> cst.Module:
+        return self._tree
+
+    @property
     def expression(self) -> cst.BaseExpression:
         """The value of an expression, or of the assignment with which the fragment starts."""
         first = cst.ensure_type(self.body[0], cst.SimpleStatementLine).body[0]
@@ -96,7 +100,11 @@ class Fragment:
 
     def parent(self, node: cst.CSTNode) -> cst.CSTNode | None:
         parent = self._layout.parents.get(node)
-        return None if node in self.body or parent is self._tree else parent
+        return None if node in self._top or parent is self._tree else parent
+
+    @cached_property
+    def _top(self) -> frozenset[cst.CSTNode]:
+        return frozenset(self.body)
 
     def descendants(self, node: cst.CSTNode) -> Sequence[cst.CSTNode]:
         """List a node and all below it, in source order."""

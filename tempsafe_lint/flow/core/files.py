@@ -29,12 +29,15 @@ from tempsafe_lint.flow.domain.values import (
     name_of,
     options_of,
 )
+from tempsafe_lint.library import lending
 from tempsafe_lint.library.calls import Access, Kind
 from tempsafe_lint.source.fragment import Site
 
-_WRITES = frozenset({"write", "writelines", "writerow", "writerows", "writeheader"})
-_READS = frozenset({"read", "readline", "readlines", "readinto", "read1", "__next__"})
-METHODS = _WRITES | _READS | {"close", "cleanup", "dispose", "flush", "seek", "__exit__"}
+METHODS = (
+    lending.WRITING_METHODS
+    | lending.READING_METHODS
+    | {"close", "cleanup", "dispose", "flush", "seek", "__exit__"}
+)
 
 
 def add(m: Machine, key: object, make: Callable[[], Resource], *, is_open: bool) -> Resource:
@@ -218,6 +221,8 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
         return NONE
     if name == "__enter__":
         return entered(receiver)
+    if not m.status(resource).open:
+        m.record(m.trace.late_uses, m.now(call.site))
     if row:
         if name in row.views:
             return Wrapper("view", handle)
@@ -226,17 +231,17 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
         return None
     if name == "fileno":
         return Handle(resource, "fileno")
-    if name in _WRITES or name in _READS:
+    if name in lending.WRITING_METHODS or name in lending.READING_METHODS:
         m.may_raise(call.site)
         data = call.get(0) or NONE
         if name == "writelines" and isinstance(data, Items) and data.values:
             data = data.values[0]
-        if name in _WRITES and data == Const(b""):
+        if name in lending.WRITING_METHODS and data == Const(b""):
             return Const(0)
         writes_rows = isinstance(receiver, Wrapper) and receiver.role == "rows"
         is_text = writes_rows or paths.form_of(data) == "str"
         action: Literal["write", "write text"] = "write text" if is_text else "write"
-        transfer(m, receiver, "read" if name in _READS else action, call.site)
+        transfer(m, receiver, "read" if name in lending.READING_METHODS else action, call.site)
     elif name in ("flush", "tell", "truncate"):
         if name != "tell" or not resource.binary:
             m.change(resource, unflushed=None)

@@ -28,8 +28,6 @@ from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import EAGER_CALLS, PROCESS_RESULTS
 from tempsafe_lint.source.fragment import Site
 
-_KEEP_NOTHING = EAGER_CALLS - {"decode"}  # a decoded name is still that name
-
 
 def reach(state: State, roots: Iterable[Value]) -> Iterator[Value]:
     """Yield the tracked values that can be reached from `roots`, also through attributes."""
@@ -88,13 +86,9 @@ def holders_of(state: State, path: Value) -> tuple[Resource, ...]:
             resource in alive
             or status.attached
             or resource.outlives_its_names
-            or (_is_descriptor(resource) and not status.object_escaped)
+            or (resource.is_a_descriptor and not status.object_escaped)
         )
     )
-
-
-def _is_descriptor(resource: Resource) -> bool:
-    return resource.kind == "mkstemp" or resource.arguments.callee == "os.open"
 
 
 def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterator[Value]:
@@ -131,7 +125,7 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
             said = m.index.facts(value.site).names
             captured = (m.state.get((value.closure, name)) for name in said)
             inner = [held for held in captured if held]
-        elif isinstance(value, Symbol) and value.name not in _KEEP_NOTHING:
+        elif isinstance(value, Symbol) and value.name not in EAGER_CALLS:
             keeps_paths = keeps_paths and (paths_too or value.keeps_paths)
             inner = [given for given in value.arguments or () if given is not m.instance]
             if isinstance(value.base, Symbol) and paths_too:
@@ -265,7 +259,7 @@ def collect(m: Machine, site: Site) -> None:
     alive = None
     for resource, status in m.state.statuses.items():
         is_kept = status.object_escaped or status.attached or resource.outlives_its_names
-        if not status.open or is_kept or _is_descriptor(resource):
+        if not status.open or is_kept or resource.is_a_descriptor:
             continue
         alive = referenced(m.state) if alive is None else alive
         if resource not in alive and resource not in m.frame.pinned:

@@ -162,6 +162,8 @@ class Trace:
     collections: list[Collection] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
     releases: list[Release] = field(default_factory=list)
+    late_uses: list[Moment] = field(default_factory=list)
+    """Where a method of a closed object is called."""
     ends: list[State] = field(default_factory=list)
     """The paths on which the entry ended."""
 

@@ -163,6 +163,11 @@ class Resource(Value):
         return self.kind not in ("file", "holder")
 
     @property
+    def is_a_descriptor(self) -> bool:
+        """Whether it is only a number, which no collector closes."""
+        return self.kind == "mkstemp" or self.arguments.callee == "os.open"
+
+    @property
     def outlives_its_names(self) -> bool:
         return self.holder is not None and self.holder.in_a_cycle
 

@@ -12,7 +12,7 @@ import libcst as cst
 from tempsafe_lint.flow.domain.values import Class, Const, Function, Value
 from tempsafe_lint.flow.index.facts import Facts
 from tempsafe_lint.library import words
-from tempsafe_lint.library.calls import SET_UP
+from tempsafe_lint.library.calls import SET_UP, TEST_CASES
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import descendants, dotted_name
 
@@ -55,6 +55,11 @@ class Classes:
             for kind in self.lineage(owner)
             for name in self.bases(kind)
         )
+
+    def is_a_test_case(self, owner: Definition) -> bool:
+        """Whether a class is known to derive from `unittest.TestCase`."""
+        names = (name for kind in self.lineage(owner) for name in self.bases(kind))
+        return any(self._index.meaning(name) in TEST_CASES for name in names)
 
     def methods(self, owner: Definition) -> dict[str, Definition]:
         return {

@@ -1,0 +1,85 @@
+"""Whether code of this module may go on after a function has returned, or has raised."""
+
+from __future__ import annotations
+
+import re
+from itertools import takewhile
+
+import libcst as cst
+
+from tempsafe_lint.flow.index import roles
+from tempsafe_lint.flow.index.memoize import memoized
+from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.flow.index.scopes import scope_of
+from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.outline import Definition
+from tempsafe_lint.source.syntax import callee_name
+
+_GUARDS = frozenset({"try", "with"})
+_ONLY_CLEAN_UP = frozenset({"close", "cleanup", "os.unlink", "unlink", "pathlib.Path", "os.chdir"})
+_CALLED = re.compile(r"\w+\(")
+
+
+def _uses(index: ModuleIndex, function: Definition) -> list[int]:
+    """Find the mentions of a function, or of the class whose special method it is."""
+    is_special = function.owner and function.name.startswith("__") and function.name.endswith("__")
+    named = function.owner if is_special and function.owner else function
+    header = index.module.outline.line_end(named.start)
+    return [at for at in index.module.mentions(named.name) if not named.start <= at < header]
+
+
+def is_called(index: ModuleIndex, function: Definition | None) -> bool:
+    """Whether the module mentions a function, or gives it to a decorator that may call it."""
+    return function is not None and (
+        bool(_uses(index, function)) or _is_wrapped_here(index, function)
+    )
+
+
+def _is_wrapped_here(index: ModuleIndex, function: Definition) -> bool:
+    return not roles.decorators(index, function).isdisjoint(index.module.outline.top_level)
+
+
+def may_be_caught(index: ModuleIndex, site: Site) -> bool:
+    """Whether code of this module may run while, or after, an exception from `site` is handled.
+
+    Callers in other modules are taken not to count on what a failed call leaves behind.
+    """
+    return _is_guarded(index, site) or _has_a_guarded_caller(
+        index, scope_of(index, site).definition
+    )
+
+
+@memoized
+def _has_a_guarded_caller(index: ModuleIndex, first: Definition | None) -> bool:
+    outline, pending = index.module.outline, [first] if first else []
+    for function in pending:  # it grows
+        if _is_wrapped_here(index, function) or function.is_class:
+            return True
+        for offset in _uses(index, function):
+            caller = outline.definition_at(offset)
+            where = (caller.start, caller.end) if caller else outline.statement_at(offset)
+            if not where or (caller and caller.is_class):
+                return True
+            if not _CALLED.match(index.module.text, offset) or not _GUARDS.isdisjoint(
+                index.module.words(*where)
+            ):
+                return True  # it is passed as a value, or the caller has a `try` or a `with`
+            if caller and caller not in pending:
+                pending.append(caller)
+    return False
+
+
+def _is_guarded(index: ModuleIndex, site: Site) -> bool:
+    scope = scope_of(index, site)
+    for around in takewhile(lambda found: found != scope.root, site.ancestors()):
+        node = around.node
+        if isinstance(node, cst.Try | cst.TryStar) and around.at(node.body).contains(site):
+            closing = node.finalbody and around.at(node.finalbody).find(cst.Call)
+            callees = (scope.callee(around.at(call)) or callee_name(call) for call in closing or ())
+            if node.handlers or not _ONLY_CLEAN_UP.issuperset(callees):
+                return True
+        elif isinstance(node, cst.With) and around.at(node.body).contains(site):
+            items = (around.at(item.item) for item in node.items)
+            if not all(map(scope.is_a_plain_file, items)):
+                return True
+    return False
