@@ -1,0 +1,1 @@
+"""Tests of the values, states and paths that the interpreter computes with."""
