@@ -14,7 +14,6 @@ from tempsafe_lint.flow.domain.values import (
     WORKING_DIRECTORY,
     Choice,
     Const,
-    Handle,
     Items,
     Origin,
     Ref,
@@ -74,7 +73,7 @@ def contains(container: Value, member: Value) -> Value:
 
 def decide(m: Machine, value: Value) -> bool:
     """Give a value's truth on this path. If it can have either, fork."""
-    if isinstance(value, Text) and value.parts and _known(m, value) is None:
+    if isinstance(value, Text) and _known(m, value) is None:
         value = value.parts[0]
     value = platforms.by_name(value) or value
     if isinstance(value, Test) and value.operator == "not":
@@ -131,7 +130,7 @@ def _known(m: Machine, value: Value) -> bool | None:
             if is_bare and value.parts and value.pieces[0] not in (WORKING_DIRECTORY, TEMP_ROOT)
             else True
         )
-    if isinstance(value, Handle) or not isinstance(value, (Symbol, Choice, Test, Ref)):
+    if not isinstance(value, (Symbol, Choice, Test, Ref)):
         return True
     if value in facts:
         return facts[value]
