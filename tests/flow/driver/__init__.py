@@ -1,0 +1,1 @@
+"""Tests of the driver, which chooses what is run and from where."""
