@@ -34,10 +34,10 @@ def evaluate(
     m = Interpreter(index, None)
     m.frame = Frame(fragment, scope, role="module")
     state = State()
-    for name in index.module.assignments(scope) if scope and scope.is_class else ():
-        if name in index.module.code[start:end].partition("=")[2]:
-            member = index.classes.member(scope, name) if scope else None
-            state.set((m.frame, name), member or Symbol(name))
+    if scope:
+        for name in index.module.assignments(scope):
+            if name in index.module.code[start:end].partition("=")[2]:
+                state.set((m.frame, name), index.classes.member(scope, name) or Symbol(name))
     outcomes = m.explore(state, lambda: expressions.evaluate(m, fragment.expression))
     values = [_settled(value) for _, value in outcomes if value]
     return either(values) if values else None

@@ -127,8 +127,9 @@ def _argument(m: Machine, function: Definition, parameter: cst.Param) -> Value:
         if name == "argv":
             return Symbol(name, Origin.COMMAND_LINE)
         given = Symbol(name, Origin.PARAMETER, default=default)
-        is_a_place = default and (paths.in_temp_root(default) or _is_scratch_name(name, default))
-        return either((given, default)) if default and is_a_place else given
+        if default and (paths.in_temp_root(default) or _is_scratch_name(name, default)):
+            return either((given, default))
+        return given
 
     return m.here(parameter, make)
 

@@ -113,7 +113,7 @@ class Scenario:
                 gives_a_resource=trace.exports or bool(stored) or any(map(_leaves_something, ends)),
                 removes_trees=any(map(_depends_on_callers, removals)),
             )
-        if not self.owner or not m.instance:
+        if not m.instance:
             return
         self._note_stored(ends, method, stored)
         if depth and not roles.is_test(method):
@@ -213,10 +213,9 @@ class Scenario:
     ) -> list[State]:
         """Turn the ends of a method into starts of the next, without what others may change."""
         starts = [state.copy() for state in ends if not _raises(state)]
-        in_order = follower is None or roles.is_test(follower)
         for state in starts:
             state.exit, state.recovered, state.guards = None, None, frozenset()
-            if not in_order and follower:
+            if follower and not roles.is_test(follower):
                 self._havoc(state, method, follower)
         starts = self.m.merge(starts)
         if len(starts) > MOST_STARTS:
