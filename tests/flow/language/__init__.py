@@ -1,0 +1,1 @@
+"""Tests of the meaning given to expressions and statements."""
