@@ -135,7 +135,7 @@ def enter(m: Machine, manager: Value, site: Site) -> tuple[Value, Value]:
         before = m.state.cwd.path if m.state.cwd else WORKING_DIRECTORY
         disk.change_directory(m, Argument(manager.inner, site), site)
         return Wrapper("chdir", before), manager.inner
-    if isinstance(manager, Instance) and manager.definition:
+    if isinstance(manager, Instance):
         return manager, calls.call_method(m, manager, "__enter__", Arguments(site))
     return manager, files.entered(manager)
 
