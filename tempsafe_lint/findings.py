@@ -70,9 +70,10 @@ class CutShort(NamedTuple):
 
 
 class Harm(NamedTuple):
-    """A deletion of what the code has not made, or a use of a closed object, in one function."""
+    """A deletion of what the code has not made, or a use of a closed object."""
 
     scope: str
+    """The top-level function or class."""
     what: str
 
 

@@ -67,7 +67,13 @@ class Trial:
         if not extra and not harmed:
             return after, set()
         scopes = Counter(finding.scope for finding in batch)
-        failed = harmed | {scope for _, scope in extra}
+        failed = {scope for _, scope in extra}
+        outermost = Counter(finding.scope.partition(".")[0] for finding in batch)
+        failed.update(
+            scope
+            for scope in scopes
+            if scope.partition(".")[0] in harmed and outermost[scope.partition(".")[0]] == 1
+        )
         alone = {
             finding for finding in batch if finding.scope in failed and scopes[finding.scope] == 1
         }

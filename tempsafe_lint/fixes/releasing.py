@@ -23,7 +23,7 @@ from tempsafe_lint.fixes.objects import (
 )
 from tempsafe_lint.flow.domain.events import Moment, Removal, Trace
 from tempsafe_lint.flow.domain.values import Resource
-from tempsafe_lint.flow.index.reach import Reach
+from tempsafe_lint.flow.index.reach import Reach, Touch
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, runs_code, scope_of
 from tempsafe_lint.library import words
 from tempsafe_lint.source.fragment import Site
@@ -95,13 +95,14 @@ def _release_after_use(
 ) -> None:
     """Release a variable's holder at the end of the innermost block that will do."""
     block, method = Block(editor, call), release_method(holder)
+    is_a_later_item = place and with_item(call) and statement_of(place) == statement_of(call)
     while True:
-        last = _last_before(block, place)
+        last = block.index if is_a_later_item else _last_before(block, place)
         if method == "del":  # it can hold no lock, so the block need be no longer than its uses
             used = (block.find(touch.site) for touch in reach.touches)
             last = min(last, max([block.index, *(index for index in used if index is not None)]))
         stretch = block.extent(block.index, last)
-        followers = editor.scope.followers(block.statements[last])
+        followers = [] if is_a_later_item else editor.scope.followers(block.statements[last])
         skipped = list(takewhile(lambda site: not (place and site.contains(place)), followers))
         is_needed = needs_it_after(reach, stretch, method)
         owner = block.owner
@@ -118,10 +119,8 @@ def _release_after_use(
         ):
             break
         block = Block(editor, owner)
-    require(not is_needed and not (place and block.find(place) == block.index))
-    if isinstance(with_item(call), Site) and (
-        holder.holder is None or holder.holder.context_manager
-    ):
+    require(not is_needed and (is_a_later_item or not (place and block.find(place) == block.index)))
+    if with_item(call) and (holder.holder is None or holder.holder.context_manager):
         raise NoFix  # its own block closes it, so the removal is inside that
     editor.describe(changes.Release(holder, call, stretch, skipped))
     _write_release(editor, block, last, holder, call, reach, handler)
@@ -176,14 +175,20 @@ def _write_release(
 
 def needs_it_after(reach: Reach, stretch: Range, method: str) -> bool:
     """Whether the code plainly uses a holder, or a view that keeps its file, after a stretch."""
+    scope = reach.scope
+    may_leave = scope.facts.yields or any(node.value for node in scope.facts.find(cst.Return))
+
+    def is_plain(touch: Touch) -> bool:
+        return may_leave or not scope.is_deferred(touch.site)
+
     if method != "del":
-        return bool(reach.needed_after(stretch)) or reach.gives_out_a_view
+        return reach.gives_out_a_view or any(map(is_plain, reach.needed_after(stretch)))
     names = {dotted_name(view.binding.node) for view in reach.views if view.holds_the_file}
     own = (t for t in reach.touches if t.is_direct or dotted_name(t.site.node) in names)
     return reach.gives_out_a_view or any(
         reach.scope.may_follow(t.site, stretch, reach.binding)
         for t in own
-        if t.site != reach.binding
+        if t.site != reach.binding and is_plain(t)
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 import libcst as cst
 
@@ -13,7 +14,7 @@ from tempsafe_lint.fixes.lifetime import add_test_cleanup
 from tempsafe_lint.fixes.objects import assigned_name, call_on, outlives, with_item
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import Resource
-from tempsafe_lint.flow.index.reach import derived_names
+from tempsafe_lint.flow.index.reach import derived_names, gives_plain_data
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import EXISTENCE_TESTS
 from tempsafe_lint.source.fragment import Site
@@ -48,13 +49,22 @@ def add_removal(editor: Editor, trace: Trace, resource: Resource, call: Site) ->
         for m in scope.mentions(other)
         if not scope.is_binding(m) and m.range[0] > call.range[1]
     ]
-    require(reads and not any(read.enclosing(cst.Return, cst.Yield) for read in reads))
+    lazy = derived_names(scope, name, lazy_only=True)
+    require(
+        reads and not any(_is_given_out(read) for read in reads if dotted_name(read.node) in lazy)
+    )
     first = _first_statement_with_path(block)
     last = max([first, *(index for read in reads if (index := block.find(read)) is not None)])
     require(not outlives(scope, derived, block.extent(block.index, last)))
     remover = editor.spell("shutil.rmtree" if resource.is_directory else "os.remove")
     block.protect(first, last, [f"{remover}({path})"])
     return "remove it after its last use"
+
+
+def _is_given_out(mention: Site) -> bool:
+    """Whether a path, or something that may still need its file, is returned or yielded."""
+    kept_in = takewhile(lambda around: not gives_plain_data(around), mention.ancestors())
+    return any(isinstance(around.node, cst.Return | cst.Yield) for around in kept_in)
 
 
 def _path_spelling(resource: Resource, call: Site) -> tuple[str, str]:

@@ -362,7 +362,11 @@ def _restored_directory(change: changes.RestoredDirectory, evidence: Evidence) -
     if sum("chdir" in callee_name(call) for call in scope.facts.calls) > (2 if old else 1):
         yield "the code also changes to another directory, and may mean to stay there"
     if old is None:
-        if not scope.is_whole or is_called(index, scope.definition) or roles.has_tear_down(index):
+        if (
+            not scope.is_whole
+            or is_called(index, scope.definition)
+            or roles.has_tear_down(index, scope.definition)
+        ):
             yield "its callers may use relative paths, which then name other files"
         if _may_leave_no_directory(index, scope.definition):
             yield "`os.getcwd()` fails if earlier code has left the process in a removed directory"

@@ -30,7 +30,7 @@ def new_log():
 
 ## Fix
 
-Safe: `os.close` after the descriptor's last use.
+Safe when only known calls are given the descriptor: `os.close` after its last use.
 """
 
 from collections.abc import Iterator

@@ -16,10 +16,10 @@ import sqlite3
 import tempfile
 
 
-def count_rows(fill):
+def count_rows(script):
     with tempfile.TemporaryDirectory() as folder:
         db = sqlite3.connect(f"{folder}/rows.db")
-        fill(db)
+        db.executescript(script)
         return db.execute("select count(*) from rows").fetchone()
 ```
 
@@ -31,17 +31,19 @@ import sqlite3
 import tempfile
 
 
-def count_rows(fill):
+def count_rows(script):
     with tempfile.TemporaryDirectory() as folder:
         with contextlib.closing(sqlite3.connect(f"{folder}/rows.db")) as db:
-            fill(db)
+            db.executescript(script)
             return db.execute("select count(*) from rows").fetchone()
 ```
 
 ## Fix
 
-Safe when the holder is not used afterwards: it is closed, or its name is deleted, after its last
-use and on every path. Unsafe when a value that is made from it, and may be lazy, is used later.
+Safe when nothing that can reach the holder is used later: it is closed, or its name is deleted,
+just before the removal, together with its cursors, members and views. The traceback of an error
+from an `InferenceSession` keeps it alive, so its directory also gets `ignore_cleanup_errors=True`.
+Unsafe when the holder is given to unknown code.
 """
 
 from collections.abc import Iterator

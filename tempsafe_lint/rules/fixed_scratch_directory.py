@@ -39,8 +39,9 @@ def convert(model, write_parts):
 
 ## Fix
 
-Unsafe: the directory comes from `mkdtemp` in the same place, and the removal moves into a `finally`
-block. Other code may know the directory by its name, and a failed run no longer keeps its files.
+Unsafe in most code: the directory comes from `mkdtemp` in the same place, and its removal moves
+into a `finally` block. It is safe only where the directory is wiped first, and nothing but known
+calls run while it exists. There is no fix when anything is moved into it.
 """
 
 from collections.abc import Iterator

@@ -31,7 +31,8 @@ def spill(data):
 ## Fix
 
 Unsafe: `mkstemp`, with its descriptor closed. The file then exists, and only its owner can read it.
-So there is a fix only where the function itself opens the name for writing, and does not test it.
+So there is a fix only where the function itself opens the name for writing, and does not test it. A
+file that is renamed into place is opened with mode `x` instead, and keeps its usual permissions.
 """
 
 import re

@@ -28,8 +28,9 @@ def check(build):
 
 ## Fix
 
-Safe: a `with` statement over the rest of its life; an `ExitStack` where it is made on one branch;
-`addCleanup` in a test's `setUp`. Unsafe in a loop that calls follow, since they may still need it.
+Safe when no code can run between the new end and the function's: a `with` statement over the rest
+of its life, or an `ExitStack` where it is made on one branch. In the `setUp` of a class that is
+known to be a `unittest.TestCase`, `addCleanup`.
 """
 
 from collections.abc import Iterator

@@ -15,7 +15,7 @@ import tempfile
 
 def check(build):
     folder = tempfile.mkdtemp()
-    return build(folder).ok
+    build(folder)
 ```
 
 ## Good
@@ -26,13 +26,14 @@ import tempfile
 
 def check(build):
     with tempfile.TemporaryDirectory() as folder:
-        return build(folder).ok
+        build(folder)
 ```
 
 ## Fix
 
-Unsafe, as every new deletion is: it is removed after its last use, in a `finally` block.
-In a test's `setUp` it is registered with `addCleanup`.
+Unsafe, as every new deletion is: it is removed after its last use, in a `finally` block. In a
+test's `setUp` it is registered with `addCleanup`. There is no fix when something made from the path
+is returned, when its name is never used, or when anything is moved into it.
 """
 
 from collections.abc import Iterator

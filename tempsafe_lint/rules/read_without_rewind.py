@@ -29,7 +29,7 @@ def round_trip(data):
 
 ## Fix
 
-Safe: a `seek(0)` before the read.
+Safe when the file has only been written to: a `seek(0)` before the read.
 """
 
 from collections.abc import Iterator

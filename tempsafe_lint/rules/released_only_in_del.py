@@ -33,9 +33,9 @@ class Reader:
 
 ## Fix
 
-The body of `__del__` becomes `close()`, which `__del__` and the new context-manager methods call.
-Safe only with no base class, and a release that can be repeated. Any other release gets a flag, so
-that it runs once.
+Unsafe, since code that looks for a `close` method will now find one. The body of `__del__` becomes
+`close()`, which `__del__` and the new context-manager methods call. A release that cannot be
+repeated gets a flag, so that it runs once.
 """
 
 from collections.abc import Iterator

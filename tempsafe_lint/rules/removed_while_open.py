@@ -34,7 +34,8 @@ def save(data, path):
 
 ## Fix
 
-Unsafe: the handle is closed first. An alias or a wrapper may still need it.
+Safe when nothing that can reach the handle is used later: it is closed first. Unsafe for a handle
+in an attribute, or one that unknown code was given.
 """
 
 from collections.abc import Iterator

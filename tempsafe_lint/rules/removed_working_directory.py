@@ -39,7 +39,9 @@ def build(make):
 
 ## Fix
 
-Unsafe: the working directory is restored before the removal. Relative paths then name other files.
+Safe when no code between the new place and the old one can use a relative path: the working
+directory is restored just before the removal. Where it was never restored, that is safe only in a
+function that nothing in its module calls.
 """
 
 from collections.abc import Iterator

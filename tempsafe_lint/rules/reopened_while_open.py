@@ -6,7 +6,8 @@ to leave it alone.
 
 It is silent with `delete=False`, `delete_on_close=False` or an `opener`; when the file object
 itself is passed; when the name is only printed, logged, split or given to `stat`; and on paths that
-Windows cannot reach.
+Windows cannot reach. `onnxruntime.InferenceSession` refuses any open write handle, so for it the
+file must be closed too.
 
 ## Bad
 
@@ -24,29 +25,29 @@ def parse_text(text, parse_file):
 ## Good
 
 ```python
+import os
 import tempfile
 
 
 def parse_text(text, parse_file):
-    with (
-        tempfile.TemporaryDirectory() as source_dir,
-        tempfile.NamedTemporaryFile("w", dir=source_dir, delete=False) as source,
-    ):
-        source.write(text)
-        source.flush()
+    source = tempfile.NamedTemporaryFile("w", delete=False)
+    try:
+        with source:
+            source.write(text)
         return parse_file(source.name)
+    finally:
+        os.unlink(source.name)
 ```
 
 ## Fix
 
-Safe: the form above or, where the target is Python 3.12 or later, `delete_on_close=False`. The form
-above is unsafe when another path is derived from the name, when the file is made beside another one
-and is then run or given to a call with it, when it is source code with a `dir=`, or when its mode
-is changed, because the file moves into a private directory.
+Safe when nothing can close the file early: it stays where it is, gets `delete=False`, is closed as
+soon as its handle is no longer needed, and is removed in a `finally` block. For Python 3.12 and
+later, `delete_on_close=False` and a `close()` do the same. A variable that holds the file, such as
+a connection, is released too.
 
-A variable that holds the file, such as a connection, is released too. There is no fix
-when the code renames the file, or another onto it. A library that renames onto the name still fails
-on Windows; give it a path in a `TemporaryDirectory` instead.
+Unsafe when the file object is given to unknown code or outlives the function. There is no fix when
+the code renames or removes the file itself.
 """
 
 from collections.abc import Iterator

@@ -34,7 +34,7 @@ def size_of(data):
 
 ## Fix
 
-Safe: a `flush()` after the last write.
+Safe when the variable is that open file on every route: a `flush()` after the last write.
 """
 
 from collections.abc import Iterator

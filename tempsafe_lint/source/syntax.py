@@ -111,3 +111,7 @@ def identifiers(node: cst.CSTNode) -> set[str]:
     return {
         part.value if type(part) is cst.Name else literal_text(part) for part in descendants(node)
     }
+
+
+def has_a_call_argument(node: cst.CSTNode) -> bool:
+    return any(type(argument.value) is cst.Call for argument in arguments_of(node))

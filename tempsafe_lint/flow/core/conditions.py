@@ -59,7 +59,12 @@ def equal(left: Value, right: Value) -> Value:
     if right == Const(""):
         return negation(left)
     if left.tracked or right.tracked:
-        return Const(left == right) if not isinstance(left, Items) else Test("==", (left, right))
+        is_open = any(isinstance(side, (Items, Symbol, Choice)) for side in (left, right))
+        return (
+            Test("==", (left, right))
+            if is_open
+            else Const(paths.normal(left) == paths.normal(right))
+        )
     return platforms.compare(left, right, membership=False) or Test("==", (left, right))
 
 

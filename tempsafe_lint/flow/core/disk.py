@@ -194,8 +194,11 @@ def move(
 
 def change_directory(m: Machine, argument: Argument, site: Site) -> Value:
     path = located(m, as_path(m, argument))
+    climbs = 0
     while paths.split(paths.normal(path))[1] == ("..",) and path.tracked:
-        path = paths.parent(paths.parent(path, "str"), "str")
+        path, climbs = paths.parent(path, "str"), climbs + 1
+    for _ in range(climbs):
+        path = paths.parent(path, "str")
     m.state.cwd = (
         None
         if paths.normal(path) == (WORKING_DIRECTORY,)

@@ -83,7 +83,7 @@ def create(m: Machine, kind: Kind, call: Arguments, *, foreign: bool = False) ->
         resource.deletes_on_close = resource.self_deleting and on_close
         resource.tolerant = given("ignore_cleanup_errors") not in (None, FALSE)
         resource.binary = "b" in (literal(mode) or "") or (mode is None and not call.open_ended)
-        resource.buffered = given("buffering") in (None, Const(-1))
+        resource.buffered = _is_buffered(given("buffering"))
         if unsure or not isinstance(given("delete") or NONE, Const):  # the caller's choice
             m.trace.path_escaped.add(resource)
         return resource
@@ -93,6 +93,12 @@ def create(m: Machine, kind: Kind, call: Arguments, *, foreign: bool = False) ->
     if kind == "mkstemp":
         return Items("pair", (Handle(resource, "descriptor"), resource.path))
     return Handle(resource) if has_object else resource.path
+
+
+def _is_buffered(buffering: Value | None) -> bool:
+    """Whether a `buffering` argument is known to ask for more than a line."""
+    is_a_size = isinstance(buffering, Const) and buffering.value not in (0, 1)
+    return buffering is None or is_a_size
 
 
 def access_of(mode: Value | None) -> Access:
@@ -122,7 +128,7 @@ def open_file(m: Machine, target: Argument, mode: Value | None, call: Arguments)
     def make() -> Resource:
         resource = Resource("file", m.now(call.site), call, path, wraps=wraps)
         resource.binary = "b" in (literal(mode) or "") and call.callee != "codecs.open"
-        unbuffered = call.callee == "io.FileIO" or call.get("buffering") is not None
+        unbuffered = call.callee == "io.FileIO" or not _is_buffered(call.get("buffering"))
         resource.buffered = not unbuffered and call.get("opener") is None
         return resource
 
@@ -137,6 +143,7 @@ def open_descriptor(m: Machine, call: Arguments) -> Value:
     names = _flag_names(flags) if flags else set()
     if target is None or "O_TEMPORARY" in names:
         return m.here(call.site.node, Symbol)
+    target = target._replace(value=disk.located(m, target.value))
     known: Access = "write" if names & {"O_CREAT", "O_WRONLY"} else "pass"
     disk.use(m, target, "create" if "O_EXCL" in names else known, call)
     m.may_raise(call.site)

@@ -34,4 +34,4 @@ def _is_failing(moment: Moment) -> bool:
 
 def _harm(moment: Moment, what: str) -> Harm:
     entry = moment.functions[0] if moment.functions else None
-    return Harm(entry.dotted_name if entry else "", what)
+    return Harm(entry.outermost.name if entry else "", what)

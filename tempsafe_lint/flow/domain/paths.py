@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from tempsafe_lint.flow.domain.bounds import LONGEST_TEXT, MOST_OPTIONS
 from tempsafe_lint.flow.domain.values import (
@@ -113,6 +113,11 @@ def within(child: Pieces, directory: Pieces) -> bool:
     """Whether `child` is `directory` or lies below it. Both are in normal form."""
     if not directory or len(child) < len(directory):
         return False
+    if (
+        any(isinstance(piece, str) and "/.." in piece for piece in child[len(directory) - 1 :])
+        and child != directory
+    ):
+        return False
     last = len(directory) - 1
     if child[:last] != directory[:last]:
         return False
@@ -168,14 +173,15 @@ def temp_names(value: Value) -> Iterator[tuple[Resource, bool]]:
         for part in value.parts:
             yield from temp_names(part)
     elif isinstance(value, Text):
-        for piece, following in zip(value.pieces, (*value.pieces[1:], " "), strict=True):
+        for index, (piece, following) in enumerate(pairwise((*value.pieces, " ")), 2):
+            is_last = index == len(value.pieces)
             if isinstance(piece, Items):
                 yield from temp_names(piece)
             elif isinstance(piece, Resource) and isinstance(following, str):
-                if _ENDS_A_PATH.match(following + " " * (following is value.pieces[-1])):
+                if _ENDS_A_PATH.match(following + " " * is_last):
                     yield piece, True
                 elif following[0] in "/\\":
-                    yield piece, following == "/" and following is value.pieces[-1]
+                    yield piece, following == "/" and is_last
 
 
 def mentions(value: Value, path: Value) -> bool:

@@ -1,4 +1,4 @@
-"""What is known on one path through the code,."""
+"""What is known on one path through the code."""
 
 from __future__ import annotations
 

@@ -36,7 +36,9 @@ def evaluate(
     state = State()
     if scope:
         for name in index.module.assignments(scope):
-            if name in index.module.code[start:end].partition("=")[2]:
+            if name in index.module.words(
+                index.module.code.find("=", start, end) + 1 or start, end
+            ):
                 state.set((m.frame, name), index.classes.member(scope, name) or Symbol(name))
     outcomes = m.explore(state, lambda: expressions.evaluate(m, fragment.expression))
     values = [_settled(value) for _, value in outcomes if value]

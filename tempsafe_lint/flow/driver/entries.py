@@ -17,6 +17,7 @@ from tempsafe_lint.flow.driver import constants, reachability, scenarios
 from tempsafe_lint.flow.index.module_index import Evaluator, ModuleIndex
 from tempsafe_lint.flow.language import statements
 from tempsafe_lint.flow.language.interpreter import Interpreter
+from tempsafe_lint.library.calls import PROMPTS
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.outline import Definition, Range
@@ -26,6 +27,7 @@ T = TypeVar("T")
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _BOUND = re.compile(r"(\w+)[ \t]*(?:,[\w, \t]*)?\+?=(?!=)|\bas[ \t]+(\w+)")
+_ASKS = {name.rpartition(".")[2] for name in PROMPTS}
 _COMMON = {"os", "path", "True", "False"}
 
 
@@ -63,7 +65,7 @@ def traces(index: ModuleIndex) -> Iterator[Trace]:
                 pending.extend(c for c in reversed(callers) if c and c not in wanted)
                 wanted.update(dict.fromkeys(callers))
                 offsets.extend(index.module.mentions(exporter.name) if None in callers else ())
-        if definition.name == "__del__" and definition.owner:
+        if definition.name == "__del__" and definition.owner and not definition.is_class:
             yield scenarios.finaliser(index, definition)
     if None in wanted or index.everything:
         yield _with_needed_helpers(index, partial(_module_body, index, offsets))
@@ -121,9 +123,8 @@ def _relevant_statements(index: ModuleIndex, offsets: list[int]) -> list[Range]:
             is_triggered |= starts.popleft() >= start
         reads_arguments = module.code.find("argv", start, end) >= 0
         is_guard = (reads_arguments or module.code.startswith(("if ", "assert "), start)) and starts
-        is_triggered |= bool(is_guard) and not removed.isdisjoint(
-            _WORD.findall(module.code, start, end)
-        )
+        said = module.words(start, end) if is_guard else frozenset()
+        is_triggered |= not removed.isdisjoint(said) or bool(removed and said & _ASKS)
         if is_triggered or (found and not live.isdisjoint(module.words(start, end))):
             found.append((start, end))
             live.update(a or b for a, b in _BOUND.findall(module.code, start, end))

@@ -79,6 +79,7 @@ def _use_fixture(m: Machine, test: Definition, parameter: cst.Param) -> None:
     fixture = own or index.module.outline.top_level.get(name)
     if (
         not fixture
+        or fixture.is_class
         or roles.role(index, fixture) != "fixture"
         or not (index.everything or index.relevance.may(fixture, Effect.TRIGGERED))
     ):
@@ -141,7 +142,9 @@ def _is_scratch_name(parameter: str, default: Value) -> bool:
 
 def _default(m: Machine, node: cst.BaseExpression | None) -> Value | None:
     if isinstance(node, cst.Call) and dotted_name(node.func).endswith(("Option", "Argument")):
-        return _default(m, node.args[0].value) if node.args and not node.args[0].keyword else FALSE
+        given = (a.value for a in node.args[:1] if dotted_name(a.keyword) in ("", "default"))
+        first = next(given, None)
+        return _default(m, first) if first else FALSE
     if isinstance(node, (cst.Name, cst.SimpleString)):
         value = expressions.evaluate(m, node)
         return value if isinstance(value, Const) else None

@@ -12,7 +12,9 @@ from tempsafe_lint.flow.domain.frames import Frame
 from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import Items, Test, Value, name_of, options_of
 from tempsafe_lint.flow.driver import constants
+from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.flow.index.relevance import Effect
 from tempsafe_lint.flow.language import expressions, statements
 from tempsafe_lint.flow.language.interpreter import Interpreter
 from tempsafe_lint.library.calls import SET_UP
@@ -24,11 +26,35 @@ _ABOUT_PLATFORMS = re.compile(r"(?i)win|posix|linux|unix|platform|os\.name|mac|h
 _IMPORT_OR_SKIP = ("importorskip", "import_module")
 _SKIPS = re.compile(r"(?i)skip|xfail|only|require|win|posix|unix|linux")
 _STOPS = re.compile(r"\b(?:raise|exit|skip|skipTest)\b")
+_IF_LINE = re.compile(r"if [^\n]*")
 _FIRST_IF = re.compile(r'[\s"]*(?:super\(.*\s*)?if\b')
 
 
 def _may_be_about_platforms(index: ModuleIndex, where: Range) -> bool:
-    return index.everything or bool(_ABOUT_PLATFORMS.search(index.module.text, *where))
+    """Look for a platform's word in some code, and in the constants and functions that it names."""
+    module = index.module
+    pending, seen = [where], set[str]()
+    for start, end in pending:  # it grows
+        hits = _ABOUT_PLATFORMS.finditer(module.text, start, end)
+        if index.everything or any(module.code[hit.start()] != " " for hit in hits):
+            return True
+        for name in module.words(start, end) - seen:
+            seen.add(name)
+            pending += module.assignments(None).get(name, ())
+            function = module.outline.top_level.get(name)
+            if (
+                function
+                and not function.is_class
+                and index.relevance.may(function, Effect.GIVES_THE_PLATFORM)
+            ):
+                return True
+    return False
+
+
+@memoized
+def _module_asks_the_platform(index: ModuleIndex, _: None) -> bool:
+    tests = (hit.span() for hit in _IF_LINE.finditer(index.module.code))
+    return any(_ABOUT_PLATFORMS.search(index.module.code, *where) for where in tests)
 
 
 def _forks(index: ModuleIndex, function: Definition) -> bool:
@@ -95,7 +121,9 @@ def runs_on_windows(index: ModuleIndex, definition: Definition | None) -> bool:
         return False
     for where in module.outline.decorators(definition):
         name = module.code[where[0] : where[1]].partition("(")[0].strip()
-        if (index.everything or _SKIPS.search(name)) and _decorator_skips(index, where, name):
+        if (_SKIPS.search(name) or _may_be_about_platforms(index, where)) and _decorator_skips(
+            index, where, name
+        ):
             return False
     return not _is_only_called_elsewhere(index, definition)
 
@@ -122,7 +150,7 @@ def _set_up_skips(index: ModuleIndex, owner: Definition) -> bool:
 def _is_only_called_elsewhere(index: ModuleIndex, function: Definition) -> bool:
     """Whether each call of a private helper is under a test that Windows fails."""
     module = index.module
-    if not function.is_private or not ("platform" in module.code or "os.name" in module.code):
+    if not function.is_private or not _module_asks_the_platform(index, None):
         return False
     lines = {module.code.rfind("\n", 0, offset) + 1 for offset in module.mentions(function.name)}
     calls = [

@@ -65,7 +65,7 @@ class Globals:
         offsets = (
             at
             for at in self._global_lines
-            if name in self._module.code[at : self._module.code.find("\n", at)]
+            if name in self._module.code[at : self._module.outline.line_end(at)]
         )
         return any(name in facts.outer_names for _, facts in self._index.facts_around(offsets))
 

@@ -144,6 +144,15 @@ class ModuleIndex:
             for offset in self.module.mentions(name)
             if self._may_refer_to(function, offset, around := outline.definition_at(offset))
         )
+        if function.name == "__init__" and function.owner:  # through `super()`
+            heirs = (
+                d
+                for d in outline.definitions
+                if d.is_class and function.owner in self.classes.lineage(d)[1:]
+            )
+            found.update(
+                dict.fromkeys(filter(None, (heir.children.get("__init__") for heir in heirs)))
+            )
         return [c for c in found if c is not function and not (c and c.is_class)]
 
     def _may_refer_to(self, function: Definition, offset: int, around: Definition | None) -> bool:

@@ -12,10 +12,11 @@ import libcst as cst
 
 from tempsafe_lint.flow.index.scopes import Scope, statement_around
 from tempsafe_lint.library import lending
+from tempsafe_lint.library.calls import EAGER_CALLS
 from tempsafe_lint.source.bindings import targets_of, value_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.outline import Range
-from tempsafe_lint.source.syntax import dotted_name, variables
+from tempsafe_lint.source.syntax import callee_name, dotted_name, variables
 
 Action = Literal["label", "release", "write", "use", "enter", "escape"]
 """What a mention does. A `label` reads only the name or the truth, and `enter` is `with x:`."""
@@ -36,6 +37,7 @@ _CONTAINERS = (
     cst.DictComp,
 )
 _CONSUMERS = (cst.Expr, cst.FormattedStringExpression, cst.Index, cst.Slice, cst.CompIf, cst.Del)
+_KEEP_PATHS = lending.READ_IT_WHOLE | {"str", "bytes", "dict", "format", "copy"}
 _TESTS = (cst.If, cst.While, cst.Assert, cst.UnaryOperation)
 
 
@@ -226,7 +228,12 @@ class Reach:
             return "escape"
         callee = self.scope.callee(call)
         if callee in lending.KEEP_NOTHING or _is_an_assertion(self.scope, call.node):
-            return "write" if callee in lending.WRITE_TO_IT else "use"
+            is_the_target = (
+                callee == "shutil.copyfileobj"
+                and call.node.args[0] is not argument.node
+                and not call.node.args[0].keyword
+            )
+            return "write" if callee in lending.WRITE_TO_IT or is_the_target else "use"
         if callee in lending.PASS_IT_ON:
             is_read_whole = self._is_a_file and is_direct and callee in lending.READ_IT_WHOLE
             return "use" if is_read_whole else self._made_from(call, False)
@@ -251,13 +258,18 @@ def _is_an_assertion(scope: Scope, call: cst.Call) -> bool:
     )
 
 
-def derived_names(scope: Scope, name: str) -> set[str]:
-    """Name the variables that may be computed from one, or be given it to keep, and itself."""
+def derived_names(scope: Scope, name: str, *, lazy_only: bool = False) -> set[str]:
+    """Name the variables that may be computed from one, or be given it to keep, and itself.
+
+    With `lazy_only`, leave out what a call such as `read_text` or `len` has computed.
+    """
     found = [name]
     for current in found:  # it grows
         for mention in scope.mentions(current):
             for around in () if scope.is_binding(mention) else mention.ancestors():
-                if isinstance(around.node, cst.IndentedBlock | cst.SimpleStatementLine):
+                if isinstance(around.node, cst.IndentedBlock | cst.SimpleStatementLine) or (
+                    lazy_only and gives_plain_data(around)
+                ):
                     break
                 receivers = (
                     [around.node.func.value]
@@ -275,3 +287,10 @@ def derived_names(scope: Scope, name: str) -> set[str]:
                         and not scope.index.module.imports.get(n)
                     ]
     return set(found)
+
+
+def gives_plain_data(expression: Site) -> bool:
+    """Whether an expression's value is taken to have nothing of the paths and files in it."""
+    node = expression.node
+    is_eager = isinstance(node, cst.Call) and callee_name(node) in EAGER_CALLS - _KEEP_PATHS
+    return is_eager or isinstance(node, cst.Comparison | cst.UnaryOperation)

@@ -66,7 +66,7 @@ _SPELLINGS = {
     Effect.GIVES_THE_PLATFORM: re.compile(r"os\.name\b"),
     Effect.GIVES_A_PATH: re.compile(" / "),
 }
-_GIVES_SOMETHING = re.compile(r"return +[^ \n]|yield|(?:self|cls)\.\w+[^=\n(]*=")
+_GIVES_SOMETHING = re.compile(r"return\b *[^ \n]|yield|(?:self|cls)\.\w+[^=\n(]*=")
 _CLOSED_AT_ONCE = re.compile(r"with open\(")
 _CALL = re.compile(r"\b(\w+)\(")
 _IMPLICIT_METHODS = ("__init__", "__enter__", "__exit__")

@@ -11,7 +11,7 @@ from tempsafe_lint.flow.index.facts import Facts
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
-from tempsafe_lint.library.calls import CLASS_TEAR_DOWN, TEAR_DOWN
+from tempsafe_lint.library.calls import CLASS_TEAR_DOWN, TEAR_DOWN, TEST_CLEANUPS
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import dotted_name
 
@@ -82,9 +82,17 @@ def _function_node(index: ModuleIndex, function: Definition) -> cst.FunctionDef:
     return cst.ensure_type(index.site_of(function).node, cst.FunctionDef)
 
 
-def has_tear_down(index: ModuleIndex) -> bool:
-    """Whether the module has code that a test runner, or the process, runs at its end."""
-    names = (found.name for found in index.module.outline.definitions)
-    ends = {*TEAR_DOWN, *CLASS_TEAR_DOWN, "tearDownModule", "teardown_module", "teardown_function"}
-    said = ("fixture", "addCleanup", "atexit")
-    return not ends.isdisjoint(names) or any(word in index.module.code for word in said)
+def has_tear_down(index: ModuleIndex, function: Definition | None) -> bool:
+    """Whether a test runner, or the end of the process, may run more of the module afterwards."""
+    words_used = index.module.words(0, len(index.module.code))
+    ends = {
+        *TEAR_DOWN,
+        *CLASS_TEAR_DOWN,
+        *TEST_CLEANUPS,
+        "tearDownModule",
+        "teardown_module",
+        "teardown_function",
+        "fixture",
+    }
+    is_run = function is not None and is_test_code(function)
+    return "atexit" in words_used or (is_run and not ends.isdisjoint(words_used))

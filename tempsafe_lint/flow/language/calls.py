@@ -28,7 +28,7 @@ from tempsafe_lint.flow.language import expressions, following, functions, names
 from tempsafe_lint.flow.models import containers, known_calls, string_methods, unknown_calls
 from tempsafe_lint.library.calls import TEST_CLEANUPS
 from tempsafe_lint.library.signatures import METHOD_SIGNATURES, SIGNATURES
-from tempsafe_lint.source.syntax import dotted_name
+from tempsafe_lint.source.syntax import dotted_name, has_a_call_argument
 
 _ONLY_TALK = frozenset({"debug", "info", "warning", "warn", "exception"})
 
@@ -38,7 +38,9 @@ def evaluate(m: Machine, node: cst.Call) -> Value:
     if type(callee) is not cst.Attribute:  # `isinstance` is slow on LibCST's abstract classes
         function = expressions.evaluate(m, callee)
         return invoke(m, function, _arguments(m, node))
-    if callee.attr.value in _ONLY_TALK and not (m.state.statuses or m.index.everything):
+    if callee.attr.value in _ONLY_TALK and not (
+        m.state.statuses or m.index.everything or has_a_call_argument(node)
+    ):
         return m.here(node, Symbol)  # there is no temp path to be shown
     if type(callee.value) is cst.Call and dotted_name(callee.value.func) == "super":
         return _call_base(m, callee.attr.value, _arguments(m, node))

@@ -91,12 +91,11 @@ def index(m: Machine, node: cst.Subscript) -> Value:
     first = node.slice[0].slice
     if isinstance(first, cst.Index):
         return evaluate(m, first.value)
-    bounds = [evaluate(m, end) if end else NONE for end in map(first.__getattribute__, _BOUNDS)]
+    if not isinstance(first, cst.Slice) or first.step:
+        return _unknown(m, first)
+    bounds = [evaluate(m, end) if end else NONE for end in (first.lower, first.upper)]
     known = [b.value for b in bounds if isinstance(b, Const) and isinstance(b.value, int | None)]
     return _Slice(slice(*known)) if len(known) == len(bounds) else _unknown(m, first)
-
-
-_BOUNDS = ("lower", "upper")
 
 
 class _Slice(Const):

@@ -27,7 +27,13 @@ from tempsafe_lint.flow.language import (
 )
 from tempsafe_lint.flow.models import containers
 from tempsafe_lint.source.bindings import targets_of
-from tempsafe_lint.source.syntax import arguments_of, descendants, dotted_name, literal_text
+from tempsafe_lint.source.syntax import (
+    arguments_of,
+    descendants,
+    dotted_name,
+    has_a_call_argument,
+    literal_text,
+)
 
 _NOT_MEANT_TO_HAPPEN = ("SkipTest", "AssertionError", "NotImplementedError")
 
@@ -115,7 +121,11 @@ def _return(m: Machine, node: cst.Return) -> None:
 def _raise(m: Machine, node: cst.Raise) -> None:
     spelled = dotted_name(node.exc.func if isinstance(node.exc, cst.Call) else node.exc)
     name = m.index.meaning(spelled).rpartition(".")[2]
-    if node.exc and m.state.statuses and name != "CalledProcessError":
+    if (
+        node.exc
+        and (m.state.statuses or has_a_call_argument(node.exc))
+        and name != "CalledProcessError"
+    ):
         # All that matters is whether it shows a temp path.
         with m.inside(catching=False, quiet=True):
             for part in [given.value for given in arguments_of(node.exc)] or [node.exc]:
@@ -252,10 +262,14 @@ def _match(m: Machine, states: list[State], node: cst.Match) -> list[State]:
         pattern = descendants(case.pattern)
         if on_platform:
             is_windows = any(platforms.names_windows(literal_text(node)) for node in pattern)
-            for state in states if is_windows else () if is_wildcard else entered:
+            taken = () if case.guard else states
+            for state in taken if is_windows else () if is_wildcard else entered:
                 state.windows = False
         for name in chain(*map(targets_of, pattern)):
             entered = m.each(entered, partial(names.assign, m, name, m.here(name, Symbol)))
+        if case.guard:
+            entered, _, raised = branching.split(m, entered, case.guard)
+            after += raised
         after = m.merge(after + run(m, entered, case.body.body))
         if is_wildcard and not case.guard:
             states = []

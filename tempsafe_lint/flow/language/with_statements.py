@@ -14,6 +14,7 @@ from tempsafe_lint.flow.domain.arguments import Argument, Arguments
 from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import (
     NONE,
+    TRUE,
     WORKING_DIRECTORY,
     Deferred,
     Function,
@@ -91,9 +92,13 @@ def _run_generator(
     block: Callable[[list[State]], list[State]],
 ) -> list[State]:
     """Run a `@contextmanager` function of this module, with the block in place of its `yield`."""
-    frame, turn, depth = m.frame, m.context.turn, len(state.suspended)
+    frame, turn = m.frame, m.context.turn
+    has_yielded = (frame, manager.arguments.site.node)
 
     def on_yield(yielding: State, value: Value) -> list[State]:
+        if yielding.get(has_yielded):
+            return []  # a second `yield` is an error
+        yielding.set(has_yielded, TRUE)
         with m.inside(frame, turn=turn, forgiving=False, expects_error=False):
             left = block(m.each([yielding], partial(bind, value)))
         for after in left:
@@ -108,15 +113,10 @@ def _run_generator(
     for end in ends:
         if end.exit and end.exit.kind == "return":
             end.exit = None
-    return _resumed(ends, depth)
-
-
-def _resumed(ends: list[State], depth: int) -> list[State]:
-    """Go on after the `with` statement. A path that has neither yielded nor raised cannot."""
-    possible = [end for end in ends if end.exit or len(end.suspended) > depth]
-    for end in possible:
-        while len(end.suspended) > depth:
-            end.resume()
+    possible = [end for end in ends if end.exit or end.get(has_yielded)]
+    for end in possible:  # one that has neither yielded nor raised cannot go on
+        if end.get(has_yielded):
+            end.resume().unset([has_yielded])
     return possible
 
 

@@ -42,11 +42,14 @@ def _collection(m: Machine, call: Arguments) -> Value | None:
 
 @models("dict")
 def _dictionary(m: Machine, call: Arguments) -> Value:
-    named = containers.keywords(call)
+    found = Items("dict")
     for argument in call.given:
         if argument.keyword in ("", STARRED):
-            named = containers.merged(named, argument.value)
-    return named
+            if not (isinstance(argument.value, Items) and argument.value.kind == "dict"):
+                lifetimes.escape(m, argument.value, paths_too=True)  # its pairs are not followed
+                found = containers.as_unordered(found)
+            found = containers.merged(found, argument.value)
+    return containers.merged(found, containers.keywords(call))
 
 
 @models("bool", "vars", "typing.cast")

@@ -70,7 +70,7 @@ def _has_suffix(path: Value, suffix: str) -> bool:
 
 def _without_scheme(path: Value) -> Value:
     """Take the path out of a URL such as `sqlite:///` or `file:`."""
-    if isinstance(path, Text) and isinstance(path.pieces[0], str) and len(path.pieces) > 1:
+    if isinstance(path, Text) and len(path.pieces) > 1 and isinstance(path.pieces[0], str):
         scheme = path.pieces[0].rstrip("/")
         if scheme.endswith(":"):
             return replace(path, pieces=path.pieces[1:])

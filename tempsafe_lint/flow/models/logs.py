@@ -8,7 +8,7 @@ from tempsafe_lint.flow.core import files, lifetimes
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Argument, Arguments
-from tempsafe_lint.flow.domain.values import NONE, Handle, Ref, Text, Value, name_of
+from tempsafe_lint.flow.domain.values import NONE, TRUE, Handle, Ref, Text, Value, name_of
 from tempsafe_lint.flow.models import holders
 from tempsafe_lint.flow.models.registry import models
 from tempsafe_lint.library import words
@@ -27,6 +27,11 @@ _MAY_CONCERN_LOGGING = re.compile(r"[lL]og(?!\w*\.(?:info|error|debug|warn))|and
 @models("logging.basicConfig")
 def _configure_logging(m: Machine, call: Arguments) -> Value | None:
     lifetimes.escape(m, call.get("stream") or NONE)
+    if call.get("force") == TRUE:
+        close_handlers(m, call.site)
+    for given in (call.get("handlers") or NONE).walk():
+        if isinstance(given, Handle):
+            m.change(given.resource, attached=True)
     row = m.index.library.holders["logging.FileHandler"]._replace(argument=-1)
     handler = holders.hold(m, row, call)
     if handler:

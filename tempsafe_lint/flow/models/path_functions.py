@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from tempsafe_lint.flow.core import disk
 from tempsafe_lint.flow.core.machine import Machine
@@ -11,12 +12,14 @@ from tempsafe_lint.flow.domain.arguments import STARRED, Arguments
 from tempsafe_lint.flow.domain.values import (
     HOME,
     WORKING_DIRECTORY,
+    Const,
     Form,
     Handle,
     Items,
     Symbol,
     Text,
     Value,
+    literal,
 )
 from tempsafe_lint.flow.models import string_methods
 from tempsafe_lint.flow.models.registry import models
@@ -68,7 +71,9 @@ def _split_path(m: Machine, call: Arguments) -> Value | None:
     name = string_methods.base_name(m, path, call.site)
     if part == "splitext":
         stem = m.here((call.site.node, 0), lambda: Symbol("stem", base=path))
-        return Items("tuple", (paths.text([path, "-"]) if path.tracked else stem, name))
+        known = literal(name)
+        suffix = Const(PurePosixPath(known).suffix) if known else name
+        return Items("tuple", (paths.text([path, "-"]) if path.tracked else stem, suffix))
     return (
         name
         if part == "basename"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from tempsafe_lint.flow.core import disk, files, lifetimes, symbols
 from tempsafe_lint.flow.core.machine import Machine
@@ -14,6 +15,7 @@ from tempsafe_lint.flow.models.registry import models
 from tempsafe_lint.library.calls import CHECKED_PROCESSES, UNCHECKED_PROCESSES
 
 _SEPARATORS = (";", "&&", "|", "||")
+_REDIRECTION = re.compile(r">+|[12&]")
 _RECURSIVE = re.compile(r"-[a-zA-Z]*[rR][a-zA-Z]*|--recursive")
 
 
@@ -53,21 +55,22 @@ def run_shell_commands(m: Machine, command: Argument, call: Arguments) -> bool:
         elif commands[-1] or literal(word) != "sudo":
             commands[-1].append(word)
     understood = True
-    for program, *rest in filter(None, commands):
+    for program, *whole in filter(None, commands):
+        rest = list(takewhile(lambda word: not _REDIRECTION.fullmatch(literal(word) or ""), whole))
         flags = [text for word in rest if (text := literal(word) or "").startswith("-")]
         operands = [command._replace(value=word) for word in rest if literal(word) not in flags]
         name = (literal(program) or "").rpartition("/")[2]
         if name == "cd":
             return False  # what follows is relative to another directory
         for operand in operands:
-            if name == "rm":
+            if name in ("rm", "rmdir"):
                 recursive = any(map(_RECURSIVE.fullmatch, flags))
                 disk.remove(m, operand, call, recursive=recursive, tolerant=True)
             elif name == "mkdir":
                 disk.use(m, operand, "mkdir", call)
             elif name == "mv":
                 lifetimes.escape(m, operand.value)
-        understood &= name in ("rm", "mkdir")
+        understood &= name in ("rm", "rmdir", "mkdir")
     return understood
 
 

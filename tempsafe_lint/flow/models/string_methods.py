@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 from string import Formatter
 
 from tempsafe_lint.flow.core import disk, files
@@ -122,7 +123,13 @@ def attribute(m: Machine, owner: Value, name: str, site: Site) -> Value | None:
         if name == "parent":
             return parent(m, owner, "Path")
         if name in ("name", "stem", "suffix"):
-            return base_name(m, owner, site)
+            found = base_name(m, owner, site)
+            spelled = PurePosixPath(literal(found) or "")
+            return (
+                Const(spelled.stem if name == "stem" else spelled.suffix)
+                if name != "name" and literal(found)
+                else found
+            )
         if owner.tracked:
             return owner if name in ("path", "strpath") else Method(owner, name)
     if name == "parent" and isinstance(owner, Symbol) and owner.origin is not Origin.PRIVATE:

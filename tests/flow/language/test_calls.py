@@ -82,10 +82,11 @@ def test_other_methods_of_a_string_are_not_misuses():
 @cases(
     ("body", "everything", "expected"),
     {
-        "with nothing to show": ("log.info(h())", False, set()),
-        "when nothing is skipped": ("log.info(h())", True, {"h"}),
-        "with a temp path about": ("d = tempfile.mkdtemp()\nlog.info(h())", False, {"h"}),
-        "in any other call": ("log.send(h())", False, {"h"}),
+        "with nothing to show": ("log.info([h()])", False, set()),
+        "for a call that may make something": ("log.info(h())", False, {"h"}),
+        "when nothing is skipped": ("log.info([h()])", True, {"h"}),
+        "with a temp path about": ("d = tempfile.mkdtemp()\nlog.info([h()])", False, {"h"}),
+        "in any other call": ("log.send([h()])", False, {"h"}),
     },
 )
 def test_a_log_message_is_evaluated_only_if_it_can_matter(body, everything, expected):

@@ -146,8 +146,8 @@ def test_a_generator_keeps_the_file_that_it_reads(result, mark):
     ("body", "expected"),
     {
         "a temp path is not merged with a given one": (
-            "d = tempfile.mkdtemp()\nx = o or d\nreturn x is d",
-            "False | True",
+            "d = tempfile.mkdtemp()\nx = o or d\nreturn isinstance(x, str)",
+            "True | isinstance(?o, str)",
         ),
         "the right side is run only if needed": (
             "x = 1\no or (x := 2)\nreturn x",

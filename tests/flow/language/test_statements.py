@@ -124,7 +124,7 @@ def test_an_error_that_shows_a_path_keeps_it_on_purpose(error, mark):
 
 
 def test_an_error_is_not_built_when_there_is_no_temp_path():
-    assert followed(function("h = lambda: 1\nraise ValueError(h())")) == set()
+    assert followed(function("h = lambda: 1\nraise ValueError([h()])")) == set()
 
 
 def test_adding_to_a_given_list_hands_a_path_on():

@@ -49,6 +49,7 @@ FIXES = {
     "breaks-scopes": "nonlocal path",
     "keeps-finding": "fd2, path = tempfile.mkstemp()  # fix: keeps-finding",
     "adds-finding": "path = tempfile.mktemp()",
+    "deletes": "path = tempfile.gettempdir(); import os; os.remove('notes.txt')",
     "not-in-encoding": "path = '\u20ac'",
 }
 
