@@ -18,10 +18,12 @@ def reopen(some_rather_long_argument, another_quite_long_argument, parse):
         print(some_rather_long_argument, another_quite_long_argument, total, 12, file=file)
         return parse(file.name)
 def exploded(parse):
-    with tempfile.NamedTemporaryFile(mode="w", suffix=".configuration", prefix="a-long-prefix-", encoding="utf-8") as file:
+    with tempfile.NamedTemporaryFile(mode="w", suffix=".configuration",
+            prefix="a-long-prefix-", encoding="utf-8") as file:
         return parse(file.name)
 def two(compare):
-    with tempfile.NamedTemporaryFile(suffix=".expected") as one, tempfile.NamedTemporaryFile(suffix=".found") as two:
+    with tempfile.NamedTemporaryFile(suffix=".expected") as one, \\
+            tempfile.NamedTemporaryFile(suffix=".found") as two:
         one.write(b"x")
         return compare(one.name, two.name)
 def held(rows):

@@ -37,6 +37,7 @@ class Conversion:
     resource: Resource
     mention: Site
     moment: Moment
+    value: Value
 
 
 @dataclass(frozen=True)

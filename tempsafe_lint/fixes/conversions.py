@@ -23,13 +23,13 @@ def use_as_string(editor: Editor, misuse: Misuse) -> str:
         start, end = editor.extent(string)
         editor.insert(start, f"{editor.spell('pathlib.Path')}(")
         editor.insert(end, ")")
-        editor.describe(changes.Conversion(resource, string, misuse.at))
+        editor.describe(changes.Conversion(resource, string, misuse.at, misuse.value))
         return "wrap it in `Path`"
     require(misuse.attempt == "name" and isinstance(site.node, cst.Attribute))
     string = site.at(cst.ensure_type(site.node, cst.Attribute).value)
     require(_has_one_value(editor, string))
     editor.replace(site, editor.source(string))
-    editor.describe(changes.Conversion(resource, string, misuse.at))
+    editor.describe(changes.Conversion(resource, string, misuse.at, misuse.value))
     return "drop `.name`"
 
 
@@ -41,7 +41,8 @@ def add_name(editor: Editor, misuse: Misuse, resource: Resource) -> str:
     found = [mention for mention in found if not member_of(mention)]
     require(len(found) == 1 and _has_one_value(editor, found[0]))
     editor.insert(found[0].range[1], ".name")
-    editor.describe(changes.Conversion(resource, found[0], misuse.at))
+    editor.describe(changes.NewDeletion(resource.path))
+    editor.describe(changes.Conversion(resource, found[0], misuse.at, misuse.value))
     return "use its `.name`"
 
 

@@ -72,13 +72,17 @@ def unpack_and_close(editor: Editor, path: Site, call: str) -> None:
             and statement.parent
             and statement.parent.text == statement.text
         )
-        if target != given and not target.isidentifier():
-            editor.describe(changes.Unprovable(f"`{target}` is now assigned twice"))
-        first = [] if target == given else [f"{target} = {given}"]
+        if not given.isidentifier():
+            editor.describe(changes.Unprovable(f"`{given}` may be a property that counts its uses"))
         inner = f"\n{block.indent}{block.step}"
-        choice = f"if not {target}:{inner}{descriptor}, {target} = {call}{inner}{closing}"
+        test = (
+            f"if not {given}:"
+            if target == given
+            else f"if {given}:{inner}{target} = {given}\n{block.indent}else:"
+        )
+        choice = f"{test}{inner}{descriptor}, {target} = {call}{inner}{closing}"
         require(editor.text.endswith(f"\n{block.indent}", 0, statement.range[0]))
-        editor.replace(statement, f"\n{block.indent}".join([*first, choice]))
+        editor.replace(statement, choice)
         return
     require(is_evaluated_once(path))
     if isinstance(node, cst.Assign) and node.value is path.node and len(node.targets) == 1:

@@ -140,7 +140,7 @@ class Editor:
                     return ".".join([entry.name, *parts[length:]])
         imported_singly = any("." in entry.target and self._is_usable(entry) for entry in related)
         ways = [(parts[0], f"import {parts[0]}", dotted)]
-        if len(parts) == 2:
+        if len(parts) == 2 and "*" not in self.module.imports:  # which may bring that name too
             ways.append((parts[1], f"from {parts[0]} import {parts[1]}", parts[1]))
         if dotted in _FROM_STYLE or (imported_singly and parts[1][0].isupper()):
             ways.reverse()

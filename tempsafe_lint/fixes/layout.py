@@ -18,6 +18,7 @@ from tempsafe_lint.source.masking import mask
 Replacement = tuple[int, int, str]
 
 _USUAL_LIMITS = (88, 100, 120)
+_NEAR = 2_000
 _STEP = " " * 4
 _OPERATORS = [
     re.compile(pattern)
@@ -72,8 +73,22 @@ def within_limit(index: ModuleIndex, edits: list[Replacement]) -> Iterator[Repla
         )
         depth = code.count("(", first, start) - code.count(")", first, start)
         broken = []
-        for line in lines:
-            broken += _broken(line, limit, in_brackets=depth > 0)
+        ends = [
+            code[max(0, start - _NEAR) : start].rstrip()[-1:],
+            *(mask(f" {line}").rstrip()[-1:] for line in lines),
+        ]
+        starts = [
+            *(mask(f" {line}").lstrip()[:1] for line in lines),
+            code[end : end + _NEAR].lstrip()[:1],
+        ]
+        for number, line in enumerate(lines):
+            # Only whole elements may be split and get a comma: `"a"` above `"b"` is one string.
+            is_whole = ends[number] in "(," and (
+                ends[number + 1] == "," or starts[number + 1] == ")"
+            )
+            broken += (
+                _broken(line, limit, in_brackets=depth > 0) if is_whole or depth <= 0 else [line]
+            )
             depth += mask(f" {line}").count("(") - mask(f" {line}").count(")")
         yield start, end, "\n".join(broken)
 
@@ -113,15 +128,12 @@ def _broken(line: str, limit: int, *, in_brackets: bool) -> list[str]:
         or not is_whole
         or code.rstrip() != code
         or line.endswith("\\")
+        or "lambda" in code
     ):
         return [line]
     indent, top = line[: len(line) - len(line.lstrip())], _top_level(code)
     if in_brackets:
-        commas = (
-            []
-            if " for " in top or "lambda" in top
-            else [hit.end() for hit in re.finditer(", ", top)]
-        )
+        commas = [] if " for " in top else [hit.end() for hit in re.finditer(", ", top)]
         operators = next(
             filter(None, ([hit.end() for hit in p.finditer(top, len(indent))] for p in _OPERATORS)),
             [],
@@ -156,8 +168,9 @@ def _at_a_bracket(line: str, top: str, indent: str, limit: int, *, may_add_one: 
         return [line]
     first, last = brackets[-1]
     content = indent + _STEP + line[first:last]
-    is_a_literal = not re.match(r"[\w)\]]", line[first - 2]) and ", " in _top_level(
-        mask(f" {content}")
+    inside = _top_level(mask(f" {content}"))
+    is_a_literal = (
+        not re.match(r"[\w)\]]", line[first - 2]) and ", " in inside and " for " not in inside
     )
     explodes = content.endswith(",") or is_a_literal
     inner = _exploded(content, limit) if explodes else _broken(content, limit, in_brackets=True)

@@ -47,7 +47,10 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource, use: Use) 
         *(p for m in trace.moves for p in (m.source, m.target)),
     ]
     require(all(paths.named(path) is not resource for path in touched))
+    editor.describe(changes.NewDeletion(resource.path))
     binding, item = binding_of(call), with_item(call)
+    if binding and isinstance(binding.node, cst.Name):
+        require(not reach_of(editor.index, resource, binding).is_tampered_with)
     if binding and item:
         return _in_a_with(editor, trace, resource, binding, item)
     if not (
@@ -89,14 +92,21 @@ def _removal(editor: Editor, trace: Trace, resource: Resource, name: str) -> lis
     ]
 
 
-def _last_need(block: Block, first: int, last: int, reach: Reach) -> int | None:
+def _last_need(block: Block, first: int, last: int, reach: Reach, uses: list[Site]) -> int | None:
     """Give the last of these statements that needs the handle open, if any does."""
     if reach.of_kind("escape") or any(touch.member == "closed" for touch in reach.touches):
         return last
-    found = (block.find(touch.site) for touch in reach.of_kind("write", "use", "enter"))
-    return max(
-        (index for index in found if index is not None and first <= index <= last), default=None
-    )
+    found = (block.find(touch.site) for touch in reach.of_kind("write", "read", "use", "enter"))
+    needed = max((i for i in found if i is not None and first <= i <= last), default=None)
+    used = (index for index in map(block.find, uses) if index is not None)
+    if needed is not None and any(index <= needed for index in used):
+        return last  # closing it would drop a lock that was taken through its name
+    return needed
+
+
+def _places_of_uses(trace: Trace, resource: Resource) -> list[Site]:
+    uses = (use for use in trace.uses if paths.mentions(use.path, resource.path))
+    return [use.at.seen_from(len(resource.created.calls)) for use in uses]
 
 
 def _holders(
@@ -139,7 +149,7 @@ def _in_a_with(editor: Editor, trace: Trace, resource: Resource, binding: Site, 
     outer, body = Block(editor, statement), Block(editor, statement.at(node.body.body[0]))
     require(not node.asynchronous and outer.starts_its_line(outer.index))
     reach = reach_of(editor.index, resource, binding)
-    needed = _last_need(body, 0, body.last, reach)
+    needed = _last_need(body, 0, body.last, reach, _places_of_uses(trace, resource))
     opening, releases = _holders(editor, trace, resource, statement, statement.range)
     editor.describe(changes.RemovalAfterClose(resource, statement))
     position = node.items.index(item.node)
@@ -147,7 +157,7 @@ def _in_a_with(editor: Editor, trace: Trace, resource: Resource, binding: Site, 
     is_needed_by_an_item = any(
         item.at(other).contains(t.site)
         for other in later
-        for t in reach.of_kind("write", "use", "enter")
+        for t in reach.of_kind("write", "read", "use", "enter")
     )
     if editor.index.settings.target_version >= (3, 12) and not releases:
         editor.add_arguments(resource.site, "delete_on_close=False")
@@ -272,7 +282,7 @@ def _assigned(editor: Editor, trace: Trace, resource: Resource, binding: Site) -
         return False
     first, stretch = block.index + 1, block.extent(block.index, last)
     opening, releases = _holders(editor, trace, resource, block.statements[block.index], stretch)
-    needed = _last_need(block, first, last, reach)
+    needed = _last_need(block, first, last, reach, _places_of_uses(trace, resource))
     opening += ["try:", f"\twith {name}:"] if needed is not None else [f"{name}.close()", "try:"]
     closing = ["finally:", *indented([*releases, *_removal(editor, trace, resource, name)])]
     levels = {

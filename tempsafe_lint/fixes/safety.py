@@ -15,6 +15,7 @@ from itertools import chain, takewhile
 import libcst as cst
 
 from tempsafe_lint.fixes import changes
+from tempsafe_lint.fixes.blocks import statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix
 from tempsafe_lint.fixes.objects import (
     call_on,
@@ -28,20 +29,33 @@ from tempsafe_lint.fixes.objects import (
 )
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace
-from tempsafe_lint.flow.domain.values import Resource, literal
+from tempsafe_lint.flow.domain.values import Handle, Resource, Value, literal
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.callers import is_called, may_be_caught
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, runs_code, scope_of, statement_around
 from tempsafe_lint.library import words
-from tempsafe_lint.library.calls import FILE_WRITERS, OPENERS, TEST_CLEANUPS
+from tempsafe_lint.library.calls import (
+    CREATORS,
+    ENTER_A_CONTEXT,
+    FILE_WRITERS,
+    OPENERS,
+    TEST_CLEANUPS,
+)
 from tempsafe_lint.source.bindings import targets_of, value_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.outline import Definition
-from tempsafe_lint.source.syntax import arguments_of, callee_name, dotted_name, literal_text
+from tempsafe_lint.source.syntax import (
+    arguments_of,
+    callee_name,
+    descendants,
+    dotted_name,
+    literal_text,
+)
 
 Doubts = Iterator[str]
 
+_STRAIGHT = (cst.Arg, cst.Call, cst.Attribute, cst.Element, cst.Tuple, cst.List, cst.WithItem)
 _PLAIN_PATH_CALLS = frozenset(
     {
         "open",
@@ -97,6 +111,15 @@ def _added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
     binding = scope.binding_at(name, change.statement)
     if (
         change.method == "flush"
+        and any(
+            scope.root.at(handler).range[0] > change.statement.range[0]
+            for handler in scope.facts.find(cst.ExceptHandler)
+        )
+        and not change.statement.enclosing(cst.Try)
+    ):
+        yield "a flush that fails now does so outside the `try` that was meant for it"
+    if (
+        change.method == "flush"
         and not change.before
         and _only_writes(change.statement, name, scope)
     ):
@@ -130,8 +153,9 @@ def _added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
     if change.method == "seek":
         if loops or not resource.is_temporary or any(t.kind != "write" for t in earlier):
             yield f"other code may have moved the position of `{name}`, or written to its file"
-        if any(touch.kind == "write" and touch not in earlier for touch in reach.touches):
-            yield f"a later write to `{name}` may land elsewhere"
+        later = (touch for touch in reach.touches if touch not in earlier)
+        if any(touch.kind not in ("read", "label", "release") for touch in later):
+            yield f"later code may write to `{name}`, or ask for its position"
 
 
 def _only_writes(statement: Site, name: str, scope: Scope) -> bool:
@@ -156,6 +180,25 @@ def _conversion(change: changes.Conversion, evidence: Evidence) -> Doubts:
         yield f"`{name or 'it'}` may be another object on some route"
     if change.moment.context.catching or may_be_caught(evidence.index, change.mention):
         yield "a handler may count on the error"
+    around = (
+        site.node
+        for site in takewhile(
+            lambda site: site != statement_around(change.mention), change.mention.ancestors()
+        )
+    )
+    is_formatted = any(
+        isinstance(node, cst.FormattedString | cst.BinaryOperation)
+        and node is not change.moment.site.node
+        for node in around
+    )
+    if isinstance(change.value, Handle) and (
+        is_formatted
+        or resource in evidence.trace.stringified
+        or change.moment.site.node is not change.mention.node
+    ):
+        yield "the object's description has served as a path, and files are now put elsewhere"
+    if evidence.scope.facts.yields or evidence.scope.facts.site.find(cst.Asynchronous):
+        yield "whatever runs the function may count on the error"
 
 
 @_doubts.register
@@ -241,9 +284,12 @@ def _removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence) 
     name, end = binding.node.value, change.last.range[1]
     if not _is_surely_made_by(resource, resource.site, evidence):
         yield f"`{name}` may be another library's object"
-    if any(b != binding and binding.range[0] < b.range[0] < end for b in scope.bindings(name)):
-        raise NoFix  # the removal would get another object's name
     reach = reach_of(evidence.index, resource, binding)
+    is_rebound = any(
+        b != binding and binding.range[0] < b.range[0] < end for b in scope.bindings(name)
+    )
+    if is_rebound or scope.is_rebound_elsewhere(name) or reach.is_tampered_with:
+        raise NoFix  # the removal could get another file's name, or one that is meant to stay
     if reach.of_kind("escape"):
         yield f"other code may close `{name}`, and count on its being gone"
     if any(touch.member == "closed" for touch in reach.touches):
@@ -255,29 +301,65 @@ def _removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence) 
                 lambda site: site.range[0] < end and not site.contains(binding),
                 scope.followers(close),
             )
-            if not all(_is_inert(site, scope) for site in inside) or close.enclosing(
-                cst.For, cst.While
-            ) != binding.enclosing(cst.For, cst.While):
+            is_plain = is_the_statement(call_on(touch.site)) or _is_the_only_item(touch.site)
+            if (
+                not is_plain
+                or not all(_is_inert(site, scope) for site in inside)
+                or close.enclosing(cst.For, cst.While) != binding.enclosing(cst.For, cst.While)
+            ):
                 yield f"the file now outlasts `{name}.close()`"
+
+
+def _is_the_only_item(mention: Site) -> bool:
+    statement = statement_around(mention)
+    items = statement.node.items if statement and isinstance(statement.node, cst.With) else ()
+    return [item.item for item in items] == [mention.node]
 
 
 def _is_inert(site: Site, scope: Scope) -> bool:
     """Whether a statement, a clause or the end of a `with` item can notice no path or directory."""
-    if isinstance(site.node, cst.WithItem):
-        return scope.is_a_plain_file(site.at(site.node.item))
-    calls = [site.at(call) for call in site.find(cst.Call)]
-    if not calls or site.find(cst.Yield, cst.Await, cst.For, cst.While, cst.Import, cst.ImportFrom):
-        return not runs_code(site)
-    return all(_closes_a_plain_file(call, scope) for call in calls)
+    node = site.node
+    if isinstance(node, cst.WithItem):
+        return scope.is_a_plain_file(site.at(node.item))
+    if isinstance(node, cst.Finally):
+        return all(
+            _is_inert(inner, scope)
+            for inner in scope.suite(statement_of(site.at(node.body.body[0])))[0]
+        )
+    call = node.value if isinstance(node, cst.Expr) else None
+    if (
+        isinstance(call, cst.Call)
+        and isinstance(call.func, cst.Attribute)
+        and not call.args
+        and call.func.attr.value == "close"
+    ):
+        return scope.is_a_plain_file(site.at(call.func.value))
+    return not runs_code(site) or _is_an_own_removal(site, scope)
 
 
-def _closes_a_plain_file(call: Site, scope: Scope) -> bool:
-    func = cst.ensure_type(call.node, cst.Call).func
-    return (
-        isinstance(func, cst.Attribute)
-        and func.attr.value == "close"
-        and scope.is_a_plain_file(call.at(func.value))
+def _is_an_own_removal(site: Site, scope: Scope) -> bool:
+    """Whether a statement is `os.unlink(f.name)`, or its form with `Path`, for a temp file `f`."""
+    call = site.node.value if isinstance(site.node, cst.Expr) else None
+    if (
+        isinstance(call, cst.Call)
+        and isinstance(call.func, cst.Attribute)
+        and isinstance(call.func.value, cst.Call)
+        and call.func.attr.value == "unlink"
+    ):
+        call = call.func.value
+    if (
+        not isinstance(call, cst.Call)
+        or scope.callee(site.at(call)) not in ("os.unlink", "pathlib.Path")
+        or len(call.args) != 1
+    ):
+        return False
+    path = call.args[0].value
+    made = (
+        scope.sole_value(site.at(path.value))
+        if isinstance(path, cst.Attribute) and path.attr.value == "name"
+        else None
     )
+    return made is not None and scope.callee(made) in CREATORS
 
 
 @_doubts.register
@@ -291,6 +373,8 @@ def _earlier_end(change: changes.EarlierEnd, evidence: Evidence) -> Doubts:
     name, reach = binding.node.value, reach_of(evidence.index, resource, binding)
     if not _is_surely_made_by(resource, change.call, evidence):
         yield f"`{name}` may be another object, or one that other code keeps"
+    if reach.is_tampered_with:
+        raise NoFix
     if reach.of_kind("escape") or resource in trace.path_escaped:
         yield f"other code may have kept `{name}` or its path, and still need it"
     closes = (call_on(touch.site) for touch in reach.of_kind("release"))
@@ -326,7 +410,8 @@ def _may_be_gone(resource: Resource, trace: Trace) -> bool:
     given = (use.path for use in trace.uses if use.access in ("pass", "run", "move"))
     removed = (removal.path for removal in trace.removals)
     is_named = any(paths.mentions(path, resource.path) for path in chain(given, removed))
-    return resource.kind == "NamedTemporaryFile" and resource.self_deleting and is_named
+    may_go = is_named or resource.directory is not None  # with its directory
+    return resource.kind == "NamedTemporaryFile" and resource.self_deleting and may_go
 
 
 def _has_finalisers(scope: Scope) -> bool:
@@ -419,25 +504,40 @@ def _is_a_saved_directory(mention: Site, evidence: Evidence) -> bool:
 
 @_doubts.register
 def _hoisting(change: changes.Hoisting, evidence: Evidence) -> Doubts:
-    """Whatever the statement evaluated before the expression must do nothing, and bind nothing."""
-    expression = change.expression
-    statement = statement_around(expression)
-    kinds = (
-        cst.Call,
-        cst.Yield,
-        cst.Await,
-        cst.NamedExpr,
-        cst.WithItem,
-        cst.Subscript,
-        cst.BinaryOperation,
-        cst.Comparison,
+    """The expression must always be evaluated, and after nothing but names and constants."""
+    expression, scope = change.expression, evidence.scope
+    statement = statement_of(expression)
+    around = [
+        site.node for site in takewhile(lambda site: site != statement, expression.ancestors())
+    ]
+    is_straight = all(isinstance(node, _STRAIGHT) for node in around)
+    own = [expression.at(a.value) for call in expression.find(cst.Call)[:1] for a in call.args]
+    parts = (
+        statement.at(node)
+        for node in descendants(statement.node)
+        if isinstance(node, cst.BaseExpression | cst.Arg | cst.WithItem)
     )
-    parts = [statement.at(node) for node in statement.find(*kinds)] if statement else []
-    is_a_target = statement and any(
-        statement.at(t).contains(expression) for t in targets_of(statement.node)
-    )
-    if is_a_target or any(part.range[1] <= expression.range[0] for part in parts):
+    targets = [statement.at(node) for node in targets_of(statement.node)]
+    earlier = [
+        part
+        for part in parts
+        if part.range[1] <= expression.range[0] and not any(t.contains(part) for t in targets)
+    ]
+    has_effects = any(found.find(cst.Call, cst.NamedExpr, cst.Yield, cst.Await) for found in own)
+    if (
+        not is_straight
+        or any(t.contains(expression) for t in targets)
+        or (earlier and has_effects)
+        or not all(_is_passive(part, scope) for part in earlier)
+    ):
         yield "the call now comes before other parts of its statement"
+
+
+def _is_passive(part: Site, scope: Scope) -> bool:
+    node = part.node
+    if isinstance(node, cst.Arg):
+        return not node.star
+    return not runs_code(part) or dotted_name(node).partition(".")[0] in scope.index.module.imports
 
 
 @_doubts.register
@@ -521,28 +621,43 @@ def _inherited_cleanup(change: changes.InheritedCleanup, evidence: Evidence) -> 
         yield "closing it fails if other code has removed or renamed its file"
     if change.resource in trace.path_escaped or change.resource in trace.object_escaped:
         yield "other code may have kept it or its path, and still need it"
-    if evidence.scope.facts.callees & TEST_CLEANUPS:
+    if owner and _is_tampered_with_on_self(trace.on_self.get(change.resource, ""), index):
+        raise NoFix
+    said = index.module.words(0, len(index.module.code))
+    if said & (TEST_CLEANUPS | ENTER_A_CONTEXT) or (
+        owner and "super" in evidence.scope.facts.names and index.classes.has_other_bases(owner)
+    ):
         yield "a cleanup that was registered earlier now runs after it is gone"
+
+
+def _is_tampered_with_on_self(attribute: str, index: ModuleIndex) -> bool:
+    for _, facts in index.facts_around(index.module.mentions(attribute) if attribute else ()):
+        stored = (store.target.value for stores in facts.stores.values() for store in stores)
+        is_set = any(
+            isinstance(node, cst.Attribute) and node.attr.value == attribute for node in stored
+        )
+        if is_set or any(member.startswith("_") for member in facts.members_used(attribute)):
+            return True
+    return False
 
 
 @_doubts.register
 def _new_deletion(change: changes.NewDeletion, evidence: Evidence) -> Doubts:
     """No fix may delete what the user has moved into a directory, or onto a name."""
     directory, trace = paths.normal(change.path), evidence.trace
-    for move in trace.moves:
-        if not move.source.tracked and any(
-            paths.within(path, directory) for path in paths.alternatives(move.target)
-        ):
-            raise NoFix
-    for use in trace.uses:
-        said = (
-            [literal(word) or "" for word in paths.shell_words(use.path)]
-            if use.access == "run"
-            else []
+
+    def is_inside(value: Value) -> bool:
+        parts = (value, *value.walk(), *paths.shell_words(value))
+        return any(
+            paths.within(path, directory) for part in parts for path in paths.alternatives(part)
         )
-        if use.access in ("run", "pass") and (
-            words.MOVES(use.callee.rpartition(".")[2]) or "mv" in said
-        ):
+
+    if any(not move.source.tracked and is_inside(move.target) for move in trace.moves):
+        raise NoFix
+    for use in trace.uses:
+        said = map(literal, paths.shell_words(use.path)) if use.access == "run" else ()
+        may_move = words.MOVES(use.callee.rpartition(".")[2]) or "mv" in said
+        if use.access in ("run", "pass") and may_move and is_inside(use.path):
             raise NoFix
     yield from ()
 
@@ -582,6 +697,13 @@ def _values_of_attribute(name: str, evidence: Evidence) -> list[cst.BaseExpressi
     if root != "self" or not attribute.isidentifier() or not function or not function.owner:
         return []
     lineage, module = index.classes.lineage(function.owner), index.module
+    is_a_class_attribute = any(
+        attribute in (*module.assignments(kind), *kind.children) for kind in lineage
+    )
+    if is_a_class_attribute or not module.words(0, len(module.code)).isdisjoint(
+        ("setattr", "__dict__", "vars", "__getattr__", "__setattr__")
+    ):
+        return []
     stored = (
         at
         for at in module.mentions(attribute)

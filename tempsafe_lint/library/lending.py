@@ -55,4 +55,6 @@ KEEP_THE_FILE = _names(
 )
 """Methods whose result holds the file even after its parent has been released."""
 
-REFLECTION = _names("locals globals vars dir eval exec _getframe currentframe f_locals")
+REFLECTION = _names(
+    "locals globals vars dir eval exec _getframe currentframe f_locals closerange dup2"
+)

@@ -61,6 +61,15 @@ class Classes:
         names = (name for kind in self.lineage(owner) for name in self.bases(kind))
         return any(self._index.meaning(name) in TEST_CASES for name in names)
 
+    def has_other_bases(self, owner: Definition) -> bool:
+        """Whether a class has a base that is neither in this module nor a plain test case."""
+        names = (name for kind in self.lineage(owner) for name in self.bases(kind))
+        return any(
+            name not in self._module.outline.top_level
+            and self._index.meaning(name) not in TEST_CASES
+            for name in names
+        )
+
     def methods(self, owner: Definition) -> dict[str, Definition]:
         return {
             name: child

@@ -12,13 +12,13 @@ import libcst as cst
 
 from tempsafe_lint.flow.index.scopes import Scope, statement_around
 from tempsafe_lint.library import lending
-from tempsafe_lint.library.calls import EAGER_CALLS
+from tempsafe_lint.library.calls import EAGER_CALLS, FILE_READERS
 from tempsafe_lint.source.bindings import targets_of, value_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.outline import Range
 from tempsafe_lint.source.syntax import callee_name, dotted_name, variables
 
-Action = Literal["label", "release", "write", "use", "enter", "escape"]
+Action = Literal["label", "release", "write", "read", "use", "enter", "escape"]
 """What a mention does. A `label` reads only the name or the truth, and `enter` is `with x:`."""
 
 _CONTAINERS = (
@@ -88,11 +88,18 @@ class Reach:
     def of_kind(self, *kinds: Action) -> list[Touch]:
         return [touch for touch in self.touches if touch.kind in kinds]
 
+    @property
+    def is_tampered_with(self) -> bool:
+        """Whether the code sets an attribute of the object, or reaches into its private parts."""
+        own = [touch for touch in self.touches if touch.is_direct and touch.member]
+        is_set = any(touch.site.parent and self.scope.binder(touch.site.parent) for touch in own)
+        return is_set or any(touch.member.startswith("_") for touch in own)
+
     def needed_after(self, stretch: Range) -> list[Touch]:
         """List what may use the object, while it is open, after a stretch of code has run."""
         found = [
             t
-            for t in self.of_kind("write", "use")
+            for t in self.of_kind("write", "read", "use")
             if self.scope.may_follow(t.site, stretch, self.binding)
         ]
         for touch in self.of_kind("enter"):  # it is used again when the block ends
@@ -150,7 +157,7 @@ class Reach:
         if isinstance(node, _CONTAINERS):
             return self._made_from(parent, holds and not isinstance(node, cst.BinaryOperation))
         if isinstance(node, cst.For | cst.CompFor) and self._is_a_file and is_direct:
-            return "use"  # its lines are plain data
+            return "read"  # its lines are plain data
         if value_of(node) is site.node:
             kinds = [self._bound(site.at(target), holds) for target in targets_of(node)]
             if isinstance(node, cst.NamedExpr):
@@ -199,7 +206,7 @@ class Reach:
         if name in lending.WRITING_METHODS or (name == "flush" and is_direct):
             return "write"
         if name in lending.GIVE_PLAIN_DATA:
-            return "use"
+            return "read" if name in lending.READING_METHODS else "use"
         if name == "fileno":
             return self._number(call)
         if self._is_a_file:
@@ -233,10 +240,12 @@ class Reach:
                 and call.node.args[0] is not argument.node
                 and not call.node.args[0].keyword
             )
-            return "write" if callee in lending.WRITE_TO_IT or is_the_target else "use"
+            if callee in lending.WRITE_TO_IT or is_the_target:
+                return "write"
+            return "read" if callee in FILE_READERS else "use"
         if callee in lending.PASS_IT_ON:
             is_read_whole = self._is_a_file and is_direct and callee in lending.READ_IT_WHOLE
-            return "use" if is_read_whole else self._made_from(call, False)
+            return "read" if is_read_whole else self._made_from(call, False)
         return "escape"
 
 

@@ -18,22 +18,33 @@ from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library.calls import CREATORS, OPENERS
 from tempsafe_lint.library.lending import REFLECTION
 from tempsafe_lint.source.bindings import targets_of, value_of
-from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.fragment import Site, with_subclasses
 from tempsafe_lint.source.outline import Range
-from tempsafe_lint.source.syntax import callee_name, dotted_name
+from tempsafe_lint.source.syntax import callee_name, descendants, dotted_name
 
 _SUITES = (cst.IndentedBlock, cst.SimpleStatementSuite)
 _LOOPS = (cst.For, cst.While)
 _DEFERRED = (cst.FunctionDef, cst.ClassDef, cst.Lambda, cst.GeneratorExp)
-_RUNS_CODE = (
-    cst.Call,
-    cst.Yield,
-    cst.Await,
-    cst.Import,
-    cst.ImportFrom,
-    cst.For,
-    cst.With,
-    cst.Decorator,
+_PASSIVE = with_subclasses(
+    (
+        cst.Name,
+        cst.BaseNumber,
+        cst.SimpleString,
+        cst.Tuple,
+        cst.List,
+        cst.Element,
+        cst.Ellipsis,
+        cst.Pass,
+        cst.Return,
+        cst.Expr,
+        cst.Assign,
+        cst.AssignTarget,
+        cst.SimpleStatementLine,
+        cst.IndentedBlock,
+        cst.SimpleStatementSuite,
+        cst.Finally,
+        cst.Else,
+    )
 )
 
 
@@ -50,8 +61,8 @@ def statement_around(site: Site) -> Site | None:
 
 
 def runs_code(site: Site) -> bool:
-    """Whether a statement or an expression may do more than move values about."""
-    return bool(site.find(*_RUNS_CODE))
+    """Whether a node may do more than move values about, as even `a.b` or `if a:` may."""
+    return not all(type(node) in _PASSIVE for node in descendants(site.node))
 
 
 def binding_of(call: Site) -> Site | None:
@@ -196,6 +207,12 @@ class Scope:
                 return None
         return found[0]
 
+    def is_rebound_elsewhere(self, name: str) -> bool:
+        """Whether another function may assign a variable, through `nonlocal` or `global`."""
+        if self.is_function and name not in self.facts.outer_names:
+            return name in self._rebound_elsewhere
+        return self.is_function or self.index.names.is_rebound(name)
+
     @cached_property
     def _rebound_elsewhere(self) -> frozenset[str]:
         nested = (item.name.value for node in self.facts.find(cst.Nonlocal) for item in node.names)
@@ -317,6 +334,12 @@ class Scope:
             or not all(b and isinstance(b.node, cst.ImportAlias) for b in binders)
         ):
             return ""
+        if (
+            not targets
+            and "*" in self.index.module.imports
+            and root not in self.index.module.assignments(None)
+        ):
+            return ""  # `from os import *` brings another `open`
         if targets and root in self.index.module.assignments(None):
             return ""
         meaning = self.index.names.resolve(root, self.definition)
