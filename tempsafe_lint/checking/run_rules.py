@@ -10,7 +10,7 @@ import libcst as cst
 from tempsafe_lint.codes import CANNOT_ANALYSE
 from tempsafe_lint.findings import UNSAFE, Analysis, CutShort, Finding, Fix, Harm, Note, Span
 from tempsafe_lint.fixes.editor import Editor, NoFix
-from tempsafe_lint.fixes.safety import risk_of
+from tempsafe_lint.fixes.safety.verdict import risk_of
 from tempsafe_lint.flow.domain.bounds import Bound
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.harms import harms_of

@@ -1,4 +1,4 @@
-"""The kinds of edit. A builder describes its fix with these, and `safety.py` judges them."""
+"""The kinds of edit. A builder describes its fix with these, and `safety` judges them."""
 
 from __future__ import annotations
 
@@ -119,6 +119,8 @@ class NewDeletion:
     """A path is deleted on routes on which it was not."""
 
     path: Value
+    was_temporary: bool = False
+    """Whether it is a file that deleted itself, and so was no place for a backup."""
 
 
 Change = (

@@ -20,6 +20,7 @@ Replacement = tuple[int, int, str]
 _USUAL_LIMITS = (88, 100, 120)
 _NEAR = 2_000
 _STEP = " " * 4
+_PRAGMA = re.compile(r"# ?(?:noqa|type:|pylint|pyright|nosec|fmt:)", re.IGNORECASE)
 _OPERATORS = [
     re.compile(pattern)
     for pattern in (
@@ -122,6 +123,8 @@ def _top_level(code: str) -> str:
 
 def _broken(line: str, limit: int, *, in_brackets: bool) -> list[str]:
     code = mask(f" {line}")[1:]
+    if (comment := line[len(code.rstrip()) :]).startswith("  #") and not _PRAGMA.search(comment):
+        return _with_a_comment(line.removesuffix(comment), comment, limit, in_brackets)
     is_whole = code.count("(") == code.count(")") and code.find("(") <= code.find(")")
     if (
         (len(line) <= limit and not _has_magic_comma(line))
@@ -145,6 +148,15 @@ def _broken(line: str, limit: int, *, in_brackets: bool) -> list[str]:
                 done for part in parts for done in _broken(indent + part, limit, in_brackets=True)
             ]
     return _at_a_bracket(line, top, indent, limit, may_add_one=not in_brackets)
+
+
+def _with_a_comment(line: str, comment: str, limit: int, in_brackets: bool) -> list[str]:
+    """A comment counts towards the length of its line, and ends the last of the new ones."""
+    if len(line + comment) <= limit or in_brackets or not re.search(r"\)(?: as \w+)?:?$", line):
+        return [line + comment]
+    top, indent = _top_level(mask(f" {line}")[1:]), line[: len(line) - len(line.lstrip())]
+    *lines, last = _at_a_bracket(line, top, indent, limit, may_add_one=True)
+    return [*lines, last + comment]
 
 
 def _at_a_bracket(line: str, top: str, indent: str, limit: int, *, may_add_one: bool) -> list[str]:

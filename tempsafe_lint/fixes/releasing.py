@@ -7,7 +7,7 @@ from itertools import takewhile
 
 import libcst as cst
 
-from tempsafe_lint.fixes import changes
+from tempsafe_lint.fixes import changes, layout
 from tempsafe_lint.fixes.blocks import Block, indented, make_with, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
 from tempsafe_lint.fixes.objects import (
@@ -140,13 +140,24 @@ def _write_release(
     item, is_direct = with_item(call), block.statements[index] == statement_of(call)
     views = view_names(editor, reach, block.extent(index, last))
     is_plain = is_direct and not views and not handler and method == "close"
-    if is_plain and item and last == index:  # `with connect() as db` only ends a transaction
+    is_a_manager = holder.holder is None or holder.holder.context_manager
+    names = f"{name}, {name}" if item else name
+    header = f"{block.indent}with contextlib.closing({call.text}) as {names}:"
+    fits = "\n" not in header and len(header) <= layout.line_limit(editor.index, None)
+    if (
+        is_plain and item and last == index and fits
+    ):  # `with connect() as db` only ends a transaction
         start, end = editor.extent(call)
         editor.insert(start, f"{editor.spell('contextlib.closing')}(")
         editor.insert(end, ")")
         editor.insert(reach.binding.range[1], f", {name}")
-    elif is_plain and not item and last > index and not reach.of_kind("enter"):
-        is_a_manager = holder.holder is None or holder.holder.context_manager
+    elif (
+        is_plain
+        and not item
+        and last > index
+        and not reach.of_kind("enter")
+        and (is_a_manager or fits)
+    ):
         closing = "" if is_a_manager else f"{editor.spell('contextlib.closing')}("
         make_with(block, call, last, before=closing, after=")" if closing else "")
     elif is_direct and not item:
@@ -203,6 +214,7 @@ def view_names(editor: Editor, reach: Reach, stretch: Range) -> list[str]:
             stretch[0] <= mention.range[0] < stretch[1] for mention in editor.scope.mentions(name)
         )
         require(all(inside) and not editor.scope.is_shared(name))
+        require(not _is_deleted(editor.scope, name))
     return list(names)
 
 
@@ -212,9 +224,12 @@ def require_no_earlier_value(editor: Editor, name: str, first: Site) -> None:
     require(
         all(m.range[0] >= first.range[0] for m in mentions) and not editor.scope.is_shared(name)
     )
-    require(
-        not any(isinstance(binder.node, cst.Del) for m in mentions if (binder := Scope.binder(m)))
-    )
+    require(not _is_deleted(editor.scope, name))
+
+
+def _is_deleted(scope: Scope, name: str) -> bool:
+    binders = filter(None, map(scope.binder, scope.mentions(name)))
+    return any(isinstance(binder.node, cst.Del) for binder in binders)
 
 
 def release_lines(name: str, method: str, views: Sequence[str], *, is_bound: bool) -> list[str]:
@@ -262,7 +277,12 @@ def close_first(editor: Editor, trace: Trace, holder: Resource, moment: Moment) 
             else release_lines(name, method, views, is_bound=True)
         )
     is_cleanup = moment.context.handling or (not late and site.enclosing(cst.Finally))
-    if is_cleanup and any(t.resource is holder and t.action != "read" for t in trace.transfers):
+    is_removal = any(removal.at is moment for removal in trace.removals)
+    if (
+        is_cleanup
+        and is_removal
+        and any(t.resource is holder and t.action != "read" for t in trace.transfers)
+    ):
         # On a full disk the flush fails again, and must not skip the removal.
         lines = [f"with {editor.spell('contextlib.suppress')}(OSError):", *indented(lines)]
     if late:

@@ -47,7 +47,7 @@ def allow_reopening(editor: Editor, trace: Trace, resource: Resource, use: Use) 
         *(p for m in trace.moves for p in (m.source, m.target)),
     ]
     require(all(paths.named(path) is not resource for path in touched))
-    editor.describe(changes.NewDeletion(resource.path))
+    editor.describe(changes.NewDeletion(resource.path, was_temporary=True))
     binding, item = binding_of(call), with_item(call)
     if binding and isinstance(binding.node, cst.Name):
         require(not reach_of(editor.index, resource, binding).is_tampered_with)

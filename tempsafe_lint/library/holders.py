@@ -10,7 +10,7 @@ def _spelled(row: Holder, *other_names: str) -> tuple[Holder, ...]:
 
 HOLDERS: tuple[Holder, ...] = (
     # Memory maps. The argument of mmap.mmap is a descriptor, which it duplicates.
-    Holder("mmap.mmap", keyword="fileno"),
+    Holder("mmap.mmap", keyword="fileno", exports_buffers=True),
     *_spelled(
         Holder("numpy.memmap", "del", keyword="filename", context_manager=False, views=(SLICE,)),
         "numpy.lib.format.open_memmap",

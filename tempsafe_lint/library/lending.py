@@ -12,7 +12,7 @@ WRITE_TO_IT = _names(
 )
 KEEP_NOTHING = (
     WRITE_TO_IT
-    | _names("len repr str bytes int float bool isinstance type id any all numpy.array")
+    | _names("len repr str bytes int float bool isinstance type id any all")
     | _names("json.load pickle.load marshal.load tomllib.load yaml.load yaml.safe_load")
     | _names("shutil.copyfileobj hashlib.file_digest numpy.array_equal numpy.allclose")
     | _names("run call check_call check_output Popen", "subprocess.")
@@ -23,7 +23,7 @@ KEEP_NOTHING = (
 READ_IT_WHOLE = _names("list tuple set sorted sum min max next")
 PASS_IT_ON = READ_IT_WHOLE | _names(
     "dict iter enumerate zip reversed typing.cast "
-    "csv.writer csv.DictWriter csv.reader csv.DictReader numpy.asarray pandas.read_csv "
+    "csv.writer csv.DictWriter csv.reader csv.DictReader numpy.array numpy.asarray pandas.read_csv "
     "pandas.read_sql pandas.read_sql_query"
 )
 """Calls that keep it nowhere but in their result."""
@@ -50,10 +50,17 @@ GIVE_PLAIN_DATA = (
 )
 """Methods whose result no longer needs the object that it came from."""
 PLAIN_ATTRIBUTES = _names("size shape dtype type width height format rowcount lastrowid")
+PLAIN_SETTINGS = _names("None True False str bytes sqlite3.Row")
+"""Values that can be put in an attribute without running the code's own functions."""
 KEEP_THE_FILE = _names(
     "cursor execute executemany executescript open connect begin get_inputs get_outputs"
 )
 """Methods whose result holds the file even after its parent has been released."""
+
+HOOKS = _names("opener factory creator")
+"""Keywords through which the caller's own code makes, or sees, the object."""
+DISARMING_METHODS = _names("detach")
+"""Methods after which `close()` raises."""
 
 REFLECTION = _names(
     "locals globals vars dir eval exec _getframe currentframe f_locals closerange dup2"

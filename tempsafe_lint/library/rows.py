@@ -37,6 +37,8 @@ class Holder(NamedTuple):
     """Whether Windows lets it open a file only when nothing has that open for writing."""
     kept_by_errors: bool = False
     """Whether the traceback of an error from one of its methods keeps it, and so the file."""
+    exports_buffers: bool = False
+    """Whether it refuses to close while a view of its memory is alive."""
     close_may_fail: bool = False
     """Whether `close()` does work that can raise, which the collector would only warn of."""
 

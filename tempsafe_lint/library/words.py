@@ -128,6 +128,7 @@ JUST_RELEASES = only(
     "force if exists quiet quietly silent silently maybe later on for atomic os mark class"
 )
 MOVES = vocabulary("move* rename* replace mv commit publish install")
+TAKES_AWAY = vocabulary("mv move* remov* delet* rename")
 PATCHES = vocabulary("patch setenv setattr setitem mock*")
 
 # What a call does with a path

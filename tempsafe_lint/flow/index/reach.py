@@ -38,7 +38,7 @@ _CONTAINERS = (
 )
 _CONSUMERS = (cst.Expr, cst.FormattedStringExpression, cst.Index, cst.Slice, cst.CompIf, cst.Del)
 _KEEP_PATHS = lending.READ_IT_WHOLE | {"str", "bytes", "dict", "format", "copy"}
-_TESTS = (cst.If, cst.While, cst.Assert, cst.UnaryOperation)
+_TESTS = (cst.If, cst.IfExp, cst.While, cst.Assert)
 
 
 class Touch(NamedTuple):
@@ -144,12 +144,12 @@ class Reach:
                 if is_stored
                 else self._made_from(parent, holds and (is_a_slice or not is_direct))
             )
-        if (
-            isinstance(node, _TESTS)
-            or _is_compared_by_identity(parent)
-            or (isinstance(node, cst.IfExp) and node.test is site.node)
-        ):
+        if _is_compared_by_identity(parent):
             return "label" if is_direct else "use"
+        if isinstance(node, cst.UnaryOperation) or (
+            isinstance(node, _TESTS) and node.test is site.node
+        ):
+            return "label" if is_direct and self._is_a_file else "use"  # others may have a length
         if isinstance(node, cst.Del) and is_direct:
             return "release"
         if isinstance(node, (*_CONSUMERS, cst.Comparison, cst.ComparisonTarget)):
@@ -193,8 +193,15 @@ class Reach:
 
     def _member(self, attribute: Site, name: str, holds: bool, is_direct: bool) -> Action:
         call = attribute.parent
-        if self.scope.binder(attribute):
-            return "escape" if self._is_a_file else "use"
+        if binder := self.scope.binder(
+            attribute
+        ):  # a function that is put there is given the object
+            value = value_of(binder.node)
+            is_data = (
+                isinstance(value, cst.BaseNumber | cst.SimpleString)
+                or dotted_name(value) in lending.PLAIN_SETTINGS
+            )
+            return "use" if is_data and not self._is_a_file else "escape"
         if not (call and isinstance(call.node, cst.Call) and call.node.func is attribute.node):
             if name in lending.LABELS:
                 return "label" if is_direct else "use"
@@ -209,7 +216,7 @@ class Reach:
             return "read" if name in lending.READING_METHODS else "use"
         if name == "fileno":
             return self._number(call)
-        if self._is_a_file:
+        if self._is_a_file or name in lending.DISARMING_METHODS:
             return "escape"
         return self._made_from(call, name in lending.KEEP_THE_FILE)
 

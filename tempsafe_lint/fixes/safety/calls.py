@@ -1,0 +1,165 @@
+"""When a call may be added, a value converted, or an expression moved up."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+import libcst as cst
+
+from tempsafe_lint.fixes import changes
+from tempsafe_lint.fixes.blocks import statement_of
+from tempsafe_lint.fixes.objects import (
+    reach_of,
+)
+from tempsafe_lint.fixes.safety.evidence import (
+    Doubts,
+    Evidence,
+    is_always_that_attribute,
+    surely_holds,
+)
+from tempsafe_lint.flow.domain.values import Handle
+from tempsafe_lint.flow.index.callers import may_be_caught
+from tempsafe_lint.flow.index.scopes import Scope, runs_code, statement_around
+from tempsafe_lint.library.calls import (
+    FILE_WRITERS,
+)
+from tempsafe_lint.source.bindings import targets_of
+from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.syntax import (
+    descendants,
+    dotted_name,
+)
+
+_STRAIGHT = (cst.Arg, cst.Call, cst.Attribute, cst.Element, cst.Tuple, cst.List, cst.WithItem)
+
+
+def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
+    """On every route the name must be that file, still open and, for a seek, only written to."""
+    name, resource, scope = change.name, change.resource, evidence.scope
+    binding = scope.binding_at(name, change.statement)
+    if (
+        change.method == "flush"
+        and any(
+            scope.root.at(handler).range[0] > change.statement.range[0]
+            for handler in scope.facts.find(cst.ExceptHandler)
+        )
+        and not change.statement.enclosing(cst.Try)
+    ):
+        yield "a flush that fails now does so outside the `try` that was meant for it"
+    if (
+        change.method == "flush"
+        and not change.before
+        and _only_writes(change.statement, name, scope)
+    ):
+        if not (
+            surely_holds(binding, resource, evidence)
+            or is_always_that_attribute(name, resource, evidence)
+        ):
+            yield f"`{name}` may be another object, which has no `flush`"
+        return
+    if not binding or not surely_holds(binding, resource, evidence):
+        yield f"`{name}` may be another object on some route"
+        return
+    reach, start = (
+        reach_of(evidence.index, resource, binding),
+        change.statement.range[0 if change.before else 1],
+    )
+    loops = [
+        a
+        for a in change.statement.ancestors()
+        if isinstance(a.node, cst.For | cst.While) and not a.contains(binding)
+    ]
+    earlier = [
+        t
+        for t in reach.touches
+        if t.site.range[0] < start or any(loop.contains(t.site) for loop in loops)
+    ]
+    block = statement_around(binding)
+    has_ended = block and isinstance(block.node, cst.With) and not block.contains(change.statement)
+    if has_ended or any(touch.kind in ("release", "enter", "escape") for touch in earlier):
+        yield f"`{name}` may be closed by then"
+    if change.method == "seek":
+        if loops or not resource.is_temporary or any(t.kind != "write" for t in earlier):
+            yield f"other code may have moved the position of `{name}`, or written to its file"
+        later = (touch for touch in reach.touches if touch not in earlier)
+        if any(touch.kind not in ("read", "label", "release") for touch in later):
+            yield f"later code may write to `{name}`, or ask for its position"
+
+
+def _only_writes(statement: Site, name: str, scope: Scope) -> bool:
+    """Whether a statement cannot end normally unless `name` is open: it is one write to it."""
+    call = statement.node.value if isinstance(statement.node, cst.Expr) else None
+    if not isinstance(call, cst.Call):
+        return False
+    if scope.callee(statement.at(call)) in FILE_WRITERS.keys() - {"shutil.copyfileobj"}:
+        return any(dotted_name(given.value) == name for given in call.args[1:])
+    return dotted_name(call.func) in (f"{name}.write", f"{name}.writelines")
+
+
+def of_conversion(change: changes.Conversion, evidence: Evidence) -> Doubts:
+    """On every route the variable must be that resource, and nothing may wait for the error."""
+    name, resource = dotted_name(change.mention.node), change.resource
+    binding = evidence.scope.binding_at(name, change.mention)
+    if not (
+        surely_holds(binding, resource, evidence)
+        or is_always_that_attribute(name, resource, evidence)
+    ):
+        yield f"`{name or 'it'}` may be another object on some route"
+    if change.moment.context.catching or may_be_caught(evidence.index, change.mention):
+        yield "a handler may count on the error"
+    around = (
+        site.node
+        for site in takewhile(
+            lambda site: site != statement_around(change.mention), change.mention.ancestors()
+        )
+    )
+    is_formatted = any(
+        isinstance(node, cst.FormattedString | cst.BinaryOperation)
+        and node is not change.moment.site.node
+        for node in around
+    )
+    if isinstance(change.value, Handle) and (
+        is_formatted
+        or resource in evidence.trace.stringified
+        or change.moment.site.node is not change.mention.node
+    ):
+        yield "the object's description has served as a path, and files are now put elsewhere"
+    if evidence.scope.facts.yields or evidence.scope.facts.site.find(cst.Asynchronous):
+        yield "whatever runs the function may count on the error"
+
+
+def of_hoisting(change: changes.Hoisting, evidence: Evidence) -> Doubts:
+    """The expression must always be evaluated, and after nothing but names and constants."""
+    expression, scope = change.expression, evidence.scope
+    statement = statement_of(expression)
+    around = [
+        site.node for site in takewhile(lambda site: site != statement, expression.ancestors())
+    ]
+    is_straight = all(isinstance(node, _STRAIGHT) for node in around)
+    own = [expression.at(a.value) for call in expression.find(cst.Call)[:1] for a in call.args]
+    parts = (
+        statement.at(node)
+        for node in descendants(statement.node)
+        if isinstance(node, cst.BaseExpression | cst.Arg | cst.WithItem)
+    )
+    targets = [statement.at(node) for node in targets_of(statement.node)]
+    earlier = [
+        part
+        for part in parts
+        if part.range[1] <= expression.range[0] and not any(t.contains(part) for t in targets)
+    ]
+    has_effects = any(found.find(cst.Call, cst.NamedExpr, cst.Yield, cst.Await) for found in own)
+    if (
+        not is_straight
+        or any(t.contains(expression) for t in targets)
+        or (earlier and has_effects)
+        or not all(_is_passive(part, scope) for part in earlier)
+    ):
+        yield "the call now comes before other parts of its statement"
+
+
+def _is_passive(part: Site, scope: Scope) -> bool:
+    node = part.node
+    if isinstance(node, cst.Arg):
+        return not node.star
+    return not runs_code(part) or dotted_name(node).partition(".")[0] in scope.index.module.imports

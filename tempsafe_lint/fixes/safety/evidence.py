@@ -1,0 +1,166 @@
+"""What the analysis knows of the place of a fix, and the facts that several verdicts need."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import libcst as cst
+
+from tempsafe_lint.fixes.blocks import statement_of
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index import roles
+from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.flow.index.scopes import Scope, binding_of, runs_code, scope_of
+from tempsafe_lint.library import lending
+from tempsafe_lint.library.calls import (
+    CREATORS,
+    OPENERS,
+)
+from tempsafe_lint.source.bindings import value_of
+from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.syntax import (
+    arguments_of,
+    dotted_name,
+)
+
+Doubts = Iterator[str]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the analysis knows of the place of a fix."""
+
+    index: ModuleIndex
+    trace: Trace
+    scope: Scope
+
+
+def is_surely_made_by(resource: Resource, call: Site, evidence: Evidence) -> bool:
+    """Whether a call gives that kind of resource on every route, and gives it to nobody else."""
+    made = resource.site
+    scope = scope_of(evidence.index, made)
+    callee = resource.arguments.callee
+    is_a_method = resource.kind == "file" and callee not in (*OPENERS, "os.fdopen", "os.open")
+    if resource.foreign or not (is_a_method or scope.callee(made) == callee):
+        return False
+    if any(dotted_name(given.keyword) in lending.HOOKS for given in arguments_of(made.node)):
+        return False
+    if call == made:
+        return True
+    returns = scope.facts.find(cst.Return)  # a helper that is only `return make(...)`
+    is_direct = resource.created.calls[-1:] == (call,) and not roles.is_wrapped(
+        evidence.index, scope.definition
+    )
+    results = evidence.trace.results.get(call, ())
+    return (
+        is_direct and [r.value for r in returns] == [made.node] and all(r.tracked for r in results)
+    )
+
+
+def surely_holds(binding: Site | None, resource: Resource, evidence: Evidence) -> bool:
+    binder = Scope.binder(binding) if binding else None
+    value = value_of(binder.node) if binder else None
+    if not binding or not value or binding_of(binding.at(value)) != binding:
+        return False
+    return is_surely_made_by(resource, binding.at(value), evidence)
+
+
+def values_of_attribute(name: str, evidence: Evidence) -> list[cst.BaseExpression]:
+    """List what is ever assigned to `self.x`, if only the class's own methods assign it."""
+    function, index = evidence.scope.definition, evidence.index
+    root, _, attribute = name.partition(".")
+    if root != "self" or not attribute.isidentifier() or not function or not function.owner:
+        return []
+    lineage, module = index.classes.lineage(function.owner), index.module
+    is_a_class_attribute = any(
+        attribute in (*module.assignments(kind), *kind.children) for kind in lineage
+    )
+    if is_a_class_attribute or not module.words(0, len(module.code)).isdisjoint(
+        ("setattr", "__dict__", "vars", "__getattr__", "__setattr__")
+    ):
+        return []
+    stored = (
+        at
+        for at in module.mentions(attribute)
+        if module.may_be_bound(at, attribute) and module.code[at - 1] == "."
+    )
+    if any(
+        not (around := module.outline.definition_at(at)) or around.owner not in lineage
+        for at in stored
+    ):
+        return []
+    return index.classes.stored_values(function.owner, attribute)
+
+
+def is_always_that_attribute(name: str, resource: Resource, evidence: Evidence) -> bool:
+    values = [v for v in values_of_attribute(name, evidence) if dotted_name(v) != "None"]
+    return values == [resource.site.node] and is_surely_made_by(resource, resource.site, evidence)
+
+
+def is_inert(site: Site, scope: Scope) -> bool:
+    """Whether a statement, a clause or the end of a `with` item can notice no path or directory."""
+    node = site.node
+    if isinstance(node, cst.WithItem):
+        return scope.is_a_plain_file(site.at(node.item))
+    if isinstance(node, cst.Finally):
+        return all(
+            is_inert(inner, scope)
+            for inner in scope.suite(statement_of(site.at(node.body.body[0])))[0]
+        )
+    call = node.value if isinstance(node, cst.Expr) else None
+    if (
+        isinstance(call, cst.Call)
+        and isinstance(call.func, cst.Attribute)
+        and not call.args
+        and call.func.attr.value == "close"
+    ):
+        return scope.is_a_plain_file(site.at(call.func.value))
+    return not runs_code(site) or _is_an_own_removal(site, scope)
+
+
+def _is_an_own_removal(site: Site, scope: Scope) -> bool:
+    """Whether a statement is `os.unlink(f.name)`, or its form with `Path`, for a temp file `f`."""
+    call = site.node.value if isinstance(site.node, cst.Expr) else None
+    if (
+        isinstance(call, cst.Call)
+        and isinstance(call.func, cst.Attribute)
+        and isinstance(call.func.value, cst.Call)
+        and call.func.attr.value == "unlink"
+    ):
+        call = call.func.value
+    if (
+        not isinstance(call, cst.Call)
+        or scope.callee(site.at(call)) not in ("os.unlink", "pathlib.Path")
+        or len(call.args) != 1
+    ):
+        return False
+    path = call.args[0].value
+    made = (
+        scope.sole_value(site.at(path.value))
+        if isinstance(path, cst.Attribute) and path.attr.value == "name"
+        else None
+    )
+    return made is not None and scope.callee(made) in CREATORS
+
+
+def has_finalisers(scope: Scope) -> bool:
+    """Whether a function makes an object or a generator that runs code when it is collected."""
+    index = scope.index
+    for name in scope.facts.names:
+        made = index.module.outline.top_level.get(name)
+        if made and made.is_class and index.classes.method(made, "__del__"):
+            return True
+        if (
+            made
+            and not made.is_class
+            and index.is_generator(made)
+            and roles.role(index, made) == "function"
+        ):
+            return True
+    return "finalize" in scope.facts.callees or any(
+        index.is_generator(inner)
+        for inner in (scope.definition.children.values() if scope.definition else ())
+        if not inner.is_class
+    )

@@ -1,0 +1,120 @@
+"""When an open object may be released earlier than it was."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from tempsafe_lint.fixes import changes
+from tempsafe_lint.fixes.objects import (
+    gives_only_the_path,
+    reach_of,
+    release_method,
+    variable_for,
+)
+from tempsafe_lint.fixes.safety.evidence import (
+    Doubts,
+    Evidence,
+    is_surely_made_by,
+)
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.values import Handle, Resource
+from tempsafe_lint.flow.index.scopes import Scope, runs_code, scope_of, statement_around
+from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.syntax import (
+    arguments_of,
+    dotted_name,
+)
+
+
+def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
+    """Nothing that can reach the object may be used later, and no lock may go too early."""
+    resource, scope, stretch = change.resource, evidence.scope, change.stretch
+    binding = variable_for(resource, change.call)
+    if resource.kind == "mkstemp" and not binding and gives_only_the_path(change.call, scope):
+        if not is_surely_made_by(resource, change.call, evidence):
+            yield "the call may give something else"
+        return
+    if (
+        binding is None
+        or not isinstance(binding.node, cst.Name)
+        or binding.fragment is not scope.root.fragment
+    ):
+        yield "other code may still need the handle"
+        return
+    name, method = binding.node.value, release_method(resource)
+    reach = reach_of(evidence.index, resource, binding)
+    if scope_of(evidence.index, binding) is not scope or not is_surely_made_by(
+        resource, change.call, evidence
+    ):
+        yield f"`{name}` may be another object, or one that other code keeps"
+    inside = [b for b in scope.bindings(name) if stretch[0] <= b.range[0] < stretch[1]]
+    if any(b != binding and not _binds_none(b) for b in inside) or (
+        change.point and scope.binding_at(name, change.point) != binding
+    ):
+        yield f"`{name}` may be another object by then"
+    others = [t for t in reach.touches if not (change.moved and change.moved.contains(t.site))]
+    later = [t for t in others if scope.may_follow(t.site, stretch, binding)]
+    if method == "del":  # other references are not affected, so only the name itself counts
+        if scope.is_shared(name) or any(touch.is_direct for touch in later):
+            yield f"`{name}` may be read later"
+        return
+    if reach.needed_after(stretch) or any(touch.member == "closed" for touch in later):
+        yield f"`{name}`, or something made from it, may be used later"
+    if any(touch.kind == "escape" for touch in others):
+        yield f"other code may have kept `{name}`, and still need it"
+    if _shares_its_descriptor(resource, evidence):
+        yield f"other code may have the descriptor of `{name}`"
+    if resource.is_a_descriptor:
+        yield from _closed_descriptor(change, evidence, bool(later))
+    elif resource.holder and any(map(runs_code, change.skipped)):
+        yield f"`{name}` may hold a lock that later code relies on"
+    if resource.holder and (
+        resource.holder.close_may_fail or resource.holder.call not in evidence.index.library.holders
+    ):
+        yield f"`{name}.{method}()` may raise"
+    if resource.holder and resource.holder.exports_buffers and reach.views:
+        yield f"`{name}.{method}()` raises while a view of it is alive"
+
+
+def _shares_its_descriptor(resource: Resource, evidence: Evidence) -> bool:
+    """Whether a file object is made from a number that is mentioned anywhere else."""
+    made = resource.site
+    scope, given = scope_of(evidence.index, made), arguments_of(made.node)
+    if resource.kind != "file" or not given:
+        return False
+    number = made.at(given[0].value)
+    if resource.arguments.callee != "os.fdopen" and not isinstance(
+        resource.arguments.get(0), Handle
+    ):
+        return False
+    name = dotted_name(number.node)
+    binding = scope.binding_at(name, number)
+    return (
+        not binding
+        or scope.is_shared(name)
+        or isinstance(getattr(Scope.binder(binding), "node", None), cst.Param)
+        or scope.reads_of(binding) != [number]
+    )
+
+
+def _binds_none(binding: Site) -> bool:
+    binder = Scope.binder(binding)
+    return (
+        binder is not None
+        and isinstance(binder.node, cst.Assign)
+        and dotted_name(binder.node.value) == "None"
+    )
+
+
+def _closed_descriptor(change: changes.Release, evidence: Evidence, is_read_later: bool) -> Doubts:
+    """A number can be closed only once, and closing it drops the process's locks on its file."""
+    if is_read_later:
+        yield "the descriptor's number may be used later"
+    start, end = change.stretch
+    made = statement_around(change.call)
+    if change.moved:
+        start = change.call.range[1]
+    uses = (use for use in evidence.trace.uses if paths.named(use.path) is change.resource)
+    places = (use.at.seen_from(len(change.resource.created.calls)) for use in uses)
+    if made and any(p.fragment is made.fragment and start <= p.range[0] < end for p in places):
+        yield "closing it drops any lock that the process has taken on the file"

@@ -1,0 +1,164 @@
+"""When a temp file or directory may be removed at another time than it was."""
+
+from __future__ import annotations
+
+from itertools import chain, takewhile
+
+import libcst as cst
+
+from tempsafe_lint.fixes import changes
+from tempsafe_lint.fixes.editor import NoFix
+from tempsafe_lint.fixes.objects import (
+    call_on,
+    is_the_statement,
+    reach_of,
+)
+from tempsafe_lint.fixes.safety.evidence import (
+    Doubts,
+    Evidence,
+    has_finalisers,
+    is_inert,
+    is_surely_made_by,
+)
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index.callers import may_be_caught
+from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.flow.index.scopes import binding_of, statement_around
+from tempsafe_lint.library.calls import (
+    ENTER_A_CONTEXT,
+    TEST_CLEANUPS,
+)
+from tempsafe_lint.source.fragment import Site
+
+
+def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence) -> Doubts:
+    """Between the close that used to remove the file and the new removal, nothing may run."""
+    resource, scope = change.resource, evidence.scope
+    binding = binding_of(resource.site)
+    if not binding or not isinstance(binding.node, cst.Name):
+        yield "other code may close the file, and count on its being gone"
+        return
+    name, end = binding.node.value, change.last.range[1]
+    if not is_surely_made_by(resource, resource.site, evidence):
+        yield f"`{name}` may be another library's object"
+    reach = reach_of(evidence.index, resource, binding)
+    is_rebound = any(
+        b != binding and binding.range[0] < b.range[0] < end for b in scope.bindings(name)
+    )
+    if is_rebound or scope.is_rebound_elsewhere(name) or reach.is_tampered_with:
+        raise NoFix  # the removal could get another file's name, or one that is meant to stay
+    if reach.of_kind("escape"):
+        yield f"other code may close `{name}`, and count on its being gone"
+    if any(touch.member == "closed" for touch in reach.touches):
+        yield f"`{name}.closed` may become true earlier"
+    for touch in reach.of_kind("release", "enter"):
+        close = statement_around(touch.site)
+        if close and close.range[0] < end:
+            inside = takewhile(
+                lambda site: site.range[0] < end and not site.contains(binding),
+                scope.followers(close),
+            )
+            is_plain = is_the_statement(call_on(touch.site)) or _is_the_only_item(touch.site)
+            if (
+                not is_plain
+                or not all(is_inert(site, scope) for site in inside)
+                or close.enclosing(cst.For, cst.While) != binding.enclosing(cst.For, cst.While)
+            ):
+                yield f"the file now outlasts `{name}.close()`"
+
+
+def _is_the_only_item(mention: Site) -> bool:
+    statement = statement_around(mention)
+    items = statement.node.items if statement and isinstance(statement.node, cst.With) else ()
+    return [item.item for item in items] == [mention.node]
+
+
+def of_earlier_end(change: changes.EarlierEnd, evidence: Evidence) -> Doubts:
+    """No code may run between the new end and the collector's, which is the function's end."""
+    resource, trace, scope = change.resource, evidence.trace, evidence.scope
+    binding = binding_of(change.call)
+    if not binding or not isinstance(binding.node, cst.Name):
+        yield "other code may still need it"
+        return
+    name, reach = binding.node.value, reach_of(evidence.index, resource, binding)
+    if not is_surely_made_by(resource, change.call, evidence):
+        yield f"`{name}` may be another object, or one that other code keeps"
+    if reach.is_tampered_with:
+        raise NoFix
+    if reach.of_kind("escape") or resource in trace.path_escaped:
+        yield f"other code may have kept `{name}` or its path, and still need it"
+    closes = (call_on(touch.site) for touch in reach.of_kind("release"))
+    first = statement_around(binding)
+    is_closed = any(
+        is_the_statement(c)
+        and c
+        and first
+        and c.block == first.block
+        and c.range[1] <= change.last.range[1]
+        for c in closes
+    )
+    later = [found for found in scope.bindings(name) if found.range[0] > binding.range[0]]
+    if any(found.range[0] < change.last.range[1] or not is_closed for found in later):
+        yield f"`{name}` is bound again, which used to end it"
+    if change.closes and _may_be_gone(resource, trace):
+        yield f"closing `{name}` fails if other code has removed or renamed its file"
+    if not is_closed and not (
+        scope.is_whole and all(is_inert(site, scope) for site in scope.followers(change.last))
+    ):
+        yield "code that runs after the new block may still need the path"
+    if resource.kind != "TemporaryFile" and (
+        (trace.shown.get(resource) and scope.facts.find(cst.Raise))
+        or may_be_caught(evidence.index, binding)
+    ):
+        yield "the handler of an exception may still need the path"
+    if resource.kind != "TemporaryFile" and has_finalisers(scope):
+        yield "an object that was given the path may need it when it is collected"
+
+
+def _may_be_gone(resource: Resource, trace: Trace) -> bool:
+    """Whether a file that removes itself on close may have been removed by other code."""
+    given = (use.path for use in trace.uses if use.access in ("pass", "run", "move"))
+    removed = (removal.path for removal in trace.removals)
+    is_named = any(paths.mentions(path, resource.path) for path in chain(given, removed))
+    may_go = is_named or resource.directory is not None  # with its directory
+    return resource.kind == "NamedTemporaryFile" and resource.self_deleting and may_go
+
+
+def of_inherited_cleanup(change: changes.InheritedCleanup, evidence: Evidence) -> Doubts:
+    """The class must be known to have `addCleanup`, and nothing may need the resource later."""
+    index, trace, function = evidence.index, evidence.trace, evidence.scope.definition
+    owner = function.owner if function else None
+    if (
+        not owner
+        or not index.classes.is_a_test_case(owner)
+        or index.classes.method(owner, "addCleanup")
+    ):
+        yield "the class is not known to have `addCleanup`"
+    elif any(
+        index.classes.method(owner, name) for name in ("run", "__call__", "doCleanups", "__del__")
+    ):
+        yield "the class runs its own tests, and may need it after the cleanups"
+    if change.closes and _may_be_gone(change.resource, trace):
+        yield "closing it fails if other code has removed or renamed its file"
+    if change.resource in trace.path_escaped or change.resource in trace.object_escaped:
+        yield "other code may have kept it or its path, and still need it"
+    if owner and _is_tampered_with_on_self(trace.on_self.get(change.resource, ""), index):
+        raise NoFix
+    said = index.module.words(0, len(index.module.code))
+    if said & (TEST_CLEANUPS | ENTER_A_CONTEXT) or (
+        owner and "super" in evidence.scope.facts.names and index.classes.has_other_bases(owner)
+    ):
+        yield "a cleanup that was registered earlier now runs after it is gone"
+
+
+def _is_tampered_with_on_self(attribute: str, index: ModuleIndex) -> bool:
+    for _, facts in index.facts_around(index.module.mentions(attribute) if attribute else ()):
+        stored = (store.target.value for stores in facts.stores.values() for store in stores)
+        is_set = any(
+            isinstance(node, cst.Attribute) and node.attr.value == attribute for node in stored
+        )
+        if is_set or any(member.startswith("_") for member in facts.members_used(attribute)):
+            return True
+    return False

@@ -1,0 +1,138 @@
+"""When the working directory may be restored earlier than it was."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import libcst as cst
+
+from tempsafe_lint.fixes import changes
+from tempsafe_lint.fixes.editor import NoFix
+from tempsafe_lint.fixes.safety.evidence import (
+    Doubts,
+    Evidence,
+    has_finalisers,
+    is_always_that_attribute,
+    is_inert,
+    surely_holds,
+    values_of_attribute,
+)
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index import roles
+from tempsafe_lint.flow.index.callers import is_called, may_be_caught
+from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.flow.index.scopes import runs_code
+from tempsafe_lint.library.calls import (
+    FILE_REMOVAL_METHODS,
+)
+from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.outline import Definition
+from tempsafe_lint.source.syntax import (
+    arguments_of,
+    callee_name,
+    dotted_name,
+)
+
+_WAYS_OUT = (cst.Return, cst.Raise, cst.Break, cst.Continue)
+_EXIT_HOOKS = frozenset({"atexit", "__del__", "finalize"})
+
+
+def of_restored_directory(change: changes.RestoredDirectory, evidence: Evidence) -> Doubts:
+    """Nothing from the new restore to the old one, or to the end, may depend on the directory."""
+    scope, index, old = evidence.scope, evidence.index, change.old_restore
+    resource = paths.named(change.removal.path)
+    if not resource or resource.directory or not _names_it_absolutely(change, resource, evidence):
+        yield "the removal may be given a path that depends on the working directory"
+    leaves = old is None or any(site.find(*_WAYS_OUT) for site in change.skipped)
+    if _may_remove_relatively(change, evidence, in_callers=leaves):
+        raise NoFix
+    if not all(is_inert(site, scope) for site in change.skipped) or (old and leaves):
+        yield "later code may use relative paths, which then name other files"
+    is_a_manager = scope.definition and roles.role(index, scope.definition) != "function"
+    if scope.facts.yields and (old is None or (change.on_errors_too and not is_a_manager)):
+        yield "other code runs at the `yield`, and may change the directory"
+    if sum("chdir" in callee_name(call) for call in scope.facts.calls) > (2 if old else 1):
+        yield "the code also changes to another directory, and may mean to stay there"
+    if old is None:
+        if (
+            not scope.is_whole
+            or is_called(index, scope.definition)
+            or roles.has_tear_down(index, scope.definition)
+        ):
+            yield "its callers may use relative paths, which then name other files"
+        if _may_leave_no_directory(index, scope.definition):
+            yield "`os.getcwd()` fails if earlier code has left the process in a removed directory"
+        if has_finalisers(scope) or "atexit" in index.module.words(0, len(index.module.code)):
+            yield "a finaliser may use relative paths, which then name other files"
+    elif not _is_a_saved_directory(old.at(arguments_of(old.node)[0].value), evidence):
+        yield "the directory that is restored may be a relative path"
+    if change.on_errors_too and may_be_caught(index, change.place):
+        yield "a handler may use relative paths, which then name other files"
+    if change.place != change.removal.at.site:
+        yield "the helper that removes it may use relative paths"
+
+
+def _may_remove_relatively(
+    change: changes.RestoredDirectory, evidence: Evidence, *, in_callers: bool
+) -> bool:
+    """Whether code that now runs in the former directory may delete files there."""
+    index, function = evidence.index, evidence.scope.definition
+    removals = (r.at.seen_from(0) for r in evidence.trace.removals if not paths.named(r.path))
+    if any(site.contains(removal) for removal in removals for site in change.skipped):
+        return True
+    if (
+        not in_callers
+        or not function
+        or not (
+            is_called(index, function)
+            or roles.has_tear_down(index, function)
+            or _EXIT_HOOKS & index.words_in(function)
+        )
+    ):
+        return False
+    module = index.module
+    outside = module.words(0, function.start) | module.words(function.end, len(module.code))
+    return not outside.isdisjoint({*FILE_REMOVAL_METHODS, "rmtree", "rmdir"})
+
+
+def _may_leave_no_directory(index: ModuleIndex, function: Definition | None) -> bool:
+    """Whether another function changes the directory once, and so does not change back."""
+    others = Counter(map(index.module.outline.definition_at, index.module.mentions("chdir")))
+    return any(other and other is not function and count < 2 for other, count in others.items())
+
+
+def _names_it_absolutely(
+    change: changes.RestoredDirectory, resource: Resource, evidence: Evidence
+) -> bool:
+    """Whether a removal is by the owner, or is given the very variable that `mkdtemp` filled."""
+    node = change.place.node
+    if change.removal.owner and change.place == resource.site:
+        return True
+    given = arguments_of(node)
+    func = node.func if isinstance(node, cst.Call) else None
+    spelled = given[0].value if given else func.value if isinstance(func, cst.Attribute) else None
+    if (
+        not dotted_name(spelled)
+        or not spelled
+        or any(runs_code(change.place.at(a.value)) for a in given)
+    ):
+        return False
+    name = dotted_name(spelled)
+    binding = evidence.scope.binding_at(name, change.place)
+    return surely_holds(binding, resource, evidence) or is_always_that_attribute(
+        name, resource, evidence
+    )
+
+
+def _is_a_saved_directory(mention: Site, evidence: Evidence) -> bool:
+    scope, name = evidence.scope, dotted_name(mention.node)
+    getters = ("os.getcwd", "pathlib.Path.cwd")
+    if value := scope.sole_value(mention):
+        return scope.callee(value) in getters
+    values = values_of_attribute(name, evidence)
+    callees = (
+        evidence.index.meaning(dotted_name(v.func)) if isinstance(v, cst.Call) else ""
+        for v in values
+    )
+    return bool(values) and all(callee in getters for callee in callees)
