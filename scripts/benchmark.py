@@ -24,6 +24,7 @@ from measuring.programs import MeasurementError, output_of, require_program, run
 from measuring.tables import print_table
 from tempsafe_lint.checking import own_process
 from tempsafe_lint.checking.documents import check_document
+from tempsafe_lint.checking.fix_loop import offer_fixes
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import Document
 from tempsafe_lint.source.notebooks.document import Notebook
@@ -145,7 +146,7 @@ def save_{0}(data):
         file.write(data)
     return path
 """
-    return "import tempfile\n" + "".join(map(function.format, range(count)))
+    return "import os, tempfile\n" + "".join(map(function.format, range(count)))
 
 
 def branches_source(count):
@@ -165,15 +166,15 @@ def imports_source(count):
     return "".join(map(step.format, range(count)))
 
 
-STEP = "fd_{0}, path_{0} = tempfile.mkstemp()\nprint(path_{0})\n"
+STEP = "fd_{0}, path_{0} = tempfile.mkstemp()\nos.remove(path_{0})\n"
 
 
 def script_source(count):
-    return "import tempfile\n" + "".join(map(STEP.format, range(count)))
+    return "import os, tempfile\n" + "".join(map(STEP.format, range(count)))
 
 
 def notebook_source(count):
-    sources = ["import tempfile", *map(STEP.format, range(count))]
+    sources = ["import os, tempfile", *map(STEP.format, range(count))]
     return json.dumps({"cells": [{"cell_type": "code", "source": text} for text in sources]})
 
 
@@ -200,7 +201,8 @@ def analysis_time(text):
     gc.disable()  # as in a worker
     start = time.process_time()
     document = Notebook(text.encode()) if text.startswith("{") else Document(text)
-    codes = {finding.code for finding in check_document(document, Settings()).reported}
+    checked = offer_fixes(check_document(document, Settings()), Settings())
+    codes = {finding.code for finding in checked.reported}
     spent = time.process_time() - start
     gc.enable()
     if codes != {"TMP401"}:

@@ -102,6 +102,57 @@ BUGS = [
     ...
     out.append(spool@.tell())
     """,
+    # From here on, the plain fix would break the program.
+    """
+    fd@, path@ = tempfile.mkstemp()
+    with os.fdopen(fd@, "w") as note@:
+        os.remove(path@)
+        ...
+        out.append(os.fstat(fd@).st_size)
+    """,
+    """
+    with tempfile.TemporaryDirectory() as folder@:
+        db@ = sqlite3.connect(os.path.join(folder@, "cache.db"))
+        kept@ = {"rows": db@.execute("select @ union select 0")}
+        ...
+    out.append(kept@["rows"].fetchall())
+    """,
+    """
+    with tempfile.TemporaryDirectory() as folder@:
+        log@ = open(os.path.join(folder@, "log.txt"), "w")
+        write@ = log@.write
+        ...
+    out.append(write@("@"))
+    """,
+    """
+    with tempfile.NamedTemporaryFile() as blob@:
+        out.append(casekit.load(blob@.name))
+        ...
+        blob@.close()
+        out.append(os.path.exists(blob@.name))
+    """,
+    """
+    with tempfile.NamedTemporaryFile(delete=False) as blob@:
+        later@ = lambda: blob@.write(b"@")
+        os.unlink(blob@.name)
+        ...
+        out.append(later@())
+    """,
+    """
+    fd@, path@ = tempfile.mkstemp()
+    numbers@ = [fd@]
+    os.remove(path@)
+    ...
+    out.append(os.write(numbers@[0], b"@"))
+    """,
+    """
+    with tempfile.TemporaryFile() as spool@:
+        spool@.write(b"@")
+        out.append(len(spool@.read()) < 9)
+        ...
+        spool@.write(b"more")
+        out.append(spool@.tell())
+    """,
 ]
 
 SURROUNDINGS = [

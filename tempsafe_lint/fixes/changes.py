@@ -53,6 +53,8 @@ class Release:
     """A later release, which this one replaces."""
     point: Site | None = None
     """The statement before which it stands, unless it ends a `with` or a `try`."""
+    outlived: Sequence[Site] = ()
+    """What now runs after the release, and used to run before it."""
 
 
 @dataclass(frozen=True)
@@ -96,17 +98,6 @@ class Hoisting:
 
 
 @dataclass(frozen=True)
-class RenamedDirectory:
-    """The directory in the variable that `binding` binds gets another name and mode."""
-
-    binding: Site
-    leaf: str
-    statements: Sequence[Site]
-    """From its creation to its removal."""
-    was_wiped: bool
-
-
-@dataclass(frozen=True)
 class InheritedCleanup:
     """`self.addCleanup` ends a resource after each test."""
 
@@ -132,7 +123,6 @@ Change = (
     | EarlierEnd
     | RestoredDirectory
     | Hoisting
-    | RenamedDirectory
     | InheritedCleanup
     | NewDeletion
 )

@@ -77,7 +77,7 @@ def make_unique(editor: Editor, made: Use, removals: list[Removal]) -> str:
             callee_name(found) in EXISTENCE_TESTS for test in tests for found in test.find(cst.Call)
         )
     )
-    leaf = _assign_unique(editor, block, value, made)
+    _assign_unique(editor, block, value, made)
     during = block.statements[created : last + 1]
     moved = (
         c
@@ -93,9 +93,7 @@ def make_unique(editor: Editor, made: Use, removals: list[Removal]) -> str:
         )
     )
     editor.describe(
-        changes.RenamedDirectory(
-            stores[0], leaf, block.statements[block.index + 1 : last + 1], was_wiped=bool(wipes)
-        )
+        changes.Unprovable("the directory gets another name and mode, and starts empty")
     )
     for index in range(block.index + 1, created + 1):
         block.remove(index)
@@ -144,11 +142,16 @@ def _leaves_function(block: Block, name: str, last: int) -> bool:
     )
 
 
-def _assign_unique(editor: Editor, block: Block, value: Site, made: Use) -> str:
+def _assign_unique(editor: Editor, block: Block, value: Site, made: Use) -> None:
     (head, tail), *others = map(paths.split, paths.alternatives(made.path))
     require(len(tail) == 1 and isinstance(tail[0], str))
     require(all(other_tail == tail for _, other_tail in others))
-    if any(other_head != head for other_head, _ in others):
+    is_spelled_out = all(name in editor.module.imports or name == "str" for name in names_in(value))
+    if (
+        not is_spelled_out
+        or value.find(cst.NamedExpr)
+        or any(other_head != head for other_head, _ in others)
+    ):
         head = ()
     leaf = str(tail[0])
     # Other code may know the directory by its name.
@@ -181,7 +184,6 @@ def _assign_unique(editor: Editor, block: Block, value: Site, made: Use) -> str:
     editor.replace(
         editor.extent(value), f"{editor.spell('pathlib.Path')}({unique})" if is_path else unique
     )
-    return leaf
 
 
 def _keywords(call: Site) -> set[str]:

@@ -122,7 +122,19 @@ def _release_after_use(
     require(not is_needed and (is_a_later_item or not (place and block.find(place) == block.index)))
     if with_item(call) and (holder.holder is None or holder.holder.context_manager):
         raise NoFix  # its own block closes it, so the removal is inside that
-    editor.describe(changes.Release(holder, call, stretch, skipped))
+    editor.describe(
+        changes.Release(
+            holder,
+            call,
+            stretch,
+            skipped,
+            outlived=[
+                s
+                for s in editor.scope.followers(block.statements[last])
+                if not (place and s.contains(place))
+            ],
+        )
+    )
     _write_release(editor, block, last, holder, call, reach, handler)
 
 
@@ -289,7 +301,10 @@ def close_first(editor: Editor, trace: Trace, holder: Resource, moment: Moment) 
         block.remove(block.statements.index(late))
     block.insert_before(block.index, *lines)
     skipped = [site] if site != moment.site else []
-    editor.describe(changes.Release(holder, call, point, skipped, late, statement))
+    outlived = takewhile(
+        lambda found: found != late and not found.contains(call), editor.scope.followers(statement)
+    )
+    editor.describe(changes.Release(holder, call, point, skipped, late, statement, list(outlived)))
     return "close it first"
 
 

@@ -102,7 +102,10 @@ def only_does(statement: Site, action: Site, *, any_test: bool = False) -> bool:
         return all(callee_name(call) in EXISTENCE_TESTS for call in calls) and bool(
             calls or any_test
         )
-    return isinstance(statement.node, cst.Expr | cst.Try | cst.With)
+    items = (item.item for item in statement.find(cst.WithItem))
+    return all(
+        isinstance(item, cst.Call) and callee_name(item) == "suppress" for item in items
+    ) and isinstance(statement.node, cst.Expr | cst.Try | cst.With)
 
 
 def move_into_finally(

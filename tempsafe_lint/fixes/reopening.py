@@ -80,7 +80,8 @@ def _removal(editor: Editor, trace: Trace, resource: Resource, name: str) -> lis
     """Write the removal. Code that is not known may have moved or removed the file itself."""
     uses = (use for use in trace.uses if paths.mentions(use.path, resource.path))
     if (
-        not any(use.access in ("pass", "run") for use in uses)
+        with_item(resource.site)  # its exit has failed without the file, too
+        and not any(use.access in ("pass", "run") for use in uses)
         and resource not in trace.path_escaped
     ):
         return [f"{editor.spell('os.unlink')}({name}.name)"]
@@ -283,13 +284,18 @@ def _assigned(editor: Editor, trace: Trace, resource: Resource, binding: Site) -
     first, stretch = block.index + 1, block.extent(block.index, last)
     opening, releases = _holders(editor, trace, resource, block.statements[block.index], stretch)
     needed = _last_need(block, first, last, reach, _places_of_uses(trace, resource))
+    end = block.statements[last]
+    if (
+        last > first and end.text == f"{name}.close()" and len(closes) == 1
+    ):  # the new one replaces it
+        block.remove(last)
+        last, needed = last - 1, needed and min(needed, last - 1)
     opening += ["try:", f"\twith {name}:"] if needed is not None else [f"{name}.close()", "try:"]
     closing = ["finally:", *indented([*releases, *_removal(editor, trace, resource, name)])]
     levels = {
         index: 1 + (needed is not None and index <= needed) for index in range(first, last + 1)
     }
     block.rewrite(after={block.index: opening, last: closing}, deeper=levels)
-    end = block.statements[last]
     editor.describe(
         changes.RemovalAfterClose(resource, end),
         changes.EarlierEnd(resource, resource.site, end, closes=False),

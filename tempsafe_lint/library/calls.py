@@ -197,7 +197,6 @@ COMMAND_LINE_PARSERS = _under("", "parse_args parse_known_args parse_intermixed_
 ENTER_A_CONTEXT = _under("", "enter_context enter_async_context enterContext enterClassContext")
 
 
-COPIERS = _under("shutil.", "copy copy2 copyfile copytree") | {"os.link"}
 FILE_REMOVAL_METHODS = _under("", "remove unlink")
 
 

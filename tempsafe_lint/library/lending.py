@@ -65,3 +65,9 @@ DISARMING_METHODS = _names("detach")
 REFLECTION = _names(
     "locals globals vars dir eval exec _getframe currentframe f_locals closerange dup2"
 )
+
+
+# Words that show that a module may notice a file by other ways than its name or its object
+LISTINGS = _names("glob iglob rglob listdir scandir iterdir walk")
+LOCKS = _names("lockf flock fcntl F_SETLK F_SETLKW")
+REMOVALS = _names("remove unlink rmtree rmdir rename replace move system")

@@ -39,9 +39,8 @@ def convert(model, write_parts):
 
 ## Fix
 
-Unsafe in most code: the directory comes from `mkdtemp` in the same place, and its removal moves
-into a `finally` block. It is safe only where the directory is wiped first, and nothing but known
-calls run while it exists. There is no fix when anything is moved into it.
+Unsafe: the directory comes from `mkdtemp` in the same place, and its removal moves into a `finally`
+block. There is no fix when it may hold the only copy of a file of the user's.
 """
 
 from collections.abc import Iterator

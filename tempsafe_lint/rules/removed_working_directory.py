@@ -39,8 +39,8 @@ def build(make):
 
 ## Fix
 
-Safe when no code between the new place and the old one can use a relative path: the working
-directory is restored just before the removal. Where it was never restored, that is safe only in a
+Safe when no code runs between the new place and the old one: the working directory is restored
+just before the removal. Where some route never restored it, that is safe only in a top-level
 function that nothing in its module calls.
 """
 

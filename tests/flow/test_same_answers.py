@@ -92,6 +92,10 @@ CASES = {
                 os.path.getsize(t.name)  # TMP303
     """,
     "an empty path": "def f(): shutil.rmtree(tempfile.mkdtemp()), sqlite3.connect(Path(''))",
+    "a pair at module level": "fd, path = tempfile.mkstemp()\nos.close(fd)\nos.remove(path)",
+    "a long script": "first = tempfile.mkdtemp()\ndb = sqlite3.connect(first + '/a')  # TMP202\n"
+    + "".join(f"d{n} = tempfile.mkdtemp()  # TMP402\n" for n in range(60))
+    + "shutil.rmtree(first)",
     "a class called __del__": "class C:\n    class __del__: pass",
     "a class as a fixture": """
         import pytest

@@ -8,7 +8,9 @@ import libcst as cst
 
 from tempsafe_lint.fixes import changes
 from tempsafe_lint.fixes.blocks import statement_of
+from tempsafe_lint.fixes.editor import NoFix
 from tempsafe_lint.fixes.objects import (
+    call_on,
     reach_of,
 )
 from tempsafe_lint.fixes.safety.evidence import (
@@ -17,17 +19,23 @@ from tempsafe_lint.fixes.safety.evidence import (
     is_always_that_attribute,
     surely_holds,
 )
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Use
 from tempsafe_lint.flow.domain.values import Handle
 from tempsafe_lint.flow.index.callers import may_be_caught
 from tempsafe_lint.flow.index.scopes import Scope, runs_code, statement_around
+from tempsafe_lint.library import lending
 from tempsafe_lint.library.calls import (
     FILE_WRITERS,
 )
 from tempsafe_lint.source.bindings import targets_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import (
+    arguments_of,
+    callee_name,
     descendants,
     dotted_name,
+    literal_text,
 )
 
 _STRAIGHT = (cst.Arg, cst.Call, cst.Attribute, cst.Element, cst.Tuple, cst.List, cst.WithItem)
@@ -37,6 +45,13 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
     """On every route the name must be that file, still open and, for a seek, only written to."""
     name, resource, scope = change.name, change.resource, evidence.scope
     binding = scope.binding_at(name, change.statement)
+    if not change.before and any(map(change.statement.contains, scope.bindings(name))):
+        yield f"`{name}` may be another object by then"
+    named = (use for use in evidence.trace.uses if paths.named(use.path) is resource)
+    if change.method == "flush" and any(
+        use.access == "write" or _opens_to_write(use) for use in named
+    ):
+        yield "the file is also written by its name, and the order of the writes changes"
     if (
         change.method == "flush"
         and any(
@@ -81,9 +96,29 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
     if change.method == "seek":
         if loops or not resource.is_temporary or any(t.kind != "write" for t in earlier):
             yield f"other code may have moved the position of `{name}`, or written to its file"
+        if resource.kind != "TemporaryFile" and evidence.module_says(lending.LISTINGS):
+            yield "other code may find the file, and write to it"
+        if _may_expect_nothing(change.statement):
+            yield "the assertion may expect the read to give nothing"
         later = (touch for touch in reach.touches if touch not in earlier)
         if any(touch.kind not in ("read", "label", "release") for touch in later):
             yield f"later code may write to `{name}`, or ask for its position"
+
+
+def _opens_to_write(use: Use) -> bool:
+    return any("+" in literal_text(given.value) for given in arguments_of(use.at.site.node)[1:])
+
+
+def _may_expect_nothing(statement: Site) -> bool:
+    """Whether a statement is an assertion with an empty string, an empty list or a denial."""
+    callees = [callee_name(call) for call in statement.find(cst.Call)]
+    if not statement.find(cst.Assert) and not any(name.startswith("assert") for name in callees):
+        return False
+    contents = [
+        *(s.raw_value for s in statement.find(cst.SimpleString)),
+        *(found.elements for found in statement.find(cst.List)),
+    ]
+    return not all(contents) or bool(statement.find(cst.Not)) or "assertFalse" in callees
 
 
 def _only_writes(statement: Site, name: str, scope: Scope) -> bool:
@@ -105,6 +140,9 @@ def of_conversion(change: changes.Conversion, evidence: Evidence) -> Doubts:
         or is_always_that_attribute(name, resource, evidence)
     ):
         yield f"`{name or 'it'}` may be another object on some route"
+    call = call_on(change.mention)
+    if call and evidence.scope.callee(call) == "shutil.rmtree" and len(arguments_of(call.node)) > 1:
+        raise NoFix  # its errors are ignored, so it has deleted nothing so far
     if change.moment.context.catching or may_be_caught(evidence.index, change.mention):
         yield "a handler may count on the error"
     around = (

@@ -13,23 +13,23 @@ from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import Value, literal
 from tempsafe_lint.flow.index.scopes import scope_of
 from tempsafe_lint.library import words
-from tempsafe_lint.library.calls import (
-    COPIERS,
-)
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import (
-    arguments_of,
+    names_in,
 )
 
 
 def of_new_deletion(change: changes.NewDeletion, evidence: Evidence) -> Doubts:
     """No fix may delete what may be the only copy of something that the code did not make."""
-    directory, trace = paths.normal(change.path), evidence.trace
+    places, trace = paths.alternatives(change.path), evidence.trace
 
     def is_inside(value: Value) -> bool:
         parts = (value, *value.walk(), *paths.shell_words(value))
         return any(
-            paths.within(path, directory) for part in parts for path in paths.alternatives(part)
+            paths.within(path, place)
+            for part in parts
+            for path in paths.alternatives(part)
+            for place in places
         )
 
     is_anything_taken = any(not move.source.tracked for move in trace.moves)
@@ -39,14 +39,15 @@ def of_new_deletion(change: changes.NewDeletion, evidence: Evidence) -> Doubts:
     given = {use.at.site: use.callee for use in uses if use.access in ("run", "pass")}
     if any(_may_move(site, callee, trace) for site, callee in given.items()):
         raise NoFix
-    copies = {use.at.site for use in uses if use.callee in COPIERS and use.access != "read"}
-    originals = (call.at(arguments_of(call.node)[0].value) for call in copies)
-    is_anything_removed = is_anything_taken or any(
-        not r.path.tracked and not is_inside(r.path) for r in trace.removals
+    is_anything_removed = (
+        is_anything_taken
+        or "truncate" in evidence.scope.facts.callees
+        or any(not r.path.tracked and not is_inside(r.path) for r in trace.removals)
     )
+    reads = (use for use in trace.uses if use.access == "read")
+    originals = (use.argument for use in reads if not use.path.tracked and not is_inside(use.path))
     if not change.was_temporary and (
-        (is_anything_removed and (copies or given))
-        or any(_may_be_changed(original, evidence) for original in originals)
+        is_anything_removed or any(_may_be_changed(original, evidence) for original in originals)
     ):
         raise NoFix
     yield from ()
@@ -62,10 +63,9 @@ def _may_move(call: Site, callee: str, trace: Trace) -> bool:
 
 
 def _may_be_changed(original: Site, evidence: Evidence) -> bool:
-    """Whether a file that was copied is used again, so that the copy may be its backup."""
+    """Whether a file that was read is named again, so that what is made of it may be its backup."""
     scope = scope_of(evidence.index, original)
-    is_own = any(use.argument == original and use.path.tracked for use in evidence.trace.uses)
-    later = (scope.root.at(given.value) for call in scope.facts.calls for given in call.args)
-    return not is_own and any(
-        found.range[0] > original.range[0] and found.text == original.text for found in later
-    )
+    names = names_in(original) - evidence.index.module.imports.keys() - {"self"}
+    if any(found.range[0] >= original.range[1] for name in names for found in scope.mentions(name)):
+        return True
+    return not names and scope.root.text.count(original.text) > 1

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import libcst as cst
@@ -11,6 +11,7 @@ from tempsafe_lint.fixes.blocks import statement_of
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index import roles
+from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, runs_code, scope_of
 from tempsafe_lint.library import lending
@@ -35,6 +36,17 @@ class Evidence:
     index: ModuleIndex
     trace: Trace
     scope: Scope
+
+    @property
+    def may_lock_unseen(self) -> bool:
+        """Whether this code, or a helper, may lock a file that it has found in a listing."""
+        if not self.module_says(lending.LOCKS) or not self.module_says(lending.LISTINGS):
+            return False
+        own = (found.name for found in self.index.module.outline.definitions)
+        return not self.scope.facts.callees.isdisjoint((*lending.LISTINGS, *own))
+
+    def module_says(self, words: Iterable[str]) -> bool:
+        return not _module_words(self.index, None).isdisjoint(words)
 
 
 def is_surely_made_by(resource: Resource, call: Site, evidence: Evidence) -> bool:
@@ -159,8 +171,15 @@ def has_finalisers(scope: Scope) -> bool:
             and roles.role(index, made) == "function"
         ):
             return True
+    if not scope.is_function and "atexit" in _module_words(index, None):
+        return True
     return "finalize" in scope.facts.callees or any(
         index.is_generator(inner)
         for inner in (scope.definition.children.values() if scope.definition else ())
         if not inner.is_class
     )
+
+
+@memoized
+def _module_words(index: ModuleIndex, _: None) -> frozenset[str]:
+    return index.module.words(0, len(index.module.code))

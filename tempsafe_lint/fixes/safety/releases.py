@@ -5,7 +5,9 @@ from __future__ import annotations
 import libcst as cst
 
 from tempsafe_lint.fixes import changes
+from tempsafe_lint.fixes.blocks import statement_of
 from tempsafe_lint.fixes.objects import (
+    call_on,
     gives_only_the_path,
     reach_of,
     release_method,
@@ -18,7 +20,10 @@ from tempsafe_lint.fixes.safety.evidence import (
 )
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Handle, Resource
+from tempsafe_lint.flow.index import roles
+from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope, runs_code, scope_of, statement_around
+from tempsafe_lint.library import lending
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import (
     arguments_of,
@@ -30,6 +35,12 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
     """Nothing that can reach the object may be used later, and no lock may go too early."""
     resource, scope, stretch = change.resource, evidence.scope, change.stretch
     binding = variable_for(resource, change.call)
+    if (
+        resource.is_a_descriptor
+        and evidence.may_lock_unseen
+        and stretch[1] > statement_of(change.call).range[1]
+    ):
+        yield "closing it drops any lock that the process has taken on the file"
     if resource.kind == "mkstemp" and not binding and gives_only_the_path(change.call, scope):
         if not is_surely_made_by(resource, change.call, evidence):
             yield "the call may give something else"
@@ -58,12 +69,22 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         if scope.is_shared(name) or any(touch.is_direct for touch in later):
             yield f"`{name}` may be read later"
         return
-    if reach.needed_after(stretch) or any(touch.member == "closed" for touch in later):
+    asked = ("closed", "name") if resource.arguments.callee == "os.fdopen" else ("closed",)
+    if reach.needed_after(stretch) or any(touch.member in asked for touch in later):
         yield f"`{name}`, or something made from it, may be used later"
     if any(touch.kind == "escape" for touch in others):
         yield f"other code may have kept `{name}`, and still need it"
     if _shares_its_descriptor(resource, evidence):
         yield f"other code may have the descriptor of `{name}`"
+    if any(map(runs_code, change.outlived)) and _may_be_noticed(change, reach, evidence):
+        yield f"later code may notice that `{name}` is flushed, or has dropped its locks"
+    if (
+        resource.holder
+        and scope.facts.yields
+        and scope.definition
+        and roles.role(evidence.index, scope.definition) == "function"
+    ):
+        yield "the generator may be resumed in a thread that must not close it"
     if resource.is_a_descriptor:
         yield from _closed_descriptor(change, evidence, bool(later))
     elif resource.holder and any(map(runs_code, change.skipped)):
@@ -72,8 +93,37 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         resource.holder.close_may_fail or resource.holder.call not in evidence.index.library.holders
     ):
         yield f"`{name}.{method}()` may raise"
-    if resource.holder and resource.holder.exports_buffers and reach.views:
+    is_writing = any(touch.member == "open" for touch in reach.touches)  # a member of an archive
+    if (
+        resource.holder
+        and (resource.holder.exports_buffers or is_writing)
+        and any(
+            not view.holds_the_file and _outlasts_its_statement(view.binding)
+            for view in reach.views
+        )
+    ):
         yield f"`{name}.{method}()` raises while a view of it is alive"
+
+
+def _may_be_noticed(change: changes.Release, reach: Reach, evidence: Evidence) -> bool:
+    """Whether a file can still be reached by another name, another database or another process."""
+    trace, scope = evidence.trace, evidence.scope
+    calls = filter(None, (call_on(touch.site) for touch in reach.touches))
+    is_inherited = any(scope.callee(call).startswith("subprocess.") for call in calls)
+    is_renamed = any(
+        paths.mentions(move.source, change.resource.path) or change.resource in move.holders
+        for move in trace.moves
+    )
+    literals = map(scope.root.at, scope.root.find(cst.SimpleString, cst.FormattedString))
+    is_attached = change.resource.holder is not None and any(
+        "attach " in found.text.lower() for found in literals
+    )
+    return (
+        is_inherited
+        or is_renamed
+        or is_attached
+        or evidence.module_says((*lending.LOCKS, "link", "hardlink_to"))
+    )
 
 
 def _shares_its_descriptor(resource: Resource, evidence: Evidence) -> bool:
@@ -95,6 +145,11 @@ def _shares_its_descriptor(resource: Resource, evidence: Evidence) -> bool:
         or isinstance(getattr(Scope.binder(binding), "node", None), cst.Param)
         or scope.reads_of(binding) != [number]
     )
+
+
+def _outlasts_its_statement(binding: Site) -> bool:
+    binder = Scope.binder(binding)
+    return not binder or not isinstance(binder.node, cst.WithItem)
 
 
 def _binds_none(binding: Site) -> bool:

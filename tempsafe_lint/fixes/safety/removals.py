@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import chain, takewhile
+from itertools import takewhile
 
 import libcst as cst
 
@@ -21,16 +21,27 @@ from tempsafe_lint.fixes.safety.evidence import (
     is_surely_made_by,
 )
 from tempsafe_lint.flow.domain import paths
-from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.callers import may_be_caught
 from tempsafe_lint.flow.index.module_index import ModuleIndex
-from tempsafe_lint.flow.index.scopes import binding_of, statement_around
+from tempsafe_lint.flow.index.scopes import Scope, binding_of, statement_around
+from tempsafe_lint.library import lending
 from tempsafe_lint.library.calls import (
     ENTER_A_CONTEXT,
     TEST_CLEANUPS,
 )
 from tempsafe_lint.source.fragment import Site
+
+_RUNNER_HOOKS = (
+    "run",
+    "__call__",
+    "doCleanups",
+    "__del__",
+    "stopTest",
+    "addSuccess",
+    "addFailure",
+    "addError",
+)
 
 
 def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence) -> Doubts:
@@ -51,6 +62,10 @@ def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence
         raise NoFix  # the removal could get another file's name, or one that is meant to stay
     if reach.of_kind("escape"):
         yield f"other code may close `{name}`, and count on its being gone"
+    if not scope.is_function and has_finalisers(scope):
+        yield "code that runs at exit may look for the file"
+    if evidence.may_lock_unseen:
+        yield "closing it drops any lock that the process has taken on the file"
     if any(touch.member == "closed" for touch in reach.touches):
         yield f"`{name}.closed` may become true earlier"
     for touch in reach.of_kind("release", "enter"):
@@ -98,11 +113,11 @@ def of_earlier_end(change: changes.EarlierEnd, evidence: Evidence) -> Doubts:
         and c.block == first.block
         and c.range[1] <= change.last.range[1]
         for c in closes
-    )
+    ) and not _may_leave_early(first, change.last, scope)
     later = [found for found in scope.bindings(name) if found.range[0] > binding.range[0]]
     if any(found.range[0] < change.last.range[1] or not is_closed for found in later):
         yield f"`{name}` is bound again, which used to end it"
-    if change.closes and _may_be_gone(resource, trace):
+    if change.closes and _may_be_gone(resource, evidence):
         yield f"closing `{name}` fails if other code has removed or renamed its file"
     if not is_closed and not (
         scope.is_whole and all(is_inert(site, scope) for site in scope.followers(change.last))
@@ -117,12 +132,23 @@ def of_earlier_end(change: changes.EarlierEnd, evidence: Evidence) -> Doubts:
         yield "an object that was given the path may need it when it is collected"
 
 
-def _may_be_gone(resource: Resource, trace: Trace) -> bool:
-    """Whether a file that removes itself on close may have been removed by other code."""
+def _may_leave_early(first: Site | None, last: Site, scope: Scope) -> bool:
+    """Whether a jump may skip a close that stands between two statements."""
+    jumps = map(scope.root.at, scope.root.find(cst.Return, cst.Break, cst.Continue))
+    return not first or any(first.range[0] < jump.range[0] < last.range[1] for jump in jumps)
+
+
+def _may_be_gone(resource: Resource, evidence: Evidence) -> bool:
+    """Whether closing a file may fail, because other code has removed it or closed its number."""
+    trace = evidence.trace
+    if resource.kind == "TemporaryFile":  # its name is its descriptor
+        return "name" in {node.attr.value for node in evidence.scope.facts.find(cst.Attribute)}
     given = (use.path for use in trace.uses if use.access in ("pass", "run", "move"))
-    removed = (removal.path for removal in trace.removals)
-    is_named = any(paths.mentions(path, resource.path) for path in chain(given, removed))
-    may_go = is_named or resource.directory is not None  # with its directory
+    is_named = any(paths.mentions(path, resource.path) for path in given)
+    is_swept = evidence.module_says(lending.REMOVALS) and evidence.module_says(lending.LISTINGS)
+    others = [removal for removal in trace.removals if removal.owner is not resource]
+    is_moved = bool(resource.directory or others or trace.moves)  # perhaps with its directory
+    may_go = is_named or is_swept or is_moved or evidence.module_says(["fork"])
     return resource.kind == "NamedTemporaryFile" and resource.self_deleting and may_go
 
 
@@ -137,17 +163,16 @@ def of_inherited_cleanup(change: changes.InheritedCleanup, evidence: Evidence) -
     ):
         yield "the class is not known to have `addCleanup`"
     elif any(
-        index.classes.method(owner, name) for name in ("run", "__call__", "doCleanups", "__del__")
+        found.owner and found.name in _RUNNER_HOOKS for found in index.module.outline.definitions
     ):
-        yield "the class runs its own tests, and may need it after the cleanups"
-    if change.closes and _may_be_gone(change.resource, trace):
+        yield "the module runs its own tests, and may need it after the cleanups"
+    if change.closes and _may_be_gone(change.resource, evidence):
         yield "closing it fails if other code has removed or renamed its file"
     if change.resource in trace.path_escaped or change.resource in trace.object_escaped:
         yield "other code may have kept it or its path, and still need it"
     if owner and _is_tampered_with_on_self(trace.on_self.get(change.resource, ""), index):
         raise NoFix
-    said = index.module.words(0, len(index.module.code))
-    if said & (TEST_CLEANUPS | ENTER_A_CONTEXT) or (
+    if evidence.module_says(TEST_CLEANUPS | ENTER_A_CONTEXT) or (
         owner and "super" in evidence.scope.facts.names and index.classes.has_other_bases(owner)
     ):
         yield "a cleanup that was registered earlier now runs after it is gone"

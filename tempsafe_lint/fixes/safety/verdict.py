@@ -12,7 +12,6 @@ from tempsafe_lint.fixes.safety import (
     deletions,
     releases,
     removals,
-    renaming,
     working_directory,
 )
 from tempsafe_lint.fixes.safety.evidence import Doubts, Evidence
@@ -34,7 +33,6 @@ _DOUBTS: dict[type, Callable[[Any, Evidence], Doubts]] = {
     changes.InheritedCleanup: removals.of_inherited_cleanup,
     changes.NewDeletion: deletions.of_new_deletion,
     changes.RestoredDirectory: working_directory.of_restored_directory,
-    changes.RenamedDirectory: renaming.of_renamed_directory,
 }
 
 

@@ -21,13 +21,11 @@ from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.callers import is_called, may_be_caught
-from tempsafe_lint.flow.index.module_index import ModuleIndex
-from tempsafe_lint.flow.index.scopes import runs_code
+from tempsafe_lint.flow.index.scopes import Scope, runs_code
 from tempsafe_lint.library.calls import (
     FILE_REMOVAL_METHODS,
 )
 from tempsafe_lint.source.fragment import Site
-from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import (
     arguments_of,
     callee_name,
@@ -35,42 +33,54 @@ from tempsafe_lint.source.syntax import (
 )
 
 _WAYS_OUT = (cst.Return, cst.Raise, cst.Break, cst.Continue)
-_EXIT_HOOKS = frozenset({"atexit", "__del__", "finalize"})
 
 
 def of_restored_directory(change: changes.RestoredDirectory, evidence: Evidence) -> Doubts:
-    """Nothing from the new restore to the old one, or to the end, may depend on the directory."""
+    """Nothing may run from the new restore to the old one or, on a route without one, at all."""
     scope, index, old = evidence.scope, evidence.index, change.old_restore
-    resource = paths.named(change.removal.path)
+    resource, function = paths.named(change.removal.path), scope.definition
+    is_new = (
+        old is None or change.on_errors_too or any(site.find(*_WAYS_OUT) for site in change.skipped)
+    )
+    if _may_remove_relatively(change, evidence, in_callers=is_new):
+        raise NoFix
     if not resource or resource.directory or not _names_it_absolutely(change, resource, evidence):
         yield "the removal may be given a path that depends on the working directory"
-    leaves = old is None or any(site.find(*_WAYS_OUT) for site in change.skipped)
-    if _may_remove_relatively(change, evidence, in_callers=leaves):
-        raise NoFix
-    if not all(is_inert(site, scope) for site in change.skipped) or (old and leaves):
+    if not all(_does_nothing(site, scope) for site in change.skipped):
         yield "later code may use relative paths, which then name other files"
-    is_a_manager = scope.definition and roles.role(index, scope.definition) != "function"
-    if scope.facts.yields and (old is None or (change.on_errors_too and not is_a_manager)):
-        yield "other code runs at the `yield`, and may change the directory"
-    if sum("chdir" in callee_name(call) for call in scope.facts.calls) > (2 if old else 1):
+    changers = Counter(map(index.module.outline.definition_at, index.module.mentions("chdir")))
+    calls_a_changer = any(other and other.name in scope.facts.callees for other in changers)
+    if calls_a_changer or sum("chdir" in callee_name(call) for call in scope.facts.calls) > (
+        2 if old else 1
+    ):
         yield "the code also changes to another directory, and may mean to stay there"
-    if old is None:
-        if (
-            not scope.is_whole
-            or is_called(index, scope.definition)
-            or roles.has_tear_down(index, scope.definition)
-        ):
-            yield "its callers may use relative paths, which then name other files"
-        if _may_leave_no_directory(index, scope.definition):
-            yield "`os.getcwd()` fails if earlier code has left the process in a removed directory"
-        if has_finalisers(scope) or "atexit" in index.module.words(0, len(index.module.code)):
-            yield "a finaliser may use relative paths, which then name other files"
-    elif not _is_a_saved_directory(old.at(arguments_of(old.node)[0].value), evidence):
-        yield "the directory that is restored may be a relative path"
-    if change.on_errors_too and may_be_caught(index, change.place):
+    if is_new and (
+        not function or function.parent or is_called(index, function) or has_finalisers(scope)
+    ):
+        yield "code that runs afterwards may use relative paths, which then name other files"
+    if (
+        is_new
+        and function
+        and scope.facts.yields
+        and (old is None or roles.role(index, function) == "function")
+    ):
+        yield "other code runs at the `yield`, and may change the directory"
+    if is_new and may_be_caught(index, change.place):
         yield "a handler may use relative paths, which then name other files"
+    if old is None and any(
+        count < 2 for other, count in changers.items() if other not in (None, function)
+    ):
+        yield "`os.getcwd()` fails if earlier code has left the process in a removed directory"
+    if old and not _is_a_saved_directory(old.at(arguments_of(old.node)[0].value), evidence):
+        yield "the directory that is restored may be a relative path"
     if change.place != change.removal.at.site:
         yield "the helper that removes it may use relative paths"
+
+
+def _does_nothing(site: Site, scope: Scope) -> bool:
+    """Even an assignment may run a finaliser, and a relative `dir=` names another place now."""
+    is_relative = any(dotted_name(given.keyword) == "dir" for given in site.find(cst.Arg))
+    return is_inert(site, scope) and not is_relative and not site.find(cst.Assign)
 
 
 def _may_remove_relatively(
@@ -81,25 +91,19 @@ def _may_remove_relatively(
     removals = (r.at.seen_from(0) for r in evidence.trace.removals if not paths.named(r.path))
     if any(site.contains(removal) for removal in removals for site in change.skipped):
         return True
-    if (
-        not in_callers
-        or not function
-        or not (
-            is_called(index, function)
-            or roles.has_tear_down(index, function)
-            or _EXIT_HOOKS & index.words_in(function)
-        )
-    ):
+    if not in_callers or not function or not (function.parent or is_called(index, function)):
         return False
-    module = index.module
-    outside = module.words(0, function.start) | module.words(function.end, len(module.code))
-    return not outside.isdisjoint({*FILE_REMOVAL_METHODS, "rmtree", "rmdir"})
-
-
-def _may_leave_no_directory(index: ModuleIndex, function: Definition | None) -> bool:
-    """Whether another function changes the directory once, and so does not change back."""
-    others = Counter(map(index.module.outline.definition_at, index.module.mentions("chdir")))
-    return any(other and other is not function and count < 2 for other, count in others.items())
+    own = sum(
+        bool(paths.named(removal.path)) and not removal.owner
+        for removal in {r.at.site: r for r in evidence.trace.removals}.values()
+    )
+    return (
+        sum(
+            len(list(index.module.mentions(word)))
+            for word in (*FILE_REMOVAL_METHODS, "rmtree", "rmdir")
+        )
+        > own
+    )
 
 
 def _names_it_absolutely(

@@ -17,6 +17,7 @@ from tempsafe_lint.source.syntax import callee_name
 
 _GUARDS = frozenset({"try", "with"})
 _ONLY_CLEAN_UP = frozenset({"close", "cleanup", "os.unlink", "unlink", "pathlib.Path", "os.chdir"})
+_CATCHING_DECORATORS = ("property", "cached_property", "expectedFailure", "xfail")
 _CALLED = re.compile(r"\w+\(")
 
 
@@ -29,14 +30,20 @@ def _uses(index: ModuleIndex, function: Definition) -> list[int]:
 
 
 def is_called(index: ModuleIndex, function: Definition | None) -> bool:
-    """Whether the module mentions a function, or gives it to a decorator that may call it."""
+    """Whether the module mentions a function, or gives it to code that may call it."""
     return function is not None and (
-        bool(_uses(index, function)) or _is_wrapped_here(index, function)
+        bool(_uses(index, function)) or _is_called_unseen(index, function)
     )
 
 
-def _is_wrapped_here(index: ModuleIndex, function: Definition) -> bool:
-    return not roles.decorators(index, function).isdisjoint(index.module.outline.top_level)
+def _is_called_unseen(index: ModuleIndex, function: Definition) -> bool:
+    """Whether a decorator, the language or an imported base class may call a function."""
+    decorators, owner = roles.decorators(index, function), function.owner
+    if not decorators.isdisjoint((*index.module.outline.top_level, *_CATCHING_DECORATORS)):
+        return True
+    if not owner or function.name.startswith(("test", "setUp", "tearDown")):
+        return False
+    return any(map(index.classes.bases, index.classes.lineage(owner)[-1:]))
 
 
 def may_be_caught(index: ModuleIndex, site: Site) -> bool:
@@ -53,7 +60,7 @@ def may_be_caught(index: ModuleIndex, site: Site) -> bool:
 def _has_a_guarded_caller(index: ModuleIndex, first: Definition | None) -> bool:
     outline, pending = index.module.outline, [first] if first else []
     for function in pending:  # it grows
-        if _is_wrapped_here(index, function) or function.is_class:
+        if _is_called_unseen(index, function) or function.is_class:
             return True
         for offset in _uses(index, function):
             caller = outline.definition_at(offset)

@@ -58,7 +58,11 @@ class Globals:
     def _binds(self, function: Definition, name: str, is_running: bool) -> bool:
         if name in function.children or (not is_running and self._index.binds(function, name)):
             return True
-        return any(entry.scope is function for entry in self._module.imports.get(name, ()))
+        return (name, function) in self._imported
+
+    @cached_property
+    def _imported(self) -> set[tuple[str, Definition | None]]:
+        return {(name, e.scope) for name, entries in self._module.imports.items() for e in entries}
 
     def is_rebound(self, name: str) -> bool:
         """Whether a function declares a name `global`."""

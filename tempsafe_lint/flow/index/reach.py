@@ -150,6 +150,12 @@ class Reach:
             isinstance(node, _TESTS) and node.test is site.node
         ):
             return "label" if is_direct and self._is_a_file else "use"  # others may have a length
+        if (
+            isinstance(node, cst.Index)
+            and (item := parent.enclosing(cst.Subscript))
+            and self.scope.binder(item)
+        ):
+            return "escape"  # it is kept as a key
         if isinstance(node, cst.Del) and is_direct:
             return "release"
         if isinstance(node, (*_CONSUMERS, cst.Comparison, cst.ComparisonTarget)):
@@ -212,6 +218,8 @@ class Reach:
             return "release"
         if name in lending.WRITING_METHODS or (name == "flush" and is_direct):
             return "write"
+        if name == "copy" and not is_direct:
+            return self._made_from(call, False)  # that of a container has the same members
         if name in lending.GIVE_PLAIN_DATA:
             return "read" if name in lending.READING_METHODS else "use"
         if name == "fileno":

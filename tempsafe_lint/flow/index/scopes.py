@@ -90,6 +90,11 @@ def _scope(index: ModuleIndex, root: Site) -> Scope:
     return Scope(index, root)
 
 
+@memoized
+def _import_targets(index: ModuleIndex, name: str) -> frozenset[str]:
+    return frozenset(entry.target for entry in index.module.imports.get(name, ()))
+
+
 class Scope:
     """A function, or a stretch of the module's own statements."""
 
@@ -326,7 +331,7 @@ class Scope:
         root, dot, rest = dotted_name(node.func if isinstance(node, cst.Call) else None).partition(
             "."
         )
-        targets = {entry.target for entry in self.index.module.imports.get(root, ())}
+        targets = _import_targets(self.index, root)
         binders = (self.binder(binding) for binding in self.bindings(root))
         if (
             not root

@@ -4,6 +4,7 @@ import json
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from tempsafe_lint.findings import Edit
@@ -77,11 +78,13 @@ class Notebook(Document):
         return self._cell_index(max(1, start.line - continues))
 
     def edited(self, edits: Sequence[Edit]) -> "Notebook":
-        sources = {}
-        for index in {self._owner(edit) for edit in edits}:
-            cell = self._cells[index]
-            base = sum(len(other.source + other.padding) for other in self._cells[:index])
-            own = self._written.replacements([e for e in edits if self._owner(e) == index])
+        sources, by_cell = {}, dict[int, list[Edit]]()
+        for edit in edits:
+            by_cell.setdefault(self._owner(edit), []).append(edit)
+        bases = [0, *accumulate(len(cell.source + cell.padding) for cell in self._cells)]
+        for index, in_cell in by_cell.items():
+            cell, base = self._cells[index], bases[index]
+            own = self._written.replacements(in_cell)
             within = [(start - base, end - base, content) for start, end, content in own]
             source = splice(cell.source + cell.padding, within)
             sources[cell.number] = source.removesuffix(cell.padding)
