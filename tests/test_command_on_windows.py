@@ -71,5 +71,5 @@ def test_json_is_utf8_whatever_the_code_page(tmp_path):
 def test_fix_through_the_standard_streams_keeps_the_bytes(tmp_path):
     done = run(tmp_path, "--fix", "-", stdin=NOT_ASCII.encode())
     assert done.returncode == 0
-    assert "delete=False) as 文件,\n    ):  # café\n" in done.stdout.decode("utf-8")
+    assert "(delete=False)  # café\n    文件.close()\n" in done.stdout.decode("utf-8")
     assert b"\r" not in done.stdout

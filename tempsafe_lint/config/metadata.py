@@ -31,7 +31,9 @@ class Metadata(NamedTuple):
 
 
 def read_metadata(required_python: str, classifiers: str) -> Metadata:
-    return Metadata(_oldest_python(required_python), _platforms(classifiers))
+    return Metadata(
+        _oldest_python(required_python) or _oldest_listed(classifiers), _platforms(classifiers)
+    )
 
 
 def read_setup_files(folder: str) -> Metadata | None:
@@ -58,6 +60,12 @@ def _oldest_python(required: str) -> tuple[int, int] | None:
         return None
     versions = [(int(major), int(minor or 0)) for major, minor in bounds]
     return max(OLDEST_TARGET, min(versions) if "|" in required else max(versions))
+
+
+def _oldest_listed(classifiers: str) -> tuple[int, int] | None:
+    listed = re.findall(r"Programming Language :: Python :: (\d+)\.(\d+)", classifiers)
+    versions = [(int(major), int(minor)) for major, minor in listed]
+    return max(OLDEST_TARGET, min(versions)) if versions else None
 
 
 def _platforms(classifiers: str) -> tuple[str, ...] | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from bisect import bisect_left
 from itertools import count
 
@@ -225,7 +226,7 @@ class Editor:
         return True
 
     def _import_place(self, statement: str) -> int:
-        """Find the sorted place in the first group of imports, or else the top of the code."""
+        """Find the sorted place in the standard library's imports, or else the top of the code."""
         code, outline = self.module.code, self.module.outline
         start = code.rfind("\n", 0, self._visible(1)) + 1
         while re.match(r'[ru]?"|from __future__', code[start : start + 20]):
@@ -234,9 +235,10 @@ class Editor:
             if start < after_prologue:
                 return after_prologue
         lines = _import_lines(self.index, None)
-        first = lines[bisect_left(lines, start) :][:1]
-        start, group = first[0] if first and first[0] < self.offset else start, []
-        while (line := _IMPORT_LINE.match(code, start)) and start < self.offset:
+        earlier = lines[bisect_left(lines, start) : bisect_left(lines, self.offset)]
+        standard = (line for line in earlier if _standard_import(code, line))
+        start, group = next(standard, earlier[0] if earlier else start), []
+        while (line := _standard_import(code, start)) and start < self.offset:
             group.append((line[0].startswith("from"), line[1], start))
             start = outline.line_end(start)
         is_from, name = statement.startswith("from"), statement.split()[1]
@@ -294,6 +296,11 @@ class Editor:
         """Write a string literal with the quotes that the module prefers."""
         require(re.fullmatch(r"[\w .+-]*", text))
         return f"'{text}'" if self.text.count("'") > self.text.count('"') else f'"{text}"'
+
+
+def _standard_import(code: str, start: int) -> re.Match[str] | None:
+    line = _IMPORT_LINE.match(code, start)
+    return line if line and line[1].partition(".")[0] in sys.stdlib_module_names else None
 
 
 _HASH = re.compile("#")

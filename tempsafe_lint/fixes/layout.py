@@ -60,6 +60,7 @@ def within_limit(index: ModuleIndex, edits: list[Replacement]) -> Iterator[Repla
             all(len(line) <= limit and not _has_magic_comma(line) for line in lines)
             or not was_short
             or is_in_a_string
+            or _is_left_unformatted(index, start)
             or "\t" in new
             or '"""' in new
             or "'''" in new
@@ -92,6 +93,16 @@ def within_limit(index: ModuleIndex, edits: list[Replacement]) -> Iterator[Repla
             )
             depth += mask(f" {line}").count("(") - mask(f" {line}").count(")")
         yield start, end, "\n".join(broken)
+
+
+def _is_left_unformatted(index: ModuleIndex, offset: int) -> bool:
+    """Whether `# fmt: off` is in force, or the function has a statement with `# fmt: skip`."""
+    text, function = index.module.text, index.module.outline.definition_at(offset)
+    end = function.end if function else index.module.outline.line_end(offset)
+    return (
+        text.rfind("# fmt: off", 0, offset) > text.rfind("# fmt: on", 0, offset)
+        or text.find(")  # fmt: skip", offset, end) >= 0
+    )
 
 
 def _by_lines(text: str, edits: list[Replacement]) -> list[tuple[int, int, list[Replacement]]]:

@@ -149,3 +149,9 @@ def gives_only_the_path(call: Site, scope: Scope) -> bool:
 def always_gives_a_handle(trace: Trace, call: Site) -> bool:
     """Whether a helper's call never gives anything else, such as None."""
     return all(isinstance(result, Handle) for result in trace.results.get(call, ()))
+
+
+def is_inherited(reach: Reach) -> bool:
+    """Whether a child process is given the object. They then share its position and its locks."""
+    calls = filter(None, (call_on(touch.site) for touch in reach.of_kind("use")))
+    return any(reach.scope.callee(call).startswith("subprocess.") for call in calls)

@@ -149,6 +149,7 @@ def _write_release(
 ) -> None:
     """Write the smallest form: one line, a `with`, or a `try` with a `finally`."""
     name, method, index = dotted_name(reach.binding.node), release_method(holder), block.index
+    require(not _is_deleted(editor.scope, name))
     item, is_direct = with_item(call), block.statements[index] == statement_of(call)
     views = view_names(editor, reach, block.extent(index, last))
     is_plain = is_direct and not views and not handler and method == "close"
@@ -301,10 +302,10 @@ def close_first(editor: Editor, trace: Trace, holder: Resource, moment: Moment) 
         block.remove(block.statements.index(late))
     block.insert_before(block.index, *lines)
     skipped = [site] if site != moment.site else []
-    outlived = takewhile(
-        lambda found: found != late and not found.contains(call), editor.scope.followers(statement)
-    )
-    editor.describe(changes.Release(holder, call, point, skipped, late, statement, list(outlived)))
+    followers = editor.scope.followers(statement)
+    outlived = list(takewhile(lambda found: found not in (late, with_item(call)), followers))
+    outlived += [] if is_the_statement(site) else [statement]
+    editor.describe(changes.Release(holder, call, point, skipped, late, statement, outlived))
     return "close it first"
 
 
@@ -316,7 +317,12 @@ def _late_release(editor: Editor, block: Block, name: str, method: str) -> Site 
             is_a_release = (
                 member_of(mention) == method and not arguments_of(call.node)
             ) or editor.scope.callee(call) == "os.close"
-            if is_a_release and block.statements[index] == call.parent:
+            between = block.extent(block.index, index)
+            is_rebound = any(
+                editor.scope.binder(other) and between[0] <= other.range[0] < between[1]
+                for other in editor.scope.mentions(name)
+            )
+            if is_a_release and block.statements[index] == call.parent and not is_rebound:
                 return call.parent
     return None
 

@@ -14,7 +14,7 @@ from tempsafe_lint.fixes import changes, layout
 from tempsafe_lint.fixes.blocks import Block, indented, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
 from tempsafe_lint.fixes.lifetime import is_in_a_test_case, life_span
-from tempsafe_lint.fixes.objects import call_on, reach_of, release_method, with_item
+from tempsafe_lint.fixes.objects import call_on, is_inherited, reach_of, release_method, with_item
 from tempsafe_lint.fixes.releasing import (
     close_first,
     needs_it_after,
@@ -95,7 +95,11 @@ def _removal(editor: Editor, trace: Trace, resource: Resource, name: str) -> lis
 
 def _last_need(block: Block, first: int, last: int, reach: Reach, uses: list[Site]) -> int | None:
     """Give the last of these statements that needs the handle open, if any does."""
-    if reach.of_kind("escape") or any(touch.member == "closed" for touch in reach.touches):
+    if (
+        reach.of_kind("escape")
+        or is_inherited(reach)
+        or any(t.member == "closed" for t in reach.touches)
+    ):
         return last
     found = (block.find(touch.site) for touch in reach.of_kind("write", "read", "use", "enter"))
     needed = max((i for i in found if i is not None and first <= i <= last), default=None)
@@ -237,7 +241,11 @@ def _split_header(
     """Write the items before this one as a `with` of their own, and give its depth."""
     statement = block.statements[block.index]
     items = cst.ensure_type(statement.node, cst.With).items
-    earlier = _headers(editor, block, _sources(editor, item, items[: items.index(item.node)]))
+    sources = _sources(editor, item, items[: items.index(item.node)])
+    earlier = _headers(editor, block, sources)
+    depth = len(earlier)
+    if depth > 1 and isinstance(cst.ensure_type(statement.node, cst.With).lpar, cst.LeftParen):
+        earlier, depth = ["with (", *(f"\t{source}," for source in sources), "):"], 1
     end = _colon(editor, statement) + 1
     require(not editor.has_comment(statement.range[0], end))
     call, given = resource.site, resource.arguments.find("delete")
@@ -257,9 +265,9 @@ def _split_header(
             if made.endswith(",")
             else ", delete=False)"
         )
-    lines = [*earlier, *indented([f"{name} = {made}", *opening], len(earlier))]
+    lines = [*earlier, *indented([f"{name} = {made}", *opening], depth)]
     editor.replace((statement.range[0], end), block.lines(lines).removeprefix(f"\n{block.indent}"))
-    return len(earlier)
+    return depth
 
 
 def _assigned(editor: Editor, trace: Trace, resource: Resource, binding: Site) -> bool:

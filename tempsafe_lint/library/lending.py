@@ -70,4 +70,5 @@ REFLECTION = _names(
 # Words that show that a module may notice a file by other ways than its name or its object
 LISTINGS = _names("glob iglob rglob listdir scandir iterdir walk")
 LOCKS = _names("lockf flock fcntl F_SETLK F_SETLKW")
+LINKS = _names("link symlink hardlink_to symlink_to")
 REMOVALS = _names("remove unlink rmtree rmdir rename replace move system")

@@ -53,6 +53,8 @@ the code renames or removes the file itself.
 from collections.abc import Iterator
 from functools import partial
 
+import libcst as cst
+
 from tempsafe_lint.fixes.reopening import allow_reopening
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace
@@ -67,6 +69,9 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         state = use.at.state
         if use.access not in _OPENS or not state.windows:
             continue
+        is_yielded = isinstance(use.at.site.node, cst.Yield) and not use.at.calls
+        if is_yielded and trace.entry and index.is_private_helper(trace.entry):
+            continue  # its callers show what becomes of the name
         row = index.library.holders.get(use.callee)
         for resource, exact in paths.temp_names(use.path):
             status = state.statuses.get(resource)

@@ -96,6 +96,27 @@ CASES = {
     "a long script": "first = tempfile.mkdtemp()\ndb = sqlite3.connect(first + '/a')  # TMP202\n"
     + "".join(f"d{n} = tempfile.mkdtemp()  # TMP402\n" for n in range(60))
     + "shutil.rmtree(first)",
+    "a private manager whose caller selects on pipes": """
+        import select
+        @contextlib.contextmanager
+        def _command():
+            with tempfile.NamedTemporaryFile() as t:
+                yield ['tool', t.name]
+        def _follow(command):
+            select.select([subprocess.Popen(command, stdout=subprocess.PIPE).stdout], [], [])
+        def run():
+            with _command() as command:
+                _follow(command)
+    """,
+    "a private manager whose caller runs a command": """
+        @contextlib.contextmanager
+        def _command():
+            with tempfile.NamedTemporaryFile() as t:  # TMP201
+                yield ['tool', t.name]
+        def run():
+            with _command() as command:
+                subprocess.run(command)
+    """,
     "a class called __del__": "class C:\n    class __del__: pass",
     "a class as a fixture": """
         import pytest

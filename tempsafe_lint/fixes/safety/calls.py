@@ -17,6 +17,7 @@ from tempsafe_lint.fixes.safety.evidence import (
     Doubts,
     Evidence,
     is_always_that_attribute,
+    starts_a_child,
     surely_holds,
 )
 from tempsafe_lint.flow.domain import paths
@@ -24,7 +25,7 @@ from tempsafe_lint.flow.domain.events import Use
 from tempsafe_lint.flow.domain.values import Handle
 from tempsafe_lint.flow.index.callers import may_be_caught
 from tempsafe_lint.flow.index.scopes import Scope, runs_code, statement_around
-from tempsafe_lint.library import lending
+from tempsafe_lint.library import lending, words
 from tempsafe_lint.library.calls import (
     FILE_WRITERS,
 )
@@ -36,8 +37,10 @@ from tempsafe_lint.source.syntax import (
     descendants,
     dotted_name,
     literal_text,
+    names_in,
 )
 
+_EMPTY = ('""', "''", 'b""', "b''", "[]", "0", "assertFalse")
 _STRAIGHT = (cst.Arg, cst.Call, cst.Attribute, cst.Element, cst.Tuple, cst.List, cst.WithItem)
 
 
@@ -47,7 +50,18 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
     binding = scope.binding_at(name, change.statement)
     if not change.before and any(map(change.statement.contains, scope.bindings(name))):
         yield f"`{name}` may be another object by then"
-    named = (use for use in evidence.trace.uses if paths.named(use.path) is resource)
+    named = [use for use in evidence.trace.uses if paths.named(use.path) is resource]
+    runs = [
+        use
+        for use in evidence.trace.uses
+        if use.access == "run" and paths.mentions(use.path, resource.path)
+    ]
+    reads = [
+        *(t.at for t in evidence.trace.transfers if t.resource is resource and t.action == "read"),
+        *(use.at for use in named),
+    ]
+    if change.method == "flush" and any(run.at.step < read.step for run in runs for read in reads):
+        yield "a child process may write to the file, and the order of the writes changes"
     if change.method == "flush" and any(
         use.access == "write" or _opens_to_write(use) for use in named
     ):
@@ -96,10 +110,12 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
     if change.method == "seek":
         if loops or not resource.is_temporary or any(t.kind != "write" for t in earlier):
             yield f"other code may have moved the position of `{name}`, or written to its file"
-        if resource.kind != "TemporaryFile" and evidence.module_says(lending.LISTINGS):
+        if resource.kind != "TemporaryFile" and (
+            evidence.module_says(lending.LISTINGS) or starts_a_child(scope)
+        ):
             yield "other code may find the file, and write to it"
-        if _may_expect_nothing(change.statement):
-            yield "the assertion may expect the read to give nothing"
+        if _may_expect_nothing(name, change.statement, scope):
+            yield "the code may expect the read to give nothing"
         later = (touch for touch in reach.touches if touch not in earlier)
         if any(touch.kind not in ("read", "label", "release") for touch in later):
             yield f"later code may write to `{name}`, or ask for its position"
@@ -109,16 +125,20 @@ def _opens_to_write(use: Use) -> bool:
     return any("+" in literal_text(given.value) for given in arguments_of(use.at.site.node)[1:])
 
 
-def _may_expect_nothing(statement: Site) -> bool:
-    """Whether a statement is an assertion with an empty string, an empty list or a denial."""
-    callees = [callee_name(call) for call in statement.find(cst.Call)]
-    if not statement.find(cst.Assert) and not any(name.startswith("assert") for name in callees):
-        return False
-    contents = [
-        *(s.raw_value for s in statement.find(cst.SimpleString)),
-        *(found.elements for found in statement.find(cst.List)),
-    ]
-    return not all(contents) or bool(statement.find(cst.Not)) or "assertFalse" in callees
+def _may_expect_nothing(name: str, statement: Site, scope: Scope) -> bool:
+    """Whether code branches on a read, or asserts from there on that something is empty."""
+    if any(name in names_in(statement.at(node.test)) for node in statement.find(cst.If)):
+        return True
+    calls = (call for call in scope.facts.calls if callee_name(call).startswith("assert"))
+    assertions = map(scope.root.at, (*scope.facts.find(cst.Assert), *calls))
+    return any(
+        part.text in _EMPTY or isinstance(part.node, cst.Not)
+        for found in assertions
+        if found.range[1] > statement.range[0]
+        for part in map(
+            found.at, found.find(cst.SimpleString, cst.List, cst.Integer, cst.Name, cst.Not)
+        )
+    )
 
 
 def _only_writes(statement: Site, name: str, scope: Scope) -> bool:
@@ -143,6 +163,11 @@ def of_conversion(change: changes.Conversion, evidence: Evidence) -> Doubts:
     call = call_on(change.mention)
     if call and evidence.scope.callee(call) == "shutil.rmtree" and len(arguments_of(call.node)) > 1:
         raise NoFix  # its errors are ignored, so it has deleted nothing so far
+    moves = (around.node for around in change.mention.ancestors())
+    if resource.is_directory and any(
+        isinstance(node, cst.Call) and words.MOVES(callee_name(node)) for node in moves
+    ):
+        raise NoFix  # a file of the user's may now arrive in it, and go with it
     if change.moment.context.catching or may_be_caught(evidence.index, change.mention):
         yield "a handler may count on the error"
     around = (
@@ -200,4 +225,7 @@ def _is_passive(part: Site, scope: Scope) -> bool:
     node = part.node
     if isinstance(node, cst.Arg):
         return not node.star
-    return not runs_code(part) or dotted_name(node).partition(".")[0] in scope.index.module.imports
+    name = dotted_name(node)
+    return not runs_code(part) or (
+        name.partition(".")[0] in scope.index.module.imports and name != "tempfile.tempdir"
+    )

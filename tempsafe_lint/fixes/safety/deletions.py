@@ -11,8 +11,9 @@ from tempsafe_lint.fixes.safety.evidence import (
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import Value, literal
+from tempsafe_lint.flow.index.callers import is_called
 from tempsafe_lint.flow.index.scopes import scope_of
-from tempsafe_lint.library import words
+from tempsafe_lint.library import lending, words
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import (
     names_in,
@@ -44,13 +45,27 @@ def of_new_deletion(change: changes.NewDeletion, evidence: Evidence) -> Doubts:
         or "truncate" in evidence.scope.facts.callees
         or any(not r.path.tracked and not is_inside(r.path) for r in trace.removals)
     )
-    reads = (use for use in trace.uses if use.access == "read")
-    originals = (use.argument for use in reads if not use.path.tracked and not is_inside(use.path))
-    if not change.was_temporary and (
-        is_anything_removed or any(_may_be_changed(original, evidence) for original in originals)
-    ):
+    others = [use for use in trace.uses if not use.path.tracked and not is_inside(use.path)]
+    reads = [use for use in others if use.access == "read"]
+    sites = {use.at.site for use in uses}
+    last_use = max((use.at.step for use in uses), default=0)
+    is_changed_later = any(
+        use.access == "write" and use.at.step > last_use and use.at.site not in sites
+        for use in others
+    ) or (is_called(evidence.index, evidence.scope.definition) and _removes_elsewhere(evidence))
+    may_be_a_backup = any(
+        is_changed_later or _may_be_changed(use.argument, evidence) for use in reads
+    )
+    if not change.was_temporary and (is_anything_removed or may_be_a_backup):
         raise NoFix
     yield from ()
+
+
+def _removes_elsewhere(evidence: Evidence) -> bool:
+    module, (start, end) = evidence.index.module, evidence.scope.root.range
+    return not lending.REMOVALS.isdisjoint(
+        module.words(0, start) | module.words(end, len(module.code))
+    )
 
 
 def _may_move(call: Site, callee: str, trace: Trace) -> bool:

@@ -16,8 +16,10 @@ from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, runs_code, scope_of
 from tempsafe_lint.library import lending
 from tempsafe_lint.library.calls import (
+    CHECKED_PROCESSES,
     CREATORS,
     OPENERS,
+    UNCHECKED_PROCESSES,
 )
 from tempsafe_lint.source.bindings import value_of
 from tempsafe_lint.source.fragment import Site
@@ -171,7 +173,7 @@ def has_finalisers(scope: Scope) -> bool:
             and roles.role(index, made) == "function"
         ):
             return True
-    if not scope.is_function and "atexit" in _module_words(index, None):
+    if not scope.is_function and _module_words(index, None) & {"atexit", "threading"}:
         return True
     return "finalize" in scope.facts.callees or any(
         index.is_generator(inner)
@@ -183,3 +185,8 @@ def has_finalisers(scope: Scope) -> bool:
 @memoized
 def _module_words(index: ModuleIndex, _: None) -> frozenset[str]:
     return index.module.words(0, len(index.module.code))
+
+
+def starts_a_child(scope: Scope) -> bool:
+    callees = (scope.callee(scope.root.at(call)) for call in scope.facts.calls)
+    return not (CHECKED_PROCESSES | UNCHECKED_PROCESSES).isdisjoint(callees)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 import libcst as cst
 
 from tempsafe_lint.fixes import changes
 from tempsafe_lint.fixes.blocks import statement_of
 from tempsafe_lint.fixes.objects import (
-    call_on,
     gives_only_the_path,
+    is_inherited,
     reach_of,
     release_method,
     variable_for,
@@ -76,7 +78,8 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         yield f"other code may have kept `{name}`, and still need it"
     if _shares_its_descriptor(resource, evidence):
         yield f"other code may have the descriptor of `{name}`"
-    if any(map(runs_code, change.outlived)) and _may_be_noticed(change, reach, evidence):
+    is_outlived = any(map(runs_code, change.outlived)) or not scope.is_whole
+    if is_outlived and _may_be_noticed(change, reach, evidence):
         yield f"later code may notice that `{name}` is flushed, or has dropped its locks"
     if (
         resource.holder
@@ -87,8 +90,15 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         yield "the generator may be resumed in a thread that must not close it"
     if resource.is_a_descriptor:
         yield from _closed_descriptor(change, evidence, bool(later))
-    elif resource.holder and any(map(runs_code, change.skipped)):
-        yield f"`{name}` may hold a lock that later code relies on"
+        if is_inherited(reach):
+            yield "closing it drops any lock that a child process has taken on it"
+    elif (resource.holder or change.point) and any(map(runs_code, change.skipped)):
+        yield f"later code may notice that `{name}` is flushed, or has dropped its locks"
+    goes_with_it = any(
+        resource in r.holders and (r.recursive or not is_outlived) for r in evidence.trace.removals
+    )
+    if resource.holder and change.point and not goes_with_it:
+        yield f"closing `{name}` may change its file, and remove those beside it"
     if resource.holder and (
         resource.holder.close_may_fail or resource.holder.call not in evidence.index.library.holders
     ):
@@ -107,23 +117,24 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
 
 def _may_be_noticed(change: changes.Release, reach: Reach, evidence: Evidence) -> bool:
     """Whether a file can still be reached by another name, another database or another process."""
-    trace, scope = evidence.trace, evidence.scope
-    calls = filter(None, (call_on(touch.site) for touch in reach.touches))
-    is_inherited = any(scope.callee(call).startswith("subprocess.") for call in calls)
+    trace = evidence.trace
     is_renamed = any(
         paths.mentions(move.source, change.resource.path) or change.resource in move.holders
         for move in trace.moves
     )
-    literals = map(scope.root.at, scope.root.find(cst.SimpleString, cst.FormattedString))
-    is_attached = change.resource.holder is not None and any(
-        "attach " in found.text.lower() for found in literals
-    )
+    scripts = any(touch.member == "executescript" for touch in reach.touches)
+    is_attached = change.resource.holder is not None and (scripts or _says_attach(evidence))
     return (
-        is_inherited
+        is_inherited(reach)
         or is_renamed
         or is_attached
-        or evidence.module_says((*lending.LOCKS, "link", "hardlink_to"))
+        or evidence.module_says((*lending.LOCKS, *lending.LINKS))
     )
+
+
+def _says_attach(evidence: Evidence) -> bool:
+    module = evidence.index.module
+    return any(module.code[hit.start()] == '"' for hit in re.finditer("(?i)attach ", module.text))
 
 
 def _shares_its_descriptor(resource: Resource, evidence: Evidence) -> bool:
@@ -169,7 +180,7 @@ def _closed_descriptor(change: changes.Release, evidence: Evidence, is_read_late
     made = statement_around(change.call)
     if change.moved:
         start = change.call.range[1]
-    uses = (use for use in evidence.trace.uses if paths.named(use.path) is change.resource)
+    uses = (use for use in evidence.trace.uses if paths.mentions(use.path, change.resource.path))
     places = (use.at.seen_from(len(change.resource.created.calls)) for use in uses)
     if made and any(p.fragment is made.fragment and start <= p.range[0] < end for p in places):
         yield "closing it drops any lock that the process has taken on the file"

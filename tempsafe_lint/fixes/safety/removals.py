@@ -19,6 +19,7 @@ from tempsafe_lint.fixes.safety.evidence import (
     has_finalisers,
     is_inert,
     is_surely_made_by,
+    starts_a_child,
 )
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Resource
@@ -148,7 +149,13 @@ def _may_be_gone(resource: Resource, evidence: Evidence) -> bool:
     is_swept = evidence.module_says(lending.REMOVALS) and evidence.module_says(lending.LISTINGS)
     others = [removal for removal in trace.removals if removal.owner is not resource]
     is_moved = bool(resource.directory or others or trace.moves)  # perhaps with its directory
-    may_go = is_named or is_swept or is_moved or evidence.module_says(["fork"])
+    may_go = (
+        is_named
+        or starts_a_child(evidence.scope)
+        or is_swept
+        or is_moved
+        or evidence.module_says(["fork"])
+    )
     return resource.kind == "NamedTemporaryFile" and resource.self_deleting and may_go
 
 
@@ -170,6 +177,11 @@ def of_inherited_cleanup(change: changes.InheritedCleanup, evidence: Evidence) -
         yield "closing it fails if other code has removed or renamed its file"
     if change.resource in trace.path_escaped or change.resource in trace.object_escaped:
         yield "other code may have kept it or its path, and still need it"
+    if (
+        owner
+        and len(index.classes.stored_values(owner, trace.on_self.get(change.resource, ""))) > 1
+    ):
+        yield "it is now kept alive after its attribute is set anew"
     if owner and _is_tampered_with_on_self(trace.on_self.get(change.resource, ""), index):
         raise NoFix
     if evidence.module_says(TEST_CLEANUPS | ENTER_A_CONTEXT) or (

@@ -20,6 +20,11 @@ def harms_of(trace: Trace) -> Iterator[Harm]:
             if not any(isinstance(piece, Resource) for piece in path):
                 route = " after an error" if _is_failing(removal.at) else ""
                 yield _harm(removal.at, f"deletes {paths.render(path)}{route}")
+    for move in trace.moves:
+        if not move.source.tracked and any(
+            r.self_deleting for r, _ in paths.temp_names(move.target)
+        ):
+            yield _harm(move.at, "moves a file to where it is deleted")
     for moment in trace.late_uses:
         call = moment.site.node
         yield _harm(

@@ -57,9 +57,18 @@ def _module_asks_the_platform(index: ModuleIndex, _: None) -> bool:
     return any(_ABOUT_PLATFORMS.search(index.module.code, *where) for where in tests)
 
 
-def _forks(index: ModuleIndex, function: Definition) -> bool:
-    calls = index.facts(function).calls if "fork" in index.words_in(function) else ()
-    return any(index.meaning(dotted_name(call.func)) == "os.fork" for call in calls)
+def _needs_posix(index: ModuleIndex, function: Definition) -> bool:
+    """Whether a function forks, or selects on pipes: on Windows, `select` takes only sockets."""
+    said = index.words_in(function)
+    wanted = (
+        {"os.fork"}
+        if "fork" in said
+        else {"select.select"}
+        if said >= {"select", "PIPE"}
+        else set()
+    )
+    calls = index.facts(function).calls if wanted else ()
+    return any(index.meaning(dotted_name(call.func)) in wanted for call in calls)
 
 
 def _on_windows() -> State:
@@ -113,7 +122,7 @@ def runs_on_windows(index: ModuleIndex, definition: Definition | None) -> bool:
     if definition is None:
         return _module_runs_on_windows(index)
     module = index.module
-    if not definition.is_class and _forks(index, definition):
+    if not definition.is_class and _needs_posix(index, definition):
         return False
     if _is_on_another_branch(index, definition) or platforms.names_another(definition.name):
         return False

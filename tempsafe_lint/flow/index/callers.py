@@ -15,7 +15,7 @@ from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import callee_name
 
-_GUARDS = frozenset({"try", "with"})
+_GUARDS = frozenset({"try", "with", "lambda"})
 _ONLY_CLEAN_UP = frozenset({"close", "cleanup", "os.unlink", "unlink", "pathlib.Path", "os.chdir"})
 _CATCHING_DECORATORS = ("property", "cached_property", "expectedFailure", "xfail")
 _CALLED = re.compile(r"\w+\(")
@@ -30,9 +30,23 @@ def _uses(index: ModuleIndex, function: Definition) -> list[int]:
 
 
 def is_called(index: ModuleIndex, function: Definition | None) -> bool:
-    """Whether the module mentions a function, or gives it to code that may call it."""
-    return function is not None and (
-        bool(_uses(index, function)) or _is_called_unseen(index, function)
+    """Whether the module names a function, also in a string, or gives it to other code."""
+    if function is None:
+        return False
+    module = index.module
+    strings = (
+        module.code[hit.start()] == '"' for hit in re.finditer(rf"\b{function.name}\(", module.text)
+    )
+    is_registered = (
+        bool(module.outline.decorators(function)) and roles.role(index, function) == "function"
+    )
+    is_a_hook = function.name.lower().startswith(("setup", "teardown"))
+    return (
+        bool(_uses(index, function))
+        or _is_called_unseen(index, function)
+        or is_registered
+        or is_a_hook
+        or any(strings)
     )
 
 
@@ -43,7 +57,8 @@ def _is_called_unseen(index: ModuleIndex, function: Definition) -> bool:
         return True
     if not owner or function.name.startswith(("test", "setUp", "tearDown")):
         return False
-    return any(map(index.classes.bases, index.classes.lineage(owner)[-1:]))
+    is_looked_up = next(index.module.mentions("getattr"), None) is not None
+    return is_looked_up or any(map(index.classes.bases, index.classes.lineage(owner)[-1:]))
 
 
 def may_be_caught(index: ModuleIndex, site: Site) -> bool:
@@ -70,7 +85,7 @@ def _has_a_guarded_caller(index: ModuleIndex, first: Definition | None) -> bool:
             if not _CALLED.match(index.module.text, offset) or not _GUARDS.isdisjoint(
                 index.module.words(*where)
             ):
-                return True  # it is passed as a value, or the caller has a `try` or a `with`
+                return True  # it is passed as a value, or the caller may defer or guard it
             if caller and caller not in pending:
                 pending.append(caller)
     return False
@@ -83,7 +98,10 @@ def _is_guarded(index: ModuleIndex, site: Site) -> bool:
         if isinstance(node, cst.Try | cst.TryStar) and around.at(node.body).contains(site):
             closing = node.finalbody and around.at(node.finalbody).find(cst.Call)
             callees = (scope.callee(around.at(call)) or callee_name(call) for call in closing or ())
-            if node.handlers or not _ONLY_CLEAN_UP.issuperset(callees):
+            jumps = node.finalbody and around.at(node.finalbody).find(
+                cst.Return, cst.Break, cst.Continue
+            )
+            if node.handlers or jumps or not _ONLY_CLEAN_UP.issuperset(callees):
                 return True
         elif isinstance(node, cst.With) and around.at(node.body).contains(site):
             items = (around.at(item.item) for item in node.items)

@@ -36,7 +36,7 @@ _CONTAINERS = (
     cst.SetComp,
     cst.DictComp,
 )
-_CONSUMERS = (cst.Expr, cst.FormattedStringExpression, cst.Index, cst.Slice, cst.CompIf, cst.Del)
+_CONSUMERS = (cst.Expr, cst.FormattedStringExpression, cst.Slice, cst.CompIf, cst.Del)
 _KEEP_PATHS = lending.READ_IT_WHOLE | {"str", "bytes", "dict", "format", "copy"}
 _TESTS = (cst.If, cst.IfExp, cst.While, cst.Assert)
 
@@ -150,12 +150,8 @@ class Reach:
             isinstance(node, _TESTS) and node.test is site.node
         ):
             return "label" if is_direct and self._is_a_file else "use"  # others may have a length
-        if (
-            isinstance(node, cst.Index)
-            and (item := parent.enclosing(cst.Subscript))
-            and self.scope.binder(item)
-        ):
-            return "escape"  # it is kept as a key
+        if isinstance(node, cst.Index) or (is_direct and isinstance(node, cst.BinaryOperation)):
+            return "escape"  # it may be kept as a key, or by the other operand
         if isinstance(node, cst.Del) and is_direct:
             return "release"
         if isinstance(node, (*_CONSUMERS, cst.Comparison, cst.ComparisonTarget)):
@@ -258,6 +254,8 @@ class Reach:
             if callee in lending.WRITE_TO_IT or is_the_target:
                 return "write"
             return "read" if callee in FILE_READERS else "use"
+        if callee in lending.READ_IT_WHOLE and len(call.node.args) > 1:
+            return "escape"  # it may be the default, or be given to the key function
         if callee in lending.PASS_IT_ON:
             is_read_whole = self._is_a_file and is_direct and callee in lending.READ_IT_WHOLE
             return "read" if is_read_whole else self._made_from(call, False)

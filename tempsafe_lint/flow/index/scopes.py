@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 import libcst as cst
 
@@ -234,6 +234,13 @@ class Scope:
             return False
         if isinstance(node, cst.AnnAssign) and node.value is None:
             return False
+        block = binder.parent if isinstance(node, cst.WithItem) else None
+        if block and isinstance(block.node, cst.With) and not block.contains(place):
+            earlier = takewhile(lambda item: item is not node, block.node.items)
+            if not all(
+                self.callee(block.at(item.item)) in (*CREATORS, *OPENERS) for item in earlier
+            ):
+                return False  # an earlier item may have swallowed this one's error
         suite = binder.enclosing(*_SUITES)
         return suite is None or suite.contains(place)
 
