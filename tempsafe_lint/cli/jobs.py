@@ -24,6 +24,8 @@ class Job(NamedTuple):
     baseline: tuple[Entry, ...] = ()
     data: bytes | None = None
     """The content, when it came from standard input."""
+    shows_fixes: bool = True
+    """Whether the output says anything of fixes. Trying them costs a second analysis."""
 
     def content(self) -> bytes:
         return read(self.path) if self.data is None else self.data
@@ -83,7 +85,7 @@ def examine(job: Job) -> Outcome | None:
     if document is None:
         return None
     own_process.speed_up()
-    checked = check_document(document, job.settings, job.baseline)
+    checked = check_document(document, job.settings, job.baseline, fixes=job.fix or job.shows_fixes)
     if not (checked.reported or checked.hidden or checked.cut_short):
         return None
     return _outcome(job, checked)._replace(cut_short=checked.cut_short)

@@ -4,8 +4,10 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import cached_property
 
 from tempsafe_lint.checking import baseline
+from tempsafe_lint.cli import console
 from tempsafe_lint.cli.arguments import STDIN
 from tempsafe_lint.cli.jobs import Job
 from tempsafe_lint.config.lookup import Configuration, Lookup
@@ -53,6 +55,18 @@ class Plan:
             configuration.unsafe_fixes,
             self._old_findings(path, configuration.baseline),
             self.stdin,
+            self._shows_fixes,
+        )
+
+    @cached_property
+    def _shows_fixes(self) -> bool:
+        """The formats without fixes still count them in a last line, on a terminal."""
+        arguments = self._arguments
+        is_watched = console.is_terminal(sys.stdout) or console.is_terminal(sys.stderr)
+        return (
+            arguments.statistics
+            or is_watched
+            or arguments.output_format in ("full", "json", "sarif")
         )
 
     def _old_findings(self, path: str, file: str | None) -> tuple[baseline.Entry, ...]:

@@ -103,7 +103,8 @@ def _last_need(block: Block, first: int, last: int, reach: Reach, uses: list[Sit
         return last
     found = (block.find(touch.site) for touch in reach.of_kind("write", "read", "use", "enter"))
     needed = max((i for i in found if i is not None and first <= i <= last), default=None)
-    used = (index for index in map(block.find, uses) if index is not None)
+    named = (touch.site for touch in reach.touches if touch.member == "name")
+    used = (index for index in map(block.find, (*uses, *named)) if index is not None)
     if needed is not None and any(index <= needed for index in used):
         return last  # closing it would drop a lock that was taken through its name
     return needed

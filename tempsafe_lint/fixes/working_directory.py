@@ -87,8 +87,9 @@ def _before_the_call(editor: Editor, change: Site, removal: Removal, place: Site
         saving, restore = _save_and_restore(editor)
         first.insert_before(first.index, saving)
     block.insert_before(block.index, restore)
+    is_a_swap = old is not None and statement_of(old).block == statement.block
     editor.describe(
-        changes.RestoredDirectory(removal, change, place, old, skipped, on_errors_too=False)
+        changes.RestoredDirectory(removal, change, place, old, skipped, on_errors_too=not is_a_swap)
     )
 
 

@@ -71,4 +71,5 @@ REFLECTION = _names(
 LISTINGS = _names("glob iglob rglob listdir scandir iterdir walk")
 LOCKS = _names("lockf flock fcntl F_SETLK F_SETLKW")
 LINKS = _names("link symlink hardlink_to symlink_to")
+OUTLAST_THE_MODULE = _names("atexit threading multiprocessing concurrent")
 REMOVALS = _names("remove unlink rmtree rmdir rename replace move system")

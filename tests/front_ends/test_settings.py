@@ -79,6 +79,7 @@ def test_unsafe_fixes_can_be_a_setting(project):
         ('[project]\nrequires-python = ">=3.12,<4"', [], "py312"),
         ('[project]\nrequires-python = "~=3.9.1, !=3.11.*"', [], "py39"),
         ('[project]\nrequires-python = ">=2.7"', [], "py37"),
+        ('[project]\nclassifiers = ["Programming Language :: Python :: 3.8"]', [], "py38"),
         ('[tool.poetry.dependencies]\npython = "^3.11"', [], "py311"),
         (f'[project]\nrequires-python = ">=3.8"\n{TABLE}target-version = "py313"', [], "py313"),
         (TABLE + 'target-version = "py313"', ["--target-version", "3.9"], "py39"),

@@ -28,6 +28,7 @@ from tempsafe_lint.flow.index.scopes import Scope, runs_code, statement_around
 from tempsafe_lint.library import lending, words
 from tempsafe_lint.library.calls import (
     FILE_WRITERS,
+    OPENERS,
 )
 from tempsafe_lint.source.bindings import targets_of
 from tempsafe_lint.source.fragment import Site
@@ -122,7 +123,19 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
 
 
 def _opens_to_write(use: Use) -> bool:
-    return any("+" in literal_text(given.value) for given in arguments_of(use.at.site.node)[1:])
+    modes = [
+        given.value
+        for given in arguments_of(use.at.site.node)[1:2]
+        if use.callee in OPENERS and not given.keyword
+    ]
+    modes += [
+        given.value
+        for given in arguments_of(use.at.site.node)
+        if dotted_name(given.keyword) == "mode"
+    ]
+    return use.callee == "os.truncate" or any(
+        literal_text(mode) not in ("r", "rb", "rt") for mode in modes
+    )
 
 
 def _may_expect_nothing(name: str, statement: Site, scope: Scope) -> bool:
@@ -163,10 +176,12 @@ def of_conversion(change: changes.Conversion, evidence: Evidence) -> Doubts:
     call = call_on(change.mention)
     if call and evidence.scope.callee(call) == "shutil.rmtree" and len(arguments_of(call.node)) > 1:
         raise NoFix  # its errors are ignored, so it has deleted nothing so far
-    moves = (around.node for around in change.mention.ancestors())
-    if resource.is_directory and any(
-        isinstance(node, cst.Call) and words.MOVES(callee_name(node)) for node in moves
-    ):
+    may_move = any(map(words.MOVES, evidence.scope.facts.callees)) or any(
+        words.TAKES_AWAY(found.raw_value)
+        for found in evidence.scope.root.find(cst.SimpleString)
+        if starts_a_child(evidence.scope)
+    )
+    if resource.is_directory and may_move:
         raise NoFix  # a file of the user's may now arrive in it, and go with it
     if change.moment.context.catching or may_be_caught(evidence.index, change.mention):
         yield "a handler may count on the error"
@@ -214,6 +229,8 @@ def of_hoisting(change: changes.Hoisting, evidence: Evidence) -> Doubts:
     has_effects = any(found.find(cst.Call, cst.NamedExpr, cst.Yield, cst.Await) for found in own)
     if (
         not is_straight
+        or any(given.star for given in statement.find(cst.Arg))  # it is evaluated before keywords
+        or (earlier and statement.enclosing(cst.Try))  # a missing name may be expected
         or any(t.contains(expression) for t in targets)
         or (earlier and has_effects)
         or not all(_is_passive(part, scope) for part in earlier)

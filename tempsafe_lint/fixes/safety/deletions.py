@@ -16,6 +16,8 @@ from tempsafe_lint.flow.index.scopes import scope_of
 from tempsafe_lint.library import lending, words
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import (
+    arguments_of,
+    dotted_name,
     names_in,
 )
 
@@ -74,6 +76,11 @@ def _may_move(call: Site, callee: str, trace: Trace) -> bool:
     said = [literal(word) or "" for command in commands for word in paths.shell_words(command)]
     if callee.startswith("subprocess."):
         said.append(call.text)
+    if any(
+        words.MOVES(dotted_name(given.value).rpartition(".")[2]) and "." in dotted_name(given.value)
+        for given in arguments_of(call.node)
+    ):
+        return True  # as in `map(shutil.move, ...)`
     return words.MOVES(callee.rpartition(".")[2]) or any(map(words.TAKES_AWAY, said))
 
 
@@ -83,4 +90,6 @@ def _may_be_changed(original: Site, evidence: Evidence) -> bool:
     names = names_in(original) - evidence.index.module.imports.keys() - {"self"}
     if any(found.range[0] >= original.range[1] for name in names for found in scope.mentions(name)):
         return True
+    if "self" in names_in(original) and evidence.index.module.text.count(original.text) > 2:
+        return True  # beside its assignment and this read, another method names it
     return not names and scope.root.text.count(original.text) > 1

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import libcst as cst
 
 from tempsafe_lint.fixes.blocks import statement_of
-from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Removal, Trace
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.memoize import memoized
@@ -173,7 +174,7 @@ def has_finalisers(scope: Scope) -> bool:
             and roles.role(index, made) == "function"
         ):
             return True
-    if not scope.is_function and _module_words(index, None) & {"atexit", "threading"}:
+    if not scope.is_function and _module_words(index, None) & lending.OUTLAST_THE_MODULE:
         return True
     return "finalize" in scope.facts.callees or any(
         index.is_generator(inner)
@@ -190,3 +191,32 @@ def _module_words(index: ModuleIndex, _: None) -> frozenset[str]:
 def starts_a_child(scope: Scope) -> bool:
     callees = (scope.callee(scope.root.at(call)) for call in scope.facts.calls)
     return not (CHECKED_PROCESSES | UNCHECKED_PROCESSES).isdisjoint(callees)
+
+
+def may_be_gone(resource: Resource, evidence: Evidence, but: Sequence[Removal] = ()) -> bool:
+    """Whether closing a file may fail, because other code has removed it or closed its number.
+
+    `but` are removals that are known to come after the close.
+    """
+    trace = evidence.trace
+    if resource.kind == "TemporaryFile":  # its name is its descriptor
+        return "name" in {node.attr.value for node in evidence.scope.facts.find(cst.Attribute)}
+    given = (use.path for use in trace.uses if use.access in ("pass", "run", "move"))
+    is_named = any(paths.mentions(path, resource.path) for path in given)
+    is_swept = evidence.module_says(lending.REMOVALS) and evidence.module_says(lending.LISTINGS)
+    others = [
+        removal
+        for removal in trace.removals
+        if removal.owner is not resource and removal not in but
+    ]
+    is_moved = bool(
+        (resource.directory and not but) or others or trace.moves
+    )  # perhaps with its directory
+    may_go = (
+        is_named
+        or starts_a_child(evidence.scope)
+        or is_swept
+        or is_moved
+        or evidence.module_says(["fork"])
+    )
+    return resource.kind == "NamedTemporaryFile" and resource.self_deleting and may_go

@@ -19,10 +19,12 @@ from tempsafe_lint.fixes.safety.evidence import (
     Doubts,
     Evidence,
     is_surely_made_by,
+    may_be_gone,
 )
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Handle, Resource
 from tempsafe_lint.flow.index import roles
+from tempsafe_lint.flow.index.callers import is_called
 from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope, runs_code, scope_of, statement_around
 from tempsafe_lint.library import lending
@@ -76,9 +78,13 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         yield f"`{name}`, or something made from it, may be used later"
     if any(touch.kind == "escape" for touch in others):
         yield f"other code may have kept `{name}`, and still need it"
+    blocked = [removal for removal in evidence.trace.removals if resource in removal.holders]
+    if resource.deletes_on_close and may_be_gone(resource, evidence, blocked):
+        yield f"closing `{name}` fails if other code has removed or renamed its file"
     if _shares_its_descriptor(resource, evidence):
         yield f"other code may have the descriptor of `{name}`"
     is_outlived = any(map(runs_code, change.outlived)) or not scope.is_whole
+    is_outlived |= resource.holder is not None and is_called(evidence.index, scope.definition)
     if is_outlived and _may_be_noticed(change, reach, evidence):
         yield f"later code may notice that `{name}` is flushed, or has dropped its locks"
     if (
@@ -92,7 +98,9 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         yield from _closed_descriptor(change, evidence, bool(later))
         if is_inherited(reach):
             yield "closing it drops any lock that a child process has taken on it"
-    elif (resource.holder or change.point) and any(map(runs_code, change.skipped)):
+    elif (resource.holder or change.point or resource.deletes_on_close) and any(
+        map(runs_code, change.skipped)
+    ):
         yield f"later code may notice that `{name}` is flushed, or has dropped its locks"
     goes_with_it = any(
         resource in r.holders and (r.recursive or not is_outlived) for r in evidence.trace.removals
@@ -123,7 +131,11 @@ def _may_be_noticed(change: changes.Release, reach: Reach, evidence: Evidence) -
         for move in trace.moves
     )
     scripts = any(touch.member == "executescript" for touch in reach.touches)
-    is_attached = change.resource.holder is not None and (scripts or _says_attach(evidence))
+    is_attached = (
+        (scripts or _says_attach(evidence))
+        if change.resource.holder
+        else "sqlite3" in evidence.scope.facts.names
+    )
     return (
         is_inherited(reach)
         or is_renamed
@@ -134,7 +146,7 @@ def _may_be_noticed(change: changes.Release, reach: Reach, evidence: Evidence) -
 
 def _says_attach(evidence: Evidence) -> bool:
     module = evidence.index.module
-    return any(module.code[hit.start()] == '"' for hit in re.finditer("(?i)attach ", module.text))
+    return any(module.code[hit.start()] == '"' for hit in re.finditer(r"(?i)attach\b", module.text))
 
 
 def _shares_its_descriptor(resource: Resource, evidence: Evidence) -> bool:

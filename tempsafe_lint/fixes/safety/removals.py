@@ -19,14 +19,11 @@ from tempsafe_lint.fixes.safety.evidence import (
     has_finalisers,
     is_inert,
     is_surely_made_by,
-    starts_a_child,
+    may_be_gone,
 )
-from tempsafe_lint.flow.domain import paths
-from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.callers import may_be_caught
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, statement_around
-from tempsafe_lint.library import lending
 from tempsafe_lint.library.calls import (
     ENTER_A_CONTEXT,
     TEST_CLEANUPS,
@@ -118,7 +115,7 @@ def of_earlier_end(change: changes.EarlierEnd, evidence: Evidence) -> Doubts:
     later = [found for found in scope.bindings(name) if found.range[0] > binding.range[0]]
     if any(found.range[0] < change.last.range[1] or not is_closed for found in later):
         yield f"`{name}` is bound again, which used to end it"
-    if change.closes and _may_be_gone(resource, evidence):
+    if change.closes and may_be_gone(resource, evidence):
         yield f"closing `{name}` fails if other code has removed or renamed its file"
     if not is_closed and not (
         scope.is_whole and all(is_inert(site, scope) for site in scope.followers(change.last))
@@ -139,26 +136,6 @@ def _may_leave_early(first: Site | None, last: Site, scope: Scope) -> bool:
     return not first or any(first.range[0] < jump.range[0] < last.range[1] for jump in jumps)
 
 
-def _may_be_gone(resource: Resource, evidence: Evidence) -> bool:
-    """Whether closing a file may fail, because other code has removed it or closed its number."""
-    trace = evidence.trace
-    if resource.kind == "TemporaryFile":  # its name is its descriptor
-        return "name" in {node.attr.value for node in evidence.scope.facts.find(cst.Attribute)}
-    given = (use.path for use in trace.uses if use.access in ("pass", "run", "move"))
-    is_named = any(paths.mentions(path, resource.path) for path in given)
-    is_swept = evidence.module_says(lending.REMOVALS) and evidence.module_says(lending.LISTINGS)
-    others = [removal for removal in trace.removals if removal.owner is not resource]
-    is_moved = bool(resource.directory or others or trace.moves)  # perhaps with its directory
-    may_go = (
-        is_named
-        or starts_a_child(evidence.scope)
-        or is_swept
-        or is_moved
-        or evidence.module_says(["fork"])
-    )
-    return resource.kind == "NamedTemporaryFile" and resource.self_deleting and may_go
-
-
 def of_inherited_cleanup(change: changes.InheritedCleanup, evidence: Evidence) -> Doubts:
     """The class must be known to have `addCleanup`, and nothing may need the resource later."""
     index, trace, function = evidence.index, evidence.trace, evidence.scope.definition
@@ -173,7 +150,9 @@ def of_inherited_cleanup(change: changes.InheritedCleanup, evidence: Evidence) -
         found.owner and found.name in _RUNNER_HOOKS for found in index.module.outline.definitions
     ):
         yield "the module runs its own tests, and may need it after the cleanups"
-    if change.closes and _may_be_gone(change.resource, evidence):
+    if evidence.module_says(("IsolatedAsyncioTestCase", "TextTestRunner", "TestResult")):
+        yield "a task, or the code that runs the test, may need it after the cleanups"
+    if change.closes and may_be_gone(change.resource, evidence):
         yield "closing it fails if other code has removed or renamed its file"
     if change.resource in trace.path_escaped or change.resource in trace.object_escaped:
         yield "other code may have kept it or its path, and still need it"

@@ -65,7 +65,7 @@ def of_restored_directory(change: changes.RestoredDirectory, evidence: Evidence)
         and (old is None or roles.role(index, function) == "function")
     ):
         yield "other code runs at the `yield`, and may change the directory"
-    if is_new and may_be_caught(index, change.place):
+    if (is_new or not change.removal.owner) and may_be_caught(index, change.place):
         yield "a handler may use relative paths, which then name other files"
     if old is None and any(
         count < 2 for other, count in changers.items() if other not in (None, function)

@@ -17,7 +17,9 @@ from tempsafe_lint.source.syntax import callee_name
 
 _GUARDS = frozenset({"try", "with", "lambda"})
 _ONLY_CLEAN_UP = frozenset({"close", "cleanup", "os.unlink", "unlink", "pathlib.Path", "os.chdir"})
-_CATCHING_DECORATORS = ("property", "cached_property", "expectedFailure", "xfail")
+_CATCHING_DECORATORS = ("expectedFailure", "xfail")
+_PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod"})
+_RESUMED = frozenset({"async", "yield"})
 _CALLED = re.compile(r"\w+\(")
 
 
@@ -37,14 +39,10 @@ def is_called(index: ModuleIndex, function: Definition | None) -> bool:
     strings = (
         module.code[hit.start()] == '"' for hit in re.finditer(rf"\b{function.name}\(", module.text)
     )
-    is_registered = (
-        bool(module.outline.decorators(function)) and roles.role(index, function) == "function"
-    )
     is_a_hook = function.name.lower().startswith(("setup", "teardown"))
     return (
         bool(_uses(index, function))
         or _is_called_unseen(index, function)
-        or is_registered
         or is_a_hook
         or any(strings)
     )
@@ -54,6 +52,15 @@ def _is_called_unseen(index: ModuleIndex, function: Definition) -> bool:
     """Whether a decorator, the language or an imported base class may call a function."""
     decorators, owner = roles.decorators(index, function), function.owner
     if not decorators.isdisjoint((*index.module.outline.top_level, *_CATCHING_DECORATORS)):
+        return True
+    is_a_test = function.name.startswith("test")
+    if (
+        decorators - _PLAIN_DECORATORS
+        and roles.role(index, function) == "function"
+        and not is_a_test
+    ):
+        return True  # it may be registered
+    if owner and function.name.startswith("__") and function.name != "__init__":
         return True
     if not owner or function.name.startswith(("test", "setUp", "tearDown")):
         return False
@@ -77,6 +84,8 @@ def _has_a_guarded_caller(index: ModuleIndex, first: Definition | None) -> bool:
     for function in pending:  # it grows
         if _is_called_unseen(index, function) or function.is_class:
             return True
+        if not _RESUMED.isdisjoint(index.words_in(function)) and _uses(index, function):
+            return True  # its body runs when some other code resumes it
         for offset in _uses(index, function):
             caller = outline.definition_at(offset)
             where = (caller.start, caller.end) if caller else outline.statement_at(offset)
@@ -101,7 +110,11 @@ def _is_guarded(index: ModuleIndex, site: Site) -> bool:
             jumps = node.finalbody and around.at(node.finalbody).find(
                 cst.Return, cst.Break, cst.Continue
             )
-            if node.handlers or jumps or not _ONLY_CLEAN_UP.issuperset(callees):
+            if (
+                node.handlers
+                or jumps
+                or not (_ONLY_CLEAN_UP - index.module.outline.top_level.keys()).issuperset(callees)
+            ):
                 return True
         elif isinstance(node, cst.With) and around.at(node.body).contains(site):
             items = (around.at(item.item) for item in node.items)

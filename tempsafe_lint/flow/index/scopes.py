@@ -190,10 +190,16 @@ class Scope:
                 return None
             if isinstance(binder.node, cst.CompFor):
                 whole = binder.enclosing(cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
+                first = (
+                    whole.node.for_in.iter
+                    if whole and isinstance(whole.node, cst.BaseComp)
+                    else None
+                )
                 if (
                     whole
+                    and first
                     and whole.contains(place)
-                    and not binder.at(binder.node.iter).contains(place)
+                    and not binder.at(first).contains(place)
                 ):
                     return binding
                 continue
@@ -340,11 +346,7 @@ class Scope:
         )
         targets = _import_targets(self.index, root)
         binders = (self.binder(binding) for binding in self.bindings(root))
-        if (
-            not root
-            or len(targets) > 1
-            or not all(b and isinstance(b.node, cst.ImportAlias) for b in binders)
-        ):
+        if len(targets) > 1 or not all(b and isinstance(b.node, cst.ImportAlias) for b in binders):
             return ""
         if (
             not targets

@@ -32,7 +32,8 @@ def test_a_mention_counts_as_a_call(above, called):
         ("def g(): f(); g()", "here", False),
         ("class C: x = f()", "here", True),
         ("def wrap(function): pass\n@wrap", "here", True),
-        ("@imported", "here", False),
+        ("@imported", "here", True),
+        ("def g(): yield f()\ndef h(): g()", "here", True),
     ],
 )
 def test_exceptions_that_the_module_may_handle(above, body, caught):

@@ -46,6 +46,8 @@ def kinds(found):
         ("keep(list(x))", "read", "escape"),
         ("keep(iter(x))", "escape", "escape"),
         ("keep(x)", "escape", "escape"),
+        ("keep(x.copy())", "use", "use"),
+        ("keep([x].copy())", "escape", "escape"),
         ("a[x]", "escape", "escape"),
         ("a >> x", "escape", "escape"),
         ("next(a, x)", "escape", "escape"),
