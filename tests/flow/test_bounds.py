@@ -52,7 +52,7 @@ CUT_SHORT = {
     Bound.CALLS: function("h(d)", bounds.MOST_CALLS + 1, "def h(p):\n    print(p)\n"),
     Bound.DEPTH: function("h0(d)", 1, CHAIN),
     Bound.RECURSION: function("h(d)", 1, "def h(p):\n    h(p)\n"),
-    Bound.RESOURCES: function("p{n} = tempfile.mkdtemp()\nos.rmdir(p{n})", 30),
+    Bound.RESOURCES: function("p{n} = tempfile.mkdtemp()\nos.rmdir(p{n})\nprint(p0)", 30),
     Bound.ITEMS: function("for p in [" + "d + '/a', " * 30 + "]:\n    g(p)", 1),
     Bound.OPTIONS: function("if o.a{n}:\n    p = '{n}'\nshutil.rmtree(p)", 9),
     Bound.STARTS: "class C:\n    def f(self, o):\n"

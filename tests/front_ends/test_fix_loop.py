@@ -137,3 +137,11 @@ def test_an_unsafe_fix_says_what_it_may_change(project):
     assert "= unsafe: reads now give text too\n" in done.out
     (finding,) = check(TEXT_IN_BINARY)
     assert finding.fix.message == "open it in text mode; unsafe: reads now give text too"
+
+
+def test_a_long_function_has_all_its_fixes_applied(project):
+    step = (
+        "    with tempfile.NamedTemporaryFile() as t{0}:\n        print(open(t{0}.name).read())\n"
+    )
+    project.write({"a.py": "import tempfile\ndef f():\n" + "".join(map(step.format, range(40)))})
+    assert project.run("--fix").status == 0

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from tempsafe_lint.fixes import changes
 from tempsafe_lint.fixes.editor import NoFix
 from tempsafe_lint.fixes.safety.evidence import (
@@ -9,7 +11,7 @@ from tempsafe_lint.fixes.safety.evidence import (
     Evidence,
 )
 from tempsafe_lint.flow.domain import paths
-from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.events import Trace, Use
 from tempsafe_lint.flow.domain.values import Value, literal
 from tempsafe_lint.flow.index.callers import is_called
 from tempsafe_lint.flow.index.scopes import scope_of
@@ -48,7 +50,7 @@ def of_new_deletion(change: changes.NewDeletion, evidence: Evidence) -> Doubts:
         or any(not r.path.tracked and not is_inside(r.path) for r in trace.removals)
     )
     others = [use for use in trace.uses if not use.path.tracked and not is_inside(use.path)]
-    reads = [use for use in others if use.access == "read"]
+    reads = [use for use in others if use.access == "read" and not _is_a_library_call(use)]
     sites = {use.at.site for use in uses}
     last_use = max((use.at.step for use in uses), default=0)
     is_changed_later = any(
@@ -61,6 +63,12 @@ def of_new_deletion(change: changes.NewDeletion, evidence: Evidence) -> Doubts:
     if not change.was_temporary and (is_anything_removed or may_be_a_backup):
         raise NoFix
     yield from ()
+
+
+def _is_a_library_call(use: Use) -> bool:
+    """A library's loader parses a file. A backup is made with the standard library."""
+    package, dot, _ = use.callee.partition(".")
+    return bool(dot) and package not in sys.stdlib_module_names
 
 
 def _removes_elsewhere(evidence: Evidence) -> bool:

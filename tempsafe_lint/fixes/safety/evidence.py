@@ -24,6 +24,7 @@ from tempsafe_lint.library.calls import (
 )
 from tempsafe_lint.source.bindings import value_of
 from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import (
     arguments_of,
     dotted_name,
@@ -68,10 +69,20 @@ def is_surely_made_by(resource: Resource, call: Site, evidence: Evidence) -> boo
     is_direct = resource.created.calls[-1:] == (call,) and not roles.is_wrapped(
         evidence.index, scope.definition
     )
+    if not scope.definition or _may_be_replaced(scope.definition, evidence.index):
+        return False
     results = evidence.trace.results.get(call, ())
     return (
         is_direct and [r.value for r in returns] == [made.node] and all(r.tracked for r in results)
     )
+
+
+def _may_be_replaced(function: Definition, index: ModuleIndex) -> bool:
+    """Whether a subclass may override a function, or other code bind its name."""
+    name, module = function.name, index.module
+    namesakes = sum(other.name == name for other in module.outline.definitions)
+    is_assigned = any(module.may_be_bound(at, name) for at in module.mentions(name))
+    return namesakes > 1 or is_assigned or (function.owner is not None and not function.is_private)
 
 
 def surely_holds(binding: Site | None, resource: Resource, evidence: Evidence) -> bool:
@@ -89,12 +100,11 @@ def values_of_attribute(name: str, evidence: Evidence) -> list[cst.BaseExpressio
     if root != "self" or not attribute.isidentifier() or not function or not function.owner:
         return []
     lineage, module = index.classes.lineage(function.owner), index.module
+    classes = (found for found in module.outline.definitions if found.is_class)
     is_a_class_attribute = any(
-        attribute in (*module.assignments(kind), *kind.children) for kind in lineage
+        attribute in (*module.assignments(kind), *kind.children) for kind in classes
     )
-    if is_a_class_attribute or not module.words(0, len(module.code)).isdisjoint(
-        ("setattr", "__dict__", "vars", "__getattr__", "__setattr__")
-    ):
+    if is_a_class_attribute or evidence.module_says(lending.SET_ATTRIBUTES):
         return []
     stored = (
         at

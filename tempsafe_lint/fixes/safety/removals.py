@@ -144,13 +144,15 @@ def of_inherited_cleanup(change: changes.InheritedCleanup, evidence: Evidence) -
         not owner
         or not index.classes.is_a_test_case(owner)
         or index.classes.method(owner, "addCleanup")
+        or index.classes.method(owner, "__init__")
+        or any(index.module.may_be_bound(at, "setUp") for at in index.module.mentions("setUp"))
     ):
         yield "the class is not known to have `addCleanup`"
     elif any(
         found.owner and found.name in _RUNNER_HOOKS for found in index.module.outline.definitions
     ):
         yield "the module runs its own tests, and may need it after the cleanups"
-    if evidence.module_says(("IsolatedAsyncioTestCase", "TextTestRunner", "TestResult")):
+    if evidence.module_says(("IsolatedAsyncioTestCase", "TextTestRunner", "TestResult", "setter")):
         yield "a task, or the code that runs the test, may need it after the cleanups"
     if change.closes and may_be_gone(change.resource, evidence):
         yield "closing it fails if other code has removed or renamed its file"

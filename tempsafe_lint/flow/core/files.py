@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Set
 from typing import Literal
+
+import libcst as cst
 
 from tempsafe_lint.flow.core import conditions, disk, lifetimes
 from tempsafe_lint.flow.core.machine import Machine
@@ -29,6 +31,7 @@ from tempsafe_lint.flow.domain.values import (
     name_of,
     options_of,
 )
+from tempsafe_lint.flow.index.scopes import scope_of
 from tempsafe_lint.library import lending
 from tempsafe_lint.library.calls import Access, Kind
 from tempsafe_lint.source.fragment import Site
@@ -50,10 +53,26 @@ def add(m: Machine, key: object, make: Callable[[], Resource], *, is_open: bool)
     resource = m.here(key, register)
     if len(m.state.statuses) >= MOST_RESOURCES:
         lifetimes.forget_finished(m.state)
-    if len(m.state.statuses) >= MOST_RESOURCES and m.state.forget_removed():
-        m.cut_short(Bound.RESOURCES)
+    if len(m.state.statuses) >= MOST_RESOURCES:
+        before = m.state.tracked
+        if m.state.forget_removed() and _may_be_read(
+            m, before.keys() - m.state.tracked.keys(), resource.site
+        ):
+            m.cut_short(Bound.RESOURCES)
     m.state.update(resource, Status(open=is_open))
     return resource
+
+
+def _may_be_read(m: Machine, variables: Set[tuple[object, Hashable]], after: Site) -> bool:
+    """Whether code that runs after a call may name any of these variables."""
+    if any(owner is not m.frame for owner, _ in variables) or after.enclosing(cst.For, cst.While):
+        return True
+    scope, names = scope_of(m.index, after), [str(name) for _, name in variables]
+    return any(
+        scope.is_shared(name)
+        or any(found.range[0] > after.range[0] for found in scope.mentions(name))
+        for name in names
+    )
 
 
 def create(m: Machine, kind: Kind, call: Arguments, *, foreign: bool = False) -> Value:

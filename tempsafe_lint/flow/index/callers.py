@@ -73,8 +73,11 @@ def may_be_caught(index: ModuleIndex, site: Site) -> bool:
 
     Callers in other modules are taken not to count on what a failed call leaves behind.
     """
-    return _is_guarded(index, site) or _has_a_guarded_caller(
-        index, scope_of(index, site).definition
+    has_a_hook = next(index.module.mentions("excepthook"), None) is not None
+    return (
+        has_a_hook
+        or _is_guarded(index, site)
+        or _has_a_guarded_caller(index, scope_of(index, site).definition)
     )
 
 

@@ -138,7 +138,9 @@ def test_an_object_as_the_directory_is_a_misuse(m):
 )
 def test_removed_resources_make_room_for_new_ones(m, count, status, named, left, cut):
     earlier = [temp() for _ in range(count)]
-    m.state = state(dict.fromkeys(earlier, status), enumerate(r.path for r in earlier if named))
+    m.state = state(
+        dict.fromkeys(earlier, status), enumerate(r.path for r in earlier if named), owner=object()
+    )
     create(m)
     assert len(m.state.statuses) == left
     assert m.trace.cut_short == ({None: {Bound.RESOURCES}} if cut else {})
