@@ -246,11 +246,13 @@ def _is_deleted(scope: Scope, name: str) -> bool:
 
 
 def release_lines(name: str, method: str, views: Sequence[str], *, is_bound: bool) -> list[str]:
-    """Write the release of a variable that, unless it `is_bound`, may be None."""
-    dropped = [*views, name] if method == "del" else views
-    lines = [f"del {', '.join(dropped)}"] if dropped else []
+    """Write the release of a variable that, unless it `is_bound`, may be None.
+
+    Views are set to None: unlike `del`, that may run twice, as it does when two holders share one.
+    """
+    lines = [f"{view} = None" for view in views]
     if method == "del":
-        return lines
+        return [*lines, f"del {name}"]
     call = f"{name}.{method}()"
     return [*lines, call] if is_bound else [*lines, f"if {name} is not None:", f"\t{call}"]
 
@@ -284,11 +286,10 @@ def close_first(editor: Editor, trace: Trace, holder: Resource, moment: Moment) 
         require(late)
         lines = [editor.source(late)] if late else []
     else:
-        lines = (
-            [f"{name} = None"]
-            if method == "del" and "." in name
-            else release_lines(name, method, views, is_bound=True)
-        )
+        may_run_twice = site.enclosing(cst.For, cst.While) or len(trace.removals) > 1
+        lines = release_lines(name, method, views, is_bound=True)
+        if method == "del" and ("." in name or may_run_twice):
+            lines[-1] = f"{name} = None"
     is_cleanup = moment.context.handling or (not late and site.enclosing(cst.Finally))
     is_removal = any(removal.at is moment for removal in trace.removals)
     if (

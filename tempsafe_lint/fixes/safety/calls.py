@@ -17,6 +17,7 @@ from tempsafe_lint.fixes.safety.evidence import (
     Doubts,
     Evidence,
     is_always_that_attribute,
+    may_move_by_command,
     starts_a_child,
     surely_holds,
 )
@@ -176,10 +177,8 @@ def of_conversion(change: changes.Conversion, evidence: Evidence) -> Doubts:
     call = call_on(change.mention)
     if call and evidence.scope.callee(call) == "shutil.rmtree" and len(arguments_of(call.node)) > 1:
         raise NoFix  # its errors are ignored, so it has deleted nothing so far
-    may_move = any(map(words.MOVES, evidence.scope.facts.callees)) or any(
-        words.TAKES_AWAY(found.raw_value)
-        for found in evidence.scope.root.find(cst.SimpleString)
-        if starts_a_child(evidence.scope)
+    may_move = any(map(words.MOVES, evidence.scope.facts.callees)) or may_move_by_command(
+        evidence.scope
     )
     if resource.is_directory and may_move:
         raise NoFix  # a file of the user's may now arrive in it, and go with it

@@ -15,7 +15,7 @@ from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, runs_code, scope_of
-from tempsafe_lint.library import lending
+from tempsafe_lint.library import lending, words
 from tempsafe_lint.library.calls import (
     CHECKED_PROCESSES,
     CREATORS,
@@ -49,8 +49,8 @@ class Evidence:
         own = (found.name for found in self.index.module.outline.definitions)
         return not self.scope.facts.callees.isdisjoint((*lending.LISTINGS, *own))
 
-    def module_says(self, words: Iterable[str]) -> bool:
-        return not _module_words(self.index, None).isdisjoint(words)
+    def module_says(self, wanted: Iterable[str]) -> bool:
+        return not _module_words(self.index, None).isdisjoint(wanted)
 
 
 def is_surely_made_by(resource: Resource, call: Site, evidence: Evidence) -> bool:
@@ -230,3 +230,8 @@ def may_be_gone(resource: Resource, evidence: Evidence, but: Sequence[Removal] =
         or evidence.module_says(["fork"])
     )
     return resource.kind == "NamedTemporaryFile" and resource.self_deleting and may_go
+
+
+def may_move_by_command(scope: Scope) -> bool:
+    literals = scope.root.find(cst.SimpleString) if starts_a_child(scope) else ()
+    return any(words.TAKES_AWAY(found.raw_value) for found in literals)

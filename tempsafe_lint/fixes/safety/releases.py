@@ -20,6 +20,8 @@ from tempsafe_lint.fixes.safety.evidence import (
     Evidence,
     is_surely_made_by,
     may_be_gone,
+    may_move_by_command,
+    starts_a_child,
 )
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Handle, Resource
@@ -81,6 +83,8 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
     blocked = [removal for removal in evidence.trace.removals if resource in removal.holders]
     if resource.deletes_on_close and may_be_gone(resource, evidence, blocked):
         yield f"closing `{name}` fails if other code has removed or renamed its file"
+    if not resource.is_a_descriptor and may_move_by_command(scope):
+        yield f"a child process may have moved the file of `{name}`"
     if _shares_its_descriptor(resource, evidence):
         yield f"other code may have the descriptor of `{name}`"
     is_outlived = any(map(runs_code, change.outlived)) or not scope.is_whole
@@ -98,9 +102,9 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         yield from _closed_descriptor(change, evidence, bool(later))
         if is_inherited(reach):
             yield "closing it drops any lock that a child process has taken on it"
-    elif (resource.holder or change.point or resource.deletes_on_close) and any(
-        map(runs_code, change.skipped)
-    ):
+    elif (
+        resource.holder or change.point or resource.deletes_on_close or starts_a_child(scope)
+    ) and any(map(runs_code, change.skipped)):
         yield f"later code may notice that `{name}` is flushed, or has dropped its locks"
     goes_with_it = any(
         resource in r.holders and (r.recursive or not is_outlived) for r in evidence.trace.removals
@@ -132,7 +136,7 @@ def _may_be_noticed(change: changes.Release, reach: Reach, evidence: Evidence) -
     )
     scripts = any(touch.member == "executescript" for touch in reach.touches)
     is_attached = (
-        (scripts or _says_attach(evidence))
+        (scripts or _shares_a_database(evidence))
         if change.resource.holder
         else "sqlite3" in evidence.scope.facts.names
     )
@@ -144,9 +148,12 @@ def _may_be_noticed(change: changes.Release, reach: Reach, evidence: Evidence) -
     )
 
 
-def _says_attach(evidence: Evidence) -> bool:
+def _shares_a_database(evidence: Evidence) -> bool:
     module = evidence.index.module
-    return any(module.code[hit.start()] == '"' for hit in re.finditer(r"(?i)attach\b", module.text))
+    return any(
+        module.code[hit.start()] == '"'
+        for hit in re.finditer(r"(?i)attach\b|cache=shared", module.text)
+    )
 
 
 def _shares_its_descriptor(resource: Resource, evidence: Evidence) -> bool:

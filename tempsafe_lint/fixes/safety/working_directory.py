@@ -79,7 +79,8 @@ def of_restored_directory(change: changes.RestoredDirectory, evidence: Evidence)
 
 def _does_nothing(site: Site, scope: Scope) -> bool:
     """Even an assignment may run a finaliser, and a relative `dir=` names another place now."""
-    is_relative = any(dotted_name(given.keyword) == "dir" for given in site.find(cst.Arg))
+    given = site.find(cst.Arg) if isinstance(site.node, cst.WithItem) else []
+    is_relative = any(dotted_name(argument.keyword) in ("", "dir") for argument in given)
     return is_inert(site, scope) and not is_relative and not site.find(cst.Assign)
 
 

@@ -39,7 +39,7 @@ def is_called(index: ModuleIndex, function: Definition | None) -> bool:
     strings = (
         module.code[hit.start()] == '"' for hit in re.finditer(rf"\b{function.name}\(", module.text)
     )
-    is_a_hook = function.name.lower().startswith(("setup", "teardown"))
+    is_a_hook = function.name.lower().startswith(("setup", "teardown", "load_tests", "pytest_"))
     return (
         bool(_uses(index, function))
         or _is_called_unseen(index, function)
