@@ -18,11 +18,17 @@ from tempsafe_lint.source.decoding import decode
 from tempsafe_lint.source.scan import may_matter
 
 
+def without_verdict(finding):
+    """Running every helper may meet a bound, and then no fix is safe. The edits must agree."""
+    return finding._replace(fix=finding.fix and finding.fix.edits)
+
+
 def differences(path):
     own_process.speed_up()
     text = decode(path.read_bytes()).text
     staged, whole = (
-        {*analyse(text, Settings(), everything=flag).findings} for flag in (False, True)
+        set(map(without_verdict, analyse(text, Settings(), everything=flag).findings))
+        for flag in (False, True)
     )
     return [
         f"{path}:{finding.span.start.line}: {finding.code} only {side}"
