@@ -9,6 +9,7 @@ import libcst as cst
 from tempsafe_lint.fixes import changes
 from tempsafe_lint.fixes.blocks import statement_of
 from tempsafe_lint.fixes.objects import (
+    call_on,
     gives_only_the_path,
     is_inherited,
     reach_of,
@@ -34,6 +35,7 @@ from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import (
     arguments_of,
     dotted_name,
+    literal_text,
 )
 
 
@@ -134,9 +136,11 @@ def _may_be_noticed(change: changes.Release, reach: Reach, evidence: Evidence) -
         paths.mentions(move.source, change.resource.path) or change.resource in move.holders
         for move in trace.moves
     )
-    scripts = any(touch.member == "executescript" for touch in reach.touches)
+    calls = (call_on(touch.site) for touch in reach.touches if touch.member == "executescript")
+    scripts = (given.value for call in calls if call for given in arguments_of(call.node))
+    runs_unseen_sql = not all(map(literal_text, scripts))
     is_attached = (
-        (scripts or _shares_a_database(evidence))
+        (runs_unseen_sql or _shares_a_database(evidence))
         if change.resource.holder
         else "sqlite3" in evidence.scope.facts.names
     )
