@@ -1,20 +1,20 @@
-"""Count the real bugs of corpus/real-bugs.tsv that tempsafe-lint and its peers catch.
+"""Count the real bugs of corpus/bugs.tsv that tempsafe-lint and its peers catch.
 
-Usage: python scripts/score_real_bugs.py --clones DIR [--no-peers] [--semgrep-rules DIR]
+Usage: python scripts/score_real_bugs.py --clones DIR [--batch NAME] [--no-peers]
 
-DIR has a clone, bare or not, of each repository, named OWNER+NAME or OWNER/NAME. The code in them
-is only read. Ruff, Bandit and Pylint are scored when they are installed; Semgrep also needs a
-checkout of its rules. corpus/README.md defines "caught".
+DIR has a clone, bare or not, of each repository, named OWNER+NAME or OWNER/NAME. Each bug is
+checked inside the whole tree of its commit. Ruff, Bandit and Pylint are scored when they are
+installed; Semgrep also needs a checkout of its rules. corpus/README.md defines "caught".
 """
 
 import argparse
-import subprocess
+import shutil
 import tempfile
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from measuring import linter, peers
+from measuring import linter, peers, trees
 from measuring.programs import MeasurementError, find_program, run_script
 from measuring.tables import CORPUS, print_table, read_table
 from tempsafe_lint.codes import CANNOT_ANALYSE
@@ -34,6 +34,11 @@ FITTING_CODES = {
     "del-close": {"TMP302", "TMP404", "TMP405"},
     "insecure": {"TMP501", "TMP502"},
     "cross-device": {"TMP503"},
+    "rename-exists": {"TMP205"},
+    "read-only": {"TMP206"},
+    "shell-quote": {"TMP107"},
+    "temp-mode": {"TMP504"},
+    "temp-lookup": {"TMP505"},
 }
 
 
@@ -41,27 +46,35 @@ def file_name(side, number):
     return f"{side}/{side}_{number:02}.py"  # Pylint wants each module's name to be unique
 
 
-def find_clone(clones, repo):
-    for clone in (clones / repo.replace("/", "+"), clones / repo):
-        if clone.is_dir():
-            return clone
-    raise MeasurementError(f"{clones} has no clone of {repo}")
-
-
-def extract(bugs, clones, folder):
-    """Write each bug's file as it was before and after its fix."""
+def files_of(bugs, options):
+    """Map a short name for each bug's file, before and after its fix, to that file in its tree."""
+    found = {}
     for number, bug in bugs.items():
-        clone, commit = find_clone(clones, bug["repo"]), bug["fix_commit"]
-        blobs = {"before": f"{commit}^:{bug['path']}", "after": f"{commit}:{bug['fixed_path']}"}
-        for side, blob in blobs.items():
-            shown = subprocess.run(
-                ["git", "cat-file", "blob", blob], cwd=clone, capture_output=True
-            )
-            if shown.returncode:
-                cause = shown.stderr.decode(errors="replace").strip()
-                raise MeasurementError(f"cannot read {blob} in {clone}: {cause}")
-            (folder / side).mkdir(exist_ok=True)
-            (folder / file_name(side, number)).write_bytes(shown.stdout)
+        sides = {"before": ("^", bug["path"]), "after": ("", bug["fixed_path"])}
+        for side, (parent, path) in sides.items():
+            revision = bug["fix_commit"] + parent
+            found[file_name(side, number)] = trees.file_in(options, bug["repo"], revision, path)
+    return found
+
+
+def our_reports(files, options):
+    """Check each file where it lies, with the rest of its project around it."""
+    by_file = defaultdict(list)
+    for report in linter.check(options.trees, paths=set(files.values())):
+        by_file[options.trees.resolve() / report.path].append(report)
+    return [report._replace(path=name) for name, file in files.items() for report in by_file[file]]
+
+
+def peers_misses(bugs, files, options):
+    """The peers read one file at a time, so they are given copies in one folder."""
+    chosen = chosen_peers(options)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for name, file in files.items() if chosen else ():
+            (folder / name).parent.mkdir(exist_ok=True)
+            shutil.copyfile(file, folder / name)
+        misses = {name: misses_of(bugs, run(folder), any_code=True) for name, run in chosen.items()}
+    return {**misses, "Any peer": set(bugs).intersection(*misses.values())} if misses else {}
 
 
 def within(line, ranges):
@@ -117,49 +130,50 @@ def chosen_peers(options):
     return chosen
 
 
-def print_scores(bugs, misses):
-    groups = {kind: {n for n in bugs if bugs[n]["kind"] == kind} for kind in FITTING_CODES}
+def print_scores(bugs, misses, column):
+    groups = defaultdict(set)
+    for number, bug in bugs.items():
+        groups[bug.get(column, "")].add(number)
     groups["all"] = set(bugs)
     print_table(
-        ("Kind", "Bugs", *misses),
+        (column.title(), "Bugs", *misses),
         [
-            (kind, len(numbers), *(len(numbers.difference(missed)) for missed in misses.values()))
-            for kind, numbers in groups.items()
-            if numbers
+            (group, len(numbers), *(len(numbers.difference(missed)) for missed in misses.values()))
+            for group, numbers in groups.items()
         ],
     )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    trees.add_options(parser)
     add = parser.add_argument
-    add("--clones", type=Path, required=True, metavar="DIR", help="the folder of clones")
-    add("--bugs", type=Path, default=CORPUS / "real-bugs.tsv", metavar="FILE", help="another list")
+    add("--bugs", type=Path, default=CORPUS / "bugs.tsv", metavar="FILE", help="another list")
+    add("--batch", action="append", metavar="NAME", help="score only this batch")
     add("--no-peers", action="store_true", help="score only tempsafe-lint")
     add("--semgrep-rules", type=Path, metavar="DIR", help="a checkout of semgrep/semgrep-rules")
     options = parser.parse_args()
 
-    table = read_table(options.bugs, kind=FITTING_CODES, fixed_clean=("yes", "no"))
-    bugs = dict(enumerate(table, 1))
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        extract(bugs, options.clones, folder)
-        found = linter.check(folder)
-        theirs = {
-            name: misses_of(bugs, run(folder), any_code=True)
-            for name, run in chosen_peers(options).items()
-        }
-        left = linter.check(folder / "before", "--fix")
-
+    table = read_table(options.bugs, kind=[*FITTING_CODES, "other"], fixed_clean=("yes", "no"))
+    bugs = {
+        number: bug
+        for number, bug in enumerate(table, 1)
+        if bug["kind"] in FITTING_CODES and (not options.batch or bug.get("batch") in options.batch)
+    }
+    if not bugs:
+        raise MeasurementError(f"{options.bugs} has no such bugs")
+    files = files_of(bugs, options)
+    found = our_reports(files, options)
     ours = misses_of(bugs, found, any_code=False)
     for number, reason in ours.items():
         bug = bugs[number]
         print(f"{number:02} {bug['kind']} ({bug['reach']}) {bug['repo']}: {reason}")
     print()
-    if theirs:
-        theirs["Any peer"] = set(bugs).intersection(*theirs.values())
-    print_scores(bugs, {US: ours, **theirs})
-    linter.print_fix_shares([report for report in found if report.path.startswith("before")], left)
+    misses = {US: ours, **peers_misses(bugs, files, options)}
+    print_scores(bugs, misses, "kind")
+    print_scores(bugs, misses, "batch")
+    before = [report for report in found if report.path.startswith("before")]
+    linter.print_fix_shares(before, [report for report in before if not report.has_a_safe_fix])
 
 
 if __name__ == "__main__":

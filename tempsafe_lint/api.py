@@ -1,6 +1,8 @@
 """Check and fix source text. No settings file is read, and no file is written."""
 
+import os
 from collections.abc import Iterable
+from itertools import count
 from typing import NamedTuple
 
 from tempsafe_lint.checking.documents import check_document
@@ -12,6 +14,7 @@ from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import Document
 
 _BOM = "\ufeff"
+_RUNS = count(1)  # files may change between calls
 
 
 class FixResult(NamedTuple):
@@ -30,12 +33,14 @@ def check(
     ignore: Iterable[str] = (),
     strict: bool = False,
     target_version: str = "py310",
+    path: str | os.PathLike[str] | None = None,
 ) -> list[Finding]:
     """The findings in `source`, in order, without those that a `# noqa` silences.
 
+    With the `path` of its file, the modules that it imports are read too.
     Source that cannot be parsed gives a TMP001. An unknown code or version raises ValueError.
     """
-    settings = _settings(select, ignore, strict, target_version)
+    settings = _settings(select, ignore, strict, target_version, path)
     checked = check_document(Document(source.removeprefix(_BOM)), settings)
     return offer_fixes(checked, settings).reported
 
@@ -48,9 +53,10 @@ def fix(
     ignore: Iterable[str] = (),
     strict: bool = False,
     target_version: str = "py310",
+    path: str | os.PathLike[str] | None = None,
 ) -> FixResult:
     """Apply the safe fixes to `source`, and with `unsafe` the others too."""
-    settings = _settings(select, ignore, strict, target_version)
+    settings = _settings(select, ignore, strict, target_version, path)
     bom = _BOM if source.startswith(_BOM) else ""
     before = check_document(Document(source.removeprefix(bom)), settings)
     after = apply_fixes(before, settings, unsafe)
@@ -58,9 +64,16 @@ def fix(
     return FixResult(bom + after.document.text, fixed, after.reported)
 
 
-def _settings(select: Iterable[str], ignore: Iterable[str], strict: bool, target: str) -> Settings:
+def _settings(
+    select: Iterable[str],
+    ignore: Iterable[str],
+    strict: bool,
+    target: str,
+    path: str | os.PathLike[str] | None,
+) -> Settings:
     codes = choose(ALL_CODES, _prefixes(select), (), _prefixes(ignore))
-    return Settings(codes, strict, read_target_version(target))
+    place = "" if path is None else os.path.abspath(path)
+    return Settings(codes, strict, read_target_version(target), path=place, run=next(_RUNS))
 
 
 def _prefixes(selectors: Iterable[str]) -> tuple[str, ...]:

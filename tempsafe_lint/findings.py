@@ -20,11 +20,23 @@ class Span(NamedTuple):
     end: Position
 
 
-class Note(NamedTuple):
-    """Another place that takes part in a finding, such as "removed here"."""
-
+class _Note(NamedTuple):
     span: Span
     label: str
+
+
+class Note(_Note):
+    """Another place that takes part in a finding, such as "removed here". It unpacks as a pair."""
+
+    path: str | None = None
+    """The absolute path of its file, unless that is the checked one."""
+    line: str = ""
+    """The text of its first line in that file."""
+
+    def in_file(self, path: str, line: str) -> "Note":
+        note = Note(*self)
+        note.path, note.line = path, line
+        return note
 
 
 class Edit(NamedTuple):

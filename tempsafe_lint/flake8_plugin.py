@@ -12,9 +12,10 @@ from tempsafe_lint.codes import CANNOT_ANALYSE
 from tempsafe_lint.config.lookup import Lookup
 from tempsafe_lint.config.options import Options
 from tempsafe_lint.findings import Finding
+from tempsafe_lint.project.gate import needs_analysis
+from tempsafe_lint.report.file_report import with_other_files
 from tempsafe_lint.report.text import printable
 from tempsafe_lint.settings import Settings
-from tempsafe_lint.source.scan import may_matter
 
 if TYPE_CHECKING:
     from tempsafe_lint.workers.worker import Worker
@@ -49,14 +50,14 @@ class Plugin:
             return
         for finding in findings:
             line, column = finding.span.start
-            yield line, column - 1, f"{finding.code} {printable(finding.message)}", Plugin
+            yield line, column - 1, f"{finding.code} {printable(with_other_files(finding))}", Plugin
 
     def _findings(self) -> list[Finding]:
         path = os.path.abspath(self._filename)
         configuration = _lookup(os.getcwd(), self._strict).for_file(path)
         settings = configuration.settings_for(path)
         text = "".join(self._lines)
-        if not may_matter(text.encode(errors="replace"), settings):
+        if not needs_analysis(text.encode(errors="replace"), settings):
             return []
         old = _baseline(configuration.baseline).get(path, []) if configuration.baseline else []
         return _worker(os.getpid()).call(_analyse, text, settings, old)

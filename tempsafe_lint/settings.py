@@ -21,3 +21,11 @@ class Settings(NamedTuple):
     unsafe_fixes: frozenset[str] = frozenset()
     line_length: int | None = None
     """The formatter's, if the project sets one."""
+    path: str = ""
+    """The file's absolute path, from which other modules are found. Without it none is read."""
+    src: tuple[str, ...] = ()
+    """More folders in which imports start."""
+    unsaved: tuple[tuple[str, str], ...] = ()
+    """The paths and the text of the modules that an editor has changed."""
+    run: int = 0
+    """What has been read of other modules is kept for as long as this stays the same."""

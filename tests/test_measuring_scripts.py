@@ -89,10 +89,11 @@ def test_score_real_bugs_reads_both_sides_of_a_commit(tmp_path):
     ]
     bugs = tmp_path / "bugs.tsv"
     bugs.write_text("\n".join(rows).replace(" ", "\t"))
-    code, output = script("score_real_bugs", "--clones", tmp_path, "--bugs", bugs, "--no-peers")
+    places = "--clones", tmp_path, "--trees", tmp_path / "trees"
+    code, output = script("score_real_bugs", *places, "--bugs", bugs, "--no-peers")
     assert code == 0
     assert "02 chdir (local) owner/name: not reported in 5-5; the file has TMP401 at 5" in output
-    assert "| chdir | 1 | 0 | | fd-leak | 1 | 1 | | all | 2 | 1 |" in output
+    assert "| fd-leak | 1 | 1 | | chdir | 1 | 0 | | all | 2 | 1 |" in output
 
 
 @pytest.mark.parametrize(

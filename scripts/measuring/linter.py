@@ -21,6 +21,8 @@ class Report(NamedTuple):
     line: int
     code: str
     message: str = ""
+    has_a_safe_fix: bool = False
+    severity: str = ""
 
 
 def relative_path(folder, name):
@@ -35,19 +37,21 @@ def read_ruff_json(output, folder):
             found["location"]["row"],
             found["code"],
             found["message"],
+            (found.get("fix") or {}).get("applicability") == "safe",
+            found.get("severity", ""),
         )
         for found in json.loads(output)
     ]
 
 
-def check(folder: Path, *options):
+def check(folder: Path, *options, paths=(".",)):
     """Check every file below `folder`, vendored ones too. With --fix, report what is left."""
-    output = output_of([*COMMAND, *EVERY_FILE, "--output-format", "json", *options, "."], folder)
+    output = output_of([*COMMAND, *EVERY_FILE, "--output-format", "json", *options, *paths], folder)
     return read_ruff_json(output, folder)
 
 
 def print_fix_shares(found, left):
-    """Count the findings that a real `--fix` took away: a fix that is offered may be dropped."""
+    """Count the findings that `--fix` takes away."""
     total = Counter(report.code for report in found)
     fixed = total - Counter(report.code for report in left)
     rows = [(code, share(fixed[code], total[code])) for code in sorted(total)]

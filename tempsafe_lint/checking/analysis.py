@@ -8,6 +8,7 @@ from functools import partial
 
 from tempsafe_lint.codes import CANNOT_ANALYSE
 from tempsafe_lint.findings import Analysis, Finding
+from tempsafe_lint.project.gate import Borrowed, borrowed_by
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.limits import CannotAnalyse, check_size
 from tempsafe_lint.source.module import Module
@@ -33,10 +34,12 @@ def analyse(
     `parses` says that the caller has checked the syntax. `everything` turns off all skipping of
     files, definitions and helpers, which must make no difference. The fixes have not been tried.
     """
-    if not everything and not may_matter(text.encode(errors="replace"), settings):
-        return Analysis([])
-    work = partial(_analyse, text, settings, parses, everything, fixes)
+    data = text.encode(errors="replace")
     with _ONE_AT_A_TIME:
+        borrowed = borrowed_by(data, settings)
+        if not (everything or borrowed or may_matter(data, settings)):
+            return Analysis([])
+        work = partial(_analyse, text, settings, borrowed, parses, everything, fixes)
         with suppress(RecursionError):
             return _on_a_large_stack(work)
         limit = sys.getrecursionlimit()  # it is the whole process's, so it is raised only at need
@@ -71,12 +74,12 @@ def _on_a_large_stack(work: Callable[[], Analysis]) -> Analysis:
 
 
 def _analyse(
-    text: str, settings: Settings, parses: bool, everything: bool, fixes: bool
+    text: str, settings: Settings, borrowed: Borrowed, parses: bool, everything: bool, fixes: bool
 ) -> Analysis:
-    module = Module(text)
+    module = Module(text, settings.path)
     try:
         check_size(text)
-        triggers = Triggers(module, settings)
+        triggers = Triggers(module, settings, borrowed)
         if not triggers.offsets and not everything:
             return Analysis([])
         if not parses and module.is_small_or_suspect:

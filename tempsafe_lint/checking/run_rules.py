@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable
 
-import libcst as cst
-
+from tempsafe_lint.checking.placing import in_checked_file, notes_of, span_of
 from tempsafe_lint.codes import CANNOT_ANALYSE
-from tempsafe_lint.findings import UNSAFE, Analysis, CutShort, Finding, Fix, Harm, Note, Span
+from tempsafe_lint.findings import UNSAFE, Analysis, CutShort, Finding, Fix, Harm
 from tempsafe_lint.fixes.editor import Editor, NoFix
 from tempsafe_lint.fixes.safety.verdict import risk_of
 from tempsafe_lint.flow.domain.bounds import Bound
@@ -19,7 +18,7 @@ from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules import module_of
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.settings import Settings
-from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.limits import CannotAnalyse
 from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.triggers import Triggers
@@ -33,7 +32,7 @@ GIVES_WAY_TO = {
     "TMP202": ("TMP401",),
     "TMP203": ("TMP401",),
     "TMP301": ("TMP302",),
-    "TMP405": ("TMP301", "TMP302", "TMP305", "TMP402"),
+    "TMP405": ("TMP203", "TMP301", "TMP302", "TMP305", "TMP402"),
     "TMP502": ("TMP102",),
 }
 
@@ -42,7 +41,20 @@ def run_rules(
     module: Module, settings: Settings, triggers: Triggers, *, everything: bool, fixes: bool
 ) -> Analysis:
     """Analyse a module that has trigger words."""
-    index = index_of(module, settings, triggers, everything=everything)
+    broken: set[str] = set()
+    while True:
+        index = index_of(module, settings, triggers, everything=everything)
+        index.project.leave_out(broken)
+        try:
+            return _run_rules(index, fixes)
+        except CannotAnalyse as error:
+            if error.path in ("", module.path):
+                raise
+            broken.add(error.path)  # which costs only what is known of that module
+
+
+def _run_rules(index: ModuleIndex, fixes: bool) -> Analysis:
+    module, settings = index.module, index.settings
     codes = sorted(settings.codes - {CANNOT_ANALYSE})
     reports: dict[tuple[str, Hashable], tuple[Report, Trace]] = {}
     places: set[tuple[str, int]] = set()
@@ -51,14 +63,16 @@ def run_rules(
     bounds: dict[Definition | None, set[Bound]] = {}
     for trace in traces(index):
         for function, met in trace.cut_short.items():
-            bounds.setdefault(function, set()).update(met)
+            if not (function and index.is_foreign(function)):
+                bounds.setdefault(function, set()).update(met)
         if trace.is_idle:
             continue
         harms.update(harms_of(trace))
         for code in codes:
             if trace.is_finaliser != (code == READS_FINALISERS):
                 continue
-            for report in module_of(code).check(trace, index):
+            placed = (in_checked_file(index, code, r) for r in module_of(code).check(trace, index))
+            for report in filter(None, placed):
                 claimed.update((code, about) for about in report.about)
                 place = (code, report.site.range[0])
                 cause = (code, report.cause or place)
@@ -94,25 +108,17 @@ def _finding(
     index: ModuleIndex, code: str, report: Report, trace: Trace, edits_made: Counter[object] | None
 ) -> Finding:
     scope = index.module.outline.definition_at(report.site.range[0])
-    span = _span(index.module, report.site)
-    notes = (Note(_span(index.module, site), label) for site, label in report.notes)
+    span = span_of(index, report.site)
     return Finding(
         code,
         report.message,
         span,
         report.consequence,
         report.help,
-        tuple(note for note in notes if note.span != span),
+        notes_of(index, report),
         None if edits_made is None else _fix(index, code, report, trace, edits_made),
         scope.dotted_name if scope else "",
     )
-
-
-def _span(module: Module, site: Site) -> Span:
-    start, end = site.range
-    if isinstance(site.node, cst.FunctionDef):
-        end = site.at(site.node.name).range[1]
-    return module.span(start, end)
 
 
 def _fix(
@@ -121,6 +127,8 @@ def _fix(
     settings = index.settings
     if report.fix is None or code in settings.unfixable:
         return None
+    if any(resource.is_awaited for resource in trace.resources):
+        return None  # the builders write no `await`
     editor = Editor(index, report.site)
     if edits_made[editor.function] > _MOST_EDITS:
         return None

@@ -37,6 +37,7 @@ def show_settings(path: str, lookup: Lookup) -> str:
         "extend-unsafe-fixes": sorted(settings.unsafe_fixes),
         "target-version": "py{}{}".format(*settings.target_version),
         "platforms": found.platforms,
+        "src": found.table.src,
         "exclude": sorted(DEFAULT_FOLDERS) if found.exclude is None else found.exclude,
         "extend-exclude": found.extend_exclude,
         "respect-gitignore": found.respect_gitignore,

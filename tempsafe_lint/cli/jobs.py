@@ -1,15 +1,17 @@
 """The work on one file. It reads, but never writes: a worker may be killed at any moment."""
 
 import contextlib
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from tempsafe_lint.checking import own_process
 from tempsafe_lint.checking.baseline import Entry, entry_for
 from tempsafe_lint.codes import CANNOT_ANALYSE
 from tempsafe_lint.findings import CutShort
+from tempsafe_lint.project.gate import needs_analysis
 from tempsafe_lint.report.file_report import FileReport, report_failure, report_on
 from tempsafe_lint.settings import Settings
-from tempsafe_lint.source.decoding import UnreadableError
+from tempsafe_lint.source.decoding import Document, UnreadableError
 from tempsafe_lint.source.loading import load_if_relevant, read
 
 if TYPE_CHECKING:
@@ -27,8 +29,9 @@ class Job(NamedTuple):
     shows_fixes: bool = True
     """Whether the output says anything of fixes. Trying them costs a second analysis."""
 
-    def content(self) -> bytes:
-        return read(self.path) if self.data is None else self.data
+    def document(self) -> Document | None:
+        data = read(self.path) if self.data is None else self.data
+        return load_if_relevant(self.path, data, partial(needs_analysis, settings=self.settings))
 
 
 class Repair(NamedTuple):
@@ -55,7 +58,7 @@ def sift(jobs: list[Job]) -> dict[int, int]:
     sizes = {}
     for index, job in enumerate(jobs):
         try:
-            if document := load_if_relevant(job.path, job.content(), job.settings):
+            if document := job.document():
                 sizes[index] = len(document.text)
         except Exception:  # it will come up again there, and be reported for this file alone
             sizes[index] = 0
@@ -73,7 +76,7 @@ def examine(job: Job) -> Outcome | None:
     from tempsafe_lint.checking.documents import check_document
 
     try:
-        document = load_if_relevant(job.path, job.content(), job.settings)
+        document = job.document()
     except UnreadableError as error:
         report = report_failure(job.path, str(error), error.position)
         entry = Entry(CANNOT_ANALYSE, "", "", str(error))

@@ -48,9 +48,11 @@ class Plan:
         return choose(ALL_CODES, command.select, command.extend_select, command.ignore)
 
     def _job(self, path: str, configuration: Configuration) -> Job:
+        settings = configuration.settings_for(path)
+        has_a_place = self.stdin is None or self._arguments.stdin_filename
         return Job(
             path,
-            configuration.settings_for(path),
+            settings if has_a_place else settings._replace(path=""),
             self._arguments.fix or self._arguments.diff,
             configuration.unsafe_fixes,
             self._old_findings(path, configuration.baseline),

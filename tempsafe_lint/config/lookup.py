@@ -1,6 +1,7 @@
 """Which configuration governs a folder, and what it means for a file there."""
 
 import os
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TypeVar
 
@@ -20,6 +21,14 @@ _T = TypeVar("_T")
 
 def _first(*choices: _T | None, default: _T) -> _T:
     return next((choice for choice in choices if choice is not None), default)
+
+
+def _folders(patterns: tuple[str, ...], root: str) -> Iterator[str]:
+    for pattern in patterns:
+        from glob import glob
+
+        found = sorted(glob(pattern, root_dir=root)) if pattern != os.curdir else [pattern]
+        yield from (os.path.normpath(os.path.join(root, name)) for name in found)
 
 
 class Configuration:
@@ -56,6 +65,7 @@ class Configuration:
             safe_fixes=called_safe,
             unsafe_fixes=matching(table.extend_unsafe_fixes) - called_safe,
             line_length=metadata.line_length,
+            src=tuple(_folders(table.src, table.root)),
         )
 
     @cached_property
@@ -66,7 +76,7 @@ class Configuration:
         ]
 
     def settings_for(self, path: str) -> Settings:
-        settings = self.settings
+        settings = self.settings._replace(path=path)
         for globs, negated, codes in self._per_file_ignores:
             if globs.match(path) != negated:
                 settings = settings._replace(codes=settings.codes - codes)

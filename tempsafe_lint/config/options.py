@@ -39,6 +39,7 @@ class Options(NamedTuple):
     target_version: tuple[int, int] | None = None
     platforms: tuple[str, ...] | None = None
     baseline: str | None = None
+    src: tuple[str, ...] = ()
     library: ProjectLibrary = ProjectLibrary()
 
 
@@ -160,6 +161,7 @@ READERS: dict[str, Callable[[Any], object]] = {
     "target-version": read_target_version,
     "platforms": _platforms,
     "baseline": partial(expect, str),
+    "src": partial(_list_of, partial(expect, str)),
     "holders": partial(_list_of, partial(_row, Holder)),
     "deleters": partial(_list_of, partial(_row, Deleter)),
     "cleanup-registrars": partial(_list_of, _dotted_name),

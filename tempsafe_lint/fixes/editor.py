@@ -16,7 +16,7 @@ from tempsafe_lint.flow.domain.values import Ref
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.scopes import Scope, scope_of
-from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.fragment import Lifted, Site
 from tempsafe_lint.source.imports import Import
 from tempsafe_lint.source.outline import Definition
 
@@ -86,15 +86,21 @@ class Editor:
 
     def move_to(self, anchor: Site) -> None:
         """Say where the new code goes, which decides what its names mean."""
+        require(not self.index.is_foreign(anchor))
         self._anchor, self.offset = anchor, anchor.range[0]
         self.function = self.module.outline.definition_at(self.offset)
         self.scope = scope_of(self.index, anchor)
+
+    def _is_own(self, site: Site) -> bool:
+        """Whether a node is this file's, and does there what the analysis has seen it do."""
+        return not isinstance(site, Lifted) and not self.index.is_foreign(site)
 
     def describe(self, *changes: Change) -> None:
         """Say which kinds of edit the fix makes. The verdict on its safety rests on that."""
         self.changes += changes
 
     def replace(self, where: Site | tuple[int, int], content: str) -> None:
+        require(not isinstance(where, Site) or self._is_own(where))
         start, end = where.range if isinstance(where, Site) else where
         self._edits.append((start, end, content))
 
@@ -251,6 +257,7 @@ class Editor:
 
     def add_arguments(self, call: Site, *arguments: str) -> None:
         """Append keyword arguments to a call, in the layout that it has."""
+        require(self._is_own(call))
         node = cst.ensure_type(call.node, cst.Call)
         if not node.args:
             self.insert(call.range[1] - 1, ", ".join(arguments))

@@ -61,6 +61,7 @@ def spellings(moment: Moment, resource: Resource, depth: int) -> list[str]:
     for (frame, name), value in tracked.items():
         if (
             isinstance(frame, Frame)
+            and not frame.passage
             and frame.calls == moment.calls[:depth]
             and isinstance(name, str)
         ):
@@ -148,10 +149,25 @@ def gives_only_the_path(call: Site, scope: Scope) -> bool:
 
 def always_gives_a_handle(trace: Trace, call: Site) -> bool:
     """Whether a helper's call never gives anything else, such as None."""
-    return all(isinstance(result, Handle) for result in trace.results.get(call, ()))
+    return all(isinstance(result, Handle | Instance) for result in trace.results.get(call, ()))
 
 
 def is_inherited(reach: Reach) -> bool:
     """Whether a child process is given the object. They then share its position and its locks."""
     calls = filter(None, (call_on(touch.site) for touch in reach.of_kind("use")))
     return any(reach.scope.callee(call).startswith("subprocess.") for call in calls)
+
+
+def object_around(moment: Moment, holder: Resource) -> tuple[Site, Instance] | None:
+    """Find the call that gave a variable an object of the project's, which has the holder in it."""
+    depth = holder.created.shared_depth(moment)
+    call = holder.created.seen_from(depth)
+    binding = binding_of(call)
+    if not binding or not isinstance(binding.node, cst.Name) or with_item(call):
+        return None
+    for state in (moment.state, holder.created.state):
+        for (frame, name), value in state.tracked.items():
+            is_there = isinstance(frame, Frame) and frame.fragment is call.fragment
+            if is_there and name in (binding.node.value, call.node) and isinstance(value, Instance):
+                return call, value
+    return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 import libcst as cst
@@ -16,6 +17,7 @@ from tempsafe_lint.fixes.objects import (
     is_the_statement,
     member_of,
     nearest_spelling,
+    object_around,
     reach_of,
     release_method,
     variable_for,
@@ -26,7 +28,8 @@ from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.reach import Reach, Touch
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, runs_code, scope_of
 from tempsafe_lint.library import words
-from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.library.rows import Holder
+from tempsafe_lint.source.fragment import Lifted, Site
 from tempsafe_lint.source.outline import Range
 from tempsafe_lint.source.syntax import arguments_of, dotted_name
 
@@ -35,6 +38,12 @@ def release_holder(editor: Editor, trace: Trace, holder: Resource, removal: Remo
     """Release a holder before its directory goes, on every route."""
     require(not removal.at.state.statuses[holder].attached and release_method(holder))
     call = trace.home(holder, "handle")[0]
+    if around := object_around(removal.at, holder):
+        kind = around[1].definition
+        if kind and editor.index.classes.method(kind, "close"):
+            return _close_its_object(editor, trace, holder, removal, around[0])
+        if isinstance(call, Lifted) and release_method(holder) != "del":
+            raise NoFix  # its attributes are another file's business
     binding = binding_of(call)
     places = (removal.at.site, *reversed(removal.at.calls))
     place = next((site for site in places if site.fragment is call.fragment), None)
@@ -65,13 +74,41 @@ def release_holder(editor: Editor, trace: Trace, holder: Resource, removal: Remo
     return "release it before the directory is removed"
 
 
+def _close_its_object(
+    editor: Editor, trace: Trace, holder: Resource, removal: Removal, call: Site
+) -> str:
+    """Call the `close` of the project's own class. The trial shows whether that lets go."""
+    binding = binding_of(call)
+    assert binding is not None
+    require(always_gives_a_handle(trace, call))
+    editor.move_to(call)
+    row = Holder(holder.label, context_manager=False, close_may_fail=True)
+    whole = replace(holder, kind="holder", holder=row)
+    places = (removal.at.site, *reversed(removal.at.calls))
+    place = next((site for site in places if site.fragment is call.fragment), None)
+    # `ignore_cleanup_errors` would hide from the trial a `close` that does not let go.
+    is_kept_by_errors = holder.holder and holder.holder.kept_by_errors
+    handler = _let_the_error_through(editor, removal, None) if is_kept_by_errors else []
+    editor.describe(
+        changes.Unprovable(f"`{binding.text}.close()` may do more than release the file")
+    )
+    _release_after_use(editor, whole, call, reach_of(editor.index, whole, binding), place, handler)
+    return "close it before the directory is removed"
+
+
 def _let_the_error_through(editor: Editor, removal: Removal, place: Site | None) -> list[str]:
     """Keep a failed cleanup from hiding an error whose traceback still has the holder.
 
     Give the lines of a handler, if it takes one.
     """
     owner = removal.owner
-    is_here = owner and place == owner.site and not owner.foreign and not owner.arguments.open_ended
+    is_here = (
+        owner
+        and place == owner.site
+        and not owner.created.passage
+        and not owner.foreign
+        and not owner.arguments.open_ended
+    )
     if (
         owner
         and is_here

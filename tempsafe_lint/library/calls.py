@@ -36,6 +36,12 @@ CREATORS: dict[str, Kind] = {
     "tempfile.mkstemp": "mkstemp",
     "tempfile.mktemp": "mktemp",
 }
+ASYNC_TWINS = {
+    **{f"aiofiles.{name}": name for name in CREATORS if "Temporary" in name},
+    **{name.replace("tempfile", "anyio"): name for name in CREATORS if name != "tempfile.mktemp"},
+    "anyio.gettempdir": "tempfile.gettempdir",
+}
+"""The functions that run one of `tempfile` in a thread, and take the same arguments."""
 TEMP_ROOT_CALLS = _under("tempfile.", "gettempdir gettempdirb")
 TEMPFILE_NAMES = tuple(name.partition(".")[2] for name in (*CREATORS, *sorted(TEMP_ROOT_CALLS)))
 TEMP_ROOTS = ("/tmp", "/var/tmp", "/usr/tmp", "/private/tmp")
@@ -51,7 +57,9 @@ STAR_EXPORTS = {
 """What `from module import *` binds, as far as it matters here."""
 OTHER_FILE_SYSTEMS = ("tensorflow.", "pyarrow.fs", "fsspec.", "smbclient.")
 
-OPENERS = _under("", "open io.open io.FileIO codecs.open aiofiles.open")
+OPENERS = _under(
+    "", "open io.open io.FileIO codecs.open aiofiles.open anyio.open_file trio.open_file"
+)
 """Calls that take a path or a descriptor, then a mode, and give a file object."""
 
 OPEN_NO_FILE = ("webbrowser.", "os.", "click.", "zarr.", "fsspec.")
@@ -116,7 +124,9 @@ EXISTENCE_TESTS: dict[str, Literal["", "file", "directory"]] = {
 """The functions of `os.path` and the methods of `Path` that test for a path, and for what kind."""
 LISTINGS = _under("", "listdir scandir iterdir")
 
-PATH_CLASSES = _under("pathlib.", "Path PurePath PosixPath WindowsPath PurePosixPath")
+PATH_CLASSES = _under("pathlib.", "Path PurePath PosixPath WindowsPath PurePosixPath") | _under(
+    "", "anyio.Path trio.Path"
+)
 SAME_PATH = _under("os.path.", "abspath realpath normpath normcase expanduser expandvars") | _under(
     "", "os.fspath os.fsdecode shlex.quote pipes.quote"
 )

@@ -8,6 +8,34 @@ def _spelled(row: Holder, *other_names: str) -> tuple[Holder, ...]:
     return (row, *(row._replace(call=name) for name in other_names))
 
 
+def _in_chunks(call: str, keyword: str) -> Holder:
+    """Make the row of a pandas reader, which closes its file at the end of the last chunk."""
+    return Holder(call, keyword=keyword, needs="chunksize|iterator", stays_open_for=())
+
+
+_LINES = Holder(
+    "fileinput.FileInput",
+    keyword="files",
+    stays_open_for=(),
+    opened_by=("__iter__", "__next__", "readline"),
+)
+
+_REPOSITORY = Holder(
+    "git.Repo",
+    keyword="path",
+    in_a_cycle=True,
+    opened_by=("*",),
+    stays_idle_for=(
+        "bare",
+        "config_reader",
+        "config_writer",
+        "git",
+        "git_dir",
+        "working_dir",
+        "working_tree_dir",
+    ),
+)
+
 HOLDERS: tuple[Holder, ...] = (
     # Memory maps. The argument of mmap.mmap is a descriptor, which it duplicates.
     Holder("mmap.mmap", keyword="fileno", exports_buffers=True),
@@ -30,6 +58,12 @@ HOLDERS: tuple[Holder, ...] = (
         "pyarrow.create_memory_map",
         "pyarrow.OSFile",
     ),
+    # A loaded library is never unloaded.
+    *_spelled(
+        Holder("ctypes.CDLL", "", keyword="name", context_manager=False, in_a_cycle=True),
+        "ctypes.PyDLL",
+        "ctypes.cdll.LoadLibrary",
+    ),
     # Models and data sets
     Holder(
         "onnxruntime.InferenceSession",
@@ -39,6 +73,27 @@ HOLDERS: tuple[Holder, ...] = (
         refuses_writers=True,
         kept_by_errors=True,
     ),
+    Holder(
+        "optimum.onnxruntime.ORTModel*.from_pretrained",
+        "del",
+        keyword="model_id",
+        context_manager=False,
+    ),
+    Holder("onnxruntime_genai.Model", "del", context_manager=False),
+    Holder(
+        "onnx_ir.load",
+        "del",
+        keyword="path",
+        context_manager=False,
+        in_a_cycle=True,
+        opened_by=("*",),
+    ),
+    Holder("openvino.Core().read_model", "del", keyword="model"),
+    *_spelled(
+        Holder("openvino.Core().compile_model", "del", keyword="model", context_manager=False),
+        "openvino.compile_model",
+    ),
+    Holder("torch.load", "del", keyword="f", context_manager=False, needs="mmap", views=(SLICE,)),
     *_spelled(
         Holder("safetensors.safe_open", "del", keyword="filename"),
         "safetensors.numpy.safe_open",
@@ -76,6 +131,24 @@ HOLDERS: tuple[Holder, ...] = (
         "sqlite3.dbapi2.connect",
         "sqlite3.dbapi2.Connection",
     ),
+    Holder("aiosqlite.connect", keyword="database", awaited=True),
+    Holder(
+        "apsw.Connection", keyword="filename", context_manager=False, views=("cursor", "execute")
+    ),
+    Holder(
+        "peewee.SqliteDatabase",
+        keyword="database",
+        in_a_cycle=True,
+        opened_by=(
+            "__enter__",
+            "connect",
+            "connection",
+            "create_tables",
+            "cursor",
+            "execute_sql",
+            "get_tables",
+        ),
+    ),
     *_spelled(
         Holder(
             "sqlalchemy.create_engine",
@@ -83,6 +156,9 @@ HOLDERS: tuple[Holder, ...] = (
             keyword="url",
             context_manager=False,
             unless=("poolclass=NullPool",),
+            opened_by=("*",),
+            stays_idle_for=("dialect", "driver", "name", "url"),
+            in_a_cycle=True,
         ),
         "sqlalchemy.engine.create_engine",
     ),
@@ -90,10 +166,34 @@ HOLDERS: tuple[Holder, ...] = (
         Holder("shelve.open", keyword="filename", close_may_fail=True), "shelve.DbfilenameShelf"
     ),
     Holder("dbm.open", keyword="file"),
-    *_spelled(Holder("dbm.gnu.open"), "dbm.ndbm.open", "dbm.sqlite3.open"),
+    *_spelled(Holder("dbm.gnu.open"), "dbm.ndbm.open"),
+    Holder("dbm.sqlite3.open", in_a_cycle=True),
     Holder("duckdb.connect", keyword="database", views=("cursor", "execute")),
     *_spelled(Holder("lmdb.open", keyword="path"), "lmdb.Environment"),
-    # Logs
+    Holder("chromadb.PersistentClient", keyword="path", in_a_cycle=True),
+    Holder("qdrant_client.QdrantClient", argument=-1, keyword="path", context_manager=False),
+    *_spelled(
+        Holder("diskcache.Cache", keyword="directory", in_a_cycle=True), "diskcache.FanoutCache"
+    ),
+    Holder("tinydb.TinyDB", keyword="path", views=("table",)),
+    *_spelled(
+        Holder("mailbox.mbox", keyword="path", context_manager=False, close_may_fail=True),
+        "mailbox.MMDF",
+        "mailbox.Babyl",
+    ),
+    # Locks
+    *_spelled(
+        Holder(
+            "filelock.FileLock",
+            "release",
+            keyword="lock_file",
+            writes=True,
+            opened_by=("__enter__", "acquire"),
+        ),
+        "filelock.SoftFileLock",
+    ),
+    # Logs. The folder of a SummaryWriter has two keywords, `logdir` and `log_dir`.
+    Holder("tensorboardX.SummaryWriter", in_a_cycle=True, writes=True),
     *_spelled(
         Holder("logging.FileHandler", keyword="filename", context_manager=False, writes=True),
         "logging.handlers.RotatingFileHandler",
@@ -111,19 +211,149 @@ HOLDERS: tuple[Holder, ...] = (
         "lzma.open",
         "lzma.LZMAFile",
     ),
+    *_spelled(Holder("compression.zstd.open"), "compression.zstd.ZstdFile"),
+    Holder(
+        "zipfile.Path", "del", keyword="root", context_manager=False, views=("iterdir", "joinpath")
+    ),
+    Holder("py7zr.SevenZipFile", keyword="file", closes_once=True),
+    Holder("zarr.storage.ZipStore", keyword="path", opened_by=("*",)),
+    # Text that is read piece by piece. The result of iterparse has close() only from Python 3.13.
+    _LINES._replace(call="fileinput.input", in_a_cycle=True),
+    _LINES,
+    Holder(
+        "xml.etree.ElementTree.iterparse",
+        "del",
+        keyword="source",
+        context_manager=False,
+        stays_open_for=(),
+    ),
+    # Documents, sound and video
+    *_spelled(
+        Holder("pymupdf.open", keyword="filename", views=("load_page",), closes_once=True),
+        "pymupdf.Document",
+        "fitz.open",
+        "fitz.Document",
+    ),
+    Holder("pdfplumber.open", keyword="path_or_fp", in_a_cycle=True),
+    *_spelled(
+        Holder("pikepdf.open", keyword="filename_or_stream", unless=("allow_overwriting_input",)),
+        "pikepdf.Pdf.open",
+    ),
+    Holder("pypdfium2.PdfDocument", keyword="input", views=("get_page",)),
+    *_spelled(
+        Holder(
+            "pdf2image.convert_from_path",
+            "del",
+            argument=-1,
+            keyword="output_folder",
+            context_manager=False,
+            unless=("paths_only",),
+            stays_open_for=(),
+        ),
+        "pdf2image.convert_from_bytes",
+    ),
+    Holder("wave.open", keyword="f", close_may_fail=True),
+    Holder("soundfile.SoundFile", keyword="file"),
+    Holder("cv2.VideoCapture", "release", keyword="filename"),
+    Holder("cv2.VideoWriter", "release", keyword="filename", writes=True),
+    # A response opens its file at once, and the server closes it after the view has returned.
+    *_spelled(
+        Holder("flask.send_file", keyword="path_or_file"),
+        "flask.helpers.send_file",
+        "werkzeug.utils.send_file",
+    ),
+    *_spelled(
+        Holder("flask.send_from_directory", keyword="directory"),
+        "flask.helpers.send_from_directory",
+        "werkzeug.utils.send_from_directory",
+    ),
     # Images, tables and scientific formats
     Holder("PIL.Image.open", keyword="fp", stays_open_for=("getbands", "getexif", "seek", "tell")),
     Holder("h5py.File", keyword="name"),
-    Holder("netCDF4.Dataset", keyword="filename"),
-    Holder("tables.open_file", keyword="filename"),
-    Holder("xarray.open_dataset", keyword="filename_or_obj"),
-    Holder("pandas.HDFStore", keyword="path"),
-    Holder("pandas.ExcelFile", keyword="path_or_buffer"),
+    Holder("netCDF4.Dataset", keyword="filename", closes_once=True),
+    Holder("scipy.io.netcdf_file", keyword="filename"),
+    Holder("tables.open_file", keyword="filename", in_a_cycle=True),
+    *_spelled(
+        Holder("xarray.open_dataset", keyword="filename_or_obj"),
+        "xarray.open_dataarray",
+        "xarray.open_datatree",
+    ),
+    Holder("xarray.open_mfdataset", keyword="paths"),
+    Holder("xarray.open_groups", "del", keyword="filename_or_obj", context_manager=False),
+    Holder("astropy.io.fits.open", keyword="name", close_may_fail=True),
+    Holder(
+        "astropy.io.fits.getdata",
+        "del",
+        keyword="filename",
+        context_manager=False,
+        unless=("memmap=False",),
+        views=(SLICE,),
+    ),
+    Holder("tifffile.TiffFile", in_a_cycle=True),
+    Holder("tifffile.TiffWriter", writes=True),
+    Holder("tifffile.memmap", "del", context_manager=False, views=(SLICE,)),
+    Holder(
+        "openpyxl.load_workbook",
+        keyword="filename",
+        context_manager=False,
+        needs="read_only",
+        in_a_cycle=True,
+    ),
+    Holder("pandas.HDFStore", keyword="path", in_a_cycle=True),
+    Holder("pandas.ExcelFile", keyword="path_or_buffer", in_a_cycle=True),
+    Holder(
+        "pandas.ExcelWriter", keyword="path", writes=True, close_may_fail=True, closes_once=True
+    ),
+    *_spelled(_in_chunks("pandas.read_csv", "filepath_or_buffer"), "pandas.read_table"),
+    _in_chunks("pandas.read_fwf", "filepath_or_buffer")._replace(in_a_cycle=True),
+    _in_chunks("pandas.read_json", "path_or_buf")._replace(needs="chunksize"),
+    _in_chunks("pandas.read_hdf", "path_or_buf")._replace(context_manager=False, in_a_cycle=True),
+    Holder(
+        "pandas.read_stata",
+        "del",
+        keyword="filepath_or_buffer",
+        needs="chunksize|iterator",
+        opened_by=("__iter__", "__next__", "get_chunk", "read"),
+    ),
     Holder("pyarrow.parquet.ParquetFile", keyword="source"),
-    *_spelled(Holder("fiona.open", keyword="fp"), "rasterio.open"),
+    Holder("pyarrow.parquet.ParquetWriter", keyword="where", writes=True),
+    Holder("pyarrow.input_stream", keyword="source"),
+    Holder("pyarrow.output_stream", keyword="source", writes=True),
+    *_spelled(
+        Holder(
+            "pyarrow.ipc.new_file",
+            "del",
+            keyword="sink",
+            context_manager=False,
+            writes=True,
+            survives_close=True,
+        ),
+        "pyarrow.ipc.new_stream",
+        "pyarrow.ipc.RecordBatchFileWriter",
+        "pyarrow.ipc.RecordBatchStreamWriter",
+        "pyarrow.RecordBatchFileWriter",
+        "pyarrow.RecordBatchStreamWriter",
+        "pyarrow.csv.CSVWriter",
+    ),
+    *_spelled(
+        Holder("pyarrow.ipc.open_file", "del", keyword="source", context_manager=False),
+        "pyarrow.ipc.RecordBatchFileReader",
+    ),
+    *_spelled(
+        Holder(
+            "pyarrow.ipc.open_stream",
+            "del",
+            keyword="source",
+            context_manager=False,
+            survives_close=True,
+        ),
+        "pyarrow.ipc.RecordBatchStreamReader",
+    ),
+    Holder("fiona.open", keyword="fp", in_a_cycle=True),
+    Holder("rasterio.open", keyword="fp"),
     # A repository is held by the `git cat-file` processes that it starts there.
     *_spelled(
-        Holder("git.Repo", keyword="path"),
+        _REPOSITORY,
         "git.Repo.init",
         "git.repo.Repo",
         "git.repo.Repo.init",
@@ -131,7 +361,7 @@ HOLDERS: tuple[Holder, ...] = (
         "git.repo.base.Repo.init",
     ),
     *_spelled(
-        Holder("git.Repo.clone_from", argument=1, keyword="to_path"),
+        _REPOSITORY._replace(call="git.Repo.clone_from", argument=1, keyword="to_path"),
         "git.repo.Repo.clone_from",
         "git.repo.base.Repo.clone_from",
     ),

@@ -7,10 +7,11 @@ class Holder(NamedTuple):
     """A call whose result keeps a file open or mapped."""
 
     call: str
-    """The dotted name, as it is imported."""
+    """The dotted name, as it is imported. In the built-in table, `Class().method` is a method of
+    an instance, and one `*` stands for any part of a name."""
     release: str = "close"
     """The method that lets go of the file, or `del` when only dropping the last reference does.
-    It is empty when that is not known."""
+    It is empty when nothing does, or when that is not known."""
     argument: int = 0
     """The position of the path among the arguments, or -1 when only `keyword` can give it."""
     keyword: str = ""
@@ -18,11 +19,12 @@ class Holder(NamedTuple):
     context_manager: bool = True
     """Whether leaving a `with` block on the result releases it."""
     needs: str = ""
-    """A keyword argument without which nothing is held, such as `mmap_mode`."""
+    """A keyword argument without which nothing is held, such as `mmap_mode`. Alternatives are
+    separated by `|`."""
 
     # The columns from here on are only for the built-in table.
-    unless: tuple[str, ...] = ("keep_in_memory", "delay", "streaming")
-    """Arguments with which nothing is opened, or not yet: `delay`, or `poolclass=NullPool`."""
+    unless: tuple[str, ...] = ("keep_in_memory", "streaming")
+    """Arguments with which nothing is opened: `streaming`, or `poolclass=NullPool`."""
     views: tuple[str, ...] = ()
     """The methods whose result keeps the file too. `SLICE` stands for `holder[a:b]`."""
     stays_open_for: tuple[str, ...] | None = None
@@ -41,6 +43,17 @@ class Holder(NamedTuple):
     """Whether it refuses to close while a view of its memory is alive."""
     close_may_fail: bool = False
     """Whether `close()` does work that can raise, which the collector would only warn of."""
+    opened_by: tuple[str, ...] = ()
+    """When there are any, nothing is held until one of these methods is called. `__enter__` stands
+    for `with`, `__iter__` for iteration, and `*` for any method."""
+    stays_idle_for: tuple[str, ...] = ()
+    """The methods and attributes that a `*` in `opened_by` does not stand for."""
+    awaited: bool = False
+    """Whether the call and its release must be awaited, and its `with` is `async with`."""
+    survives_close: bool = False
+    """Whether it has a `close()` that leaves the file open."""
+    closes_once: bool = False
+    """Whether a second `close()` raises."""
 
 
 SLICE = "[:]"

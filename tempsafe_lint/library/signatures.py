@@ -48,7 +48,9 @@ _SHUTIL = {
     "make_archive": "base_name",
 }
 _OTHERS = {
-    "open io.open aiofiles.open": "file mode buffering encoding errors newline closefd opener",
+    "open io.open aiofiles.open anyio.open_file trio.open_file": (
+        "file mode buffering encoding errors newline closefd opener"
+    ),
     "io.FileIO": "file mode closefd opener",
     "codecs.open": "filename mode encoding errors buffering",
     "io.TextIOWrapper": "buffer",
@@ -91,6 +93,8 @@ _OTHERS = {
 
 SIGNATURES = {
     **_table(_TEMPFILE, "tempfile."),
+    **_table(_TEMPFILE, "aiofiles.tempfile."),
+    **_table(_TEMPFILE, "anyio."),
     **_table(_OS, "os."),
     **_table(_OS_PATH, "os.path."),
     **_table(_SHUTIL, "shutil."),
@@ -101,7 +105,9 @@ SIGNATURES = {
 METHOD_SIGNATURES = _table(
     {
         "open": "mode buffering",
-        "rename replace symlink_to": "target",
+        "rename replace symlink_to move copy": "target",
+        "move_into copy_into": "target_dir",
+        "touch": "mode exist_ok",
         "mkdir": "mode parents exist_ok",
         "with_name": "name",
         "extract": "member path",

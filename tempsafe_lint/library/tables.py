@@ -13,6 +13,19 @@ class Tables(NamedTuple):
     deleters: dict[str, Deleter]
     cleanup_registrars: frozenset[str]
     leaves_path_alone: frozenset[str]
+    holder_families: tuple[Holder, ...]
+    """The rows whose `call` has a `*`."""
+    holder_factories: frozenset[str]
+    """The classes of which a method is a row, as `openvino.Core` is."""
+
+    def holder(self, call: str) -> Holder | None:
+        if call in self.holders:
+            return self.holders[call]
+        for row in self.holder_families:
+            start, _, end = row.call.partition("*")
+            if call.startswith(start) and call.endswith(end):
+                return row
+        return None
 
 
 @lru_cache(maxsize=8)
@@ -22,4 +35,6 @@ def tables(project: ProjectLibrary) -> Tables:
         {row.call: row for row in (*DELETERS, *project.deleters)},
         frozenset(project.cleanup_registrars),
         frozenset(project.leaves_path_alone),
+        tuple(row for row in HOLDERS if "*" in row.call),
+        frozenset(row.call.partition("()")[0] for row in HOLDERS if "()" in row.call),
     )

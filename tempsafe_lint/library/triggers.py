@@ -3,8 +3,8 @@
 from tempsafe_lint.library.calls import DELETERS, FILE_REMOVAL_METHODS, TEMP_ROOTS
 from tempsafe_lint.library.rows import ProjectLibrary
 
-TEMP_WORDS = ("tempfile", "TemporaryDirectory")
-"""The module, and the class whose name other libraries give to their own."""
+TEMP_WORDS = ("tempfile", "TemporaryDirectory", "TemporaryFile", "mkstemp", "mkdtemp")
+"""The module, and the names that other libraries give to their own functions."""
 FINALISER = "__del__"
 ROOT_ENDINGS = tuple({root[root.rindex("/") :] for root in TEMP_ROOTS})
 SHELL_DELETE = r"""rm(?<!\wrm)(?: +|["'],\s*["'])-[-rRf]"""

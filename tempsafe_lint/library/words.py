@@ -153,6 +153,7 @@ RESTORES_DIRECTORY = vocabulary("chdir popd undo fchdir")
 RUNS_COMMANDS = vocabulary("system shell cmd command subprocess sh bash")
 RUNS_CODE = vocabulary("run runpy exec* import* compile")
 SHOWS = _exactly("info error exception critical fatal notice success notify")
+LOG_LEVELS = _exactly("debug info warning warn error exception critical log")
 PRINTS = _ending_in("(?<!finger)(?<!blue)(?<!foot)print_?|echo|^_?log|warn|warning")
 _DESCRIBING = vocabulary(
     "debug trace assert* mock* patch setenv setattr exists isfile isdir basename dirname "
@@ -184,6 +185,7 @@ CONVERTS_PATH = only(
     "safe shell py resolve absolute expand"
 )
 GIVES_A_PATH = vocabulary("download* fetch* extract* unpack* unzip* clone*")
+FINDS_IT_ELSEWHERE = vocabulary("copy* move* upload* publish* read* load* bytes buffer serialize*")
 FINDS_ANOTHER_PATH = vocabulary(
     "tmp* temp* cache* build* create* make* download* extract* clone* unpack* unzip* copy* work* "
     "list* glob len load* read* open int float"

@@ -1,12 +1,16 @@
 """One line a finding: `path:line:column: CODE message`."""
 
 from tempsafe_lint.findings import Finding
-from tempsafe_lint.report.file_report import FileReport
+from tempsafe_lint.report.file_report import FileReport, with_other_files
 from tempsafe_lint.report.text import BOLD, RED, paint, printable, shown_path
 
 
 def render(reports: list[FileReport], colour: bool) -> str:
-    return "".join(f"{heading(r, finding, colour)}\n" for r in reports for finding in r.findings)
+    return "".join(
+        f"{heading(report, finding._replace(message=with_other_files(finding)), colour)}\n"
+        for report in reports
+        for finding in report.findings
+    )
 
 
 def heading(report: FileReport, finding: Finding, colour: bool) -> str:

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from tempsafe_lint.codes import CANNOT_ANALYSE
-from tempsafe_lint.findings import Finding, Position, Span
+from tempsafe_lint.findings import Finding, Note, Position, Span
+from tempsafe_lint.paths import relative_posix
 from tempsafe_lint.source.decoding import START, Document
 
 
@@ -36,6 +37,10 @@ class FileReport(NamedTuple):
         """The span for tools that point into the file itself, where cells mean nothing."""
         return Span(START, START) if self.cells else span
 
+    def around(self, note: Note) -> "FileReport":
+        """The report of the file in which a note lies."""
+        return FileReport(note.path, [], {note.span.start.line: note.line}) if note.path else self
+
     def describe(self, text: str, span: Span) -> str:
         """`text`, with what `file_span` leaves out."""
         cell, line, _ = self.place(span.start)
@@ -44,7 +49,7 @@ class FileReport(NamedTuple):
 
 def report_on(path: str, document: Document, findings: list[Finding]) -> FileReport:
     spans = [finding.span for finding in findings]
-    spans += [note.span for finding in findings for note in finding.notes]
+    spans += [note.span for finding in findings for note in finding.notes if not note.path]
     numbers = {span.start.line for span in spans if span.start.line <= len(document.lines)}
     lines = {number: document.lines[number - 1].rstrip("\r\n") for number in numbers}
     return FileReport(path, findings, lines, document.cells)
@@ -52,6 +57,21 @@ def report_on(path: str, document: Document, findings: list[Finding]) -> FileRep
 
 def report_failure(path: str, cause: str, position: Position = START) -> FileReport:
     return FileReport(path, [Finding(CANNOT_ANALYSE, cause, Span(position, position))], {})
+
+
+def other_files(finding: Finding) -> list[str]:
+    """Name the lines of other files that take part, for the formats that have no notes."""
+    return [
+        f"{relative_posix(note.path)}:{note.span.start.line}: {note.label}"
+        for note in finding.notes
+        if note.path
+    ]
+
+
+def with_other_files(finding: Finding) -> str:
+    """The message, with the lines of other files after it."""
+    places = "; ".join(other_files(finding))
+    return f"{finding.message} ({places})" if places else finding.message
 
 
 def explanation(finding: Finding) -> str:

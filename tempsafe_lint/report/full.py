@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tempsafe_lint.findings import UNSAFE, Finding, Note, Span
 from tempsafe_lint.report.concise import heading
 from tempsafe_lint.report.file_report import FileReport
-from tempsafe_lint.report.text import BLUE, CYAN, RED, paint, printable
+from tempsafe_lint.report.text import BLUE, CYAN, RED, paint, printable, shown_path
 
 _MOST_CHARACTERS = 160
 _LEAD = 40
@@ -20,8 +20,9 @@ def render(reports: list[FileReport], colour: bool) -> str:
 def _block(report: FileReport, finding: Finding, colour: bool) -> Iterator[str]:
     yield heading(report, finding, colour)
     own = Note(finding.span, "")
-    marks = sorted(mark for mark in (own, *finding.notes) if mark.span.start.line in report.lines)
-    width = max((len(str(report.place(mark.span.start).line)) for mark in marks), default=1)
+    marks = [m for m in (own, *finding.notes) if m.span.start.line in report.around(m).lines]
+    marks.sort(key=lambda mark: (mark.path or "", mark))
+    width = max((len(str(report.around(m).place(m.span.start).line)) for m in marks), default=1)
 
     def gutter(number: object = "", sign: str = "|") -> str:
         return paint(f"{number:>{width}} {sign}", BLUE, colour)
@@ -29,11 +30,15 @@ def _block(report: FileReport, finding: Finding, colour: bool) -> Iterator[str]:
     if marks:
         yield gutter()
     last_shown, last_cell = None, report.place(finding.span.start).cell
+    last_path = None
     for mark in marks:
-        cell, line, _ = report.place(mark.span.start)
-        if cell != last_cell:
+        cell, line, _ = report.around(mark).place(mark.span.start)
+        if mark.path and mark.path != last_path:
+            yield f"{gutter(sign=':')} {shown_path(mark.path)}"
+            last_shown, last_path = None, mark.path
+        elif cell != last_cell:
             yield f"{gutter(sign=':')} cell {cell}"
-        before, marked, after = _parts(report.lines[mark.span.start.line], mark.span)
+        before, marked, after = _parts(report.around(mark).lines[mark.span.start.line], mark.span)
         shown = f"{gutter(line)} {before}{marked}{after}".rstrip()
         if shown != last_shown or cell != last_cell:
             yield shown

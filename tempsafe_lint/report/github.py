@@ -3,7 +3,7 @@
 from tempsafe_lint.findings import Finding
 from tempsafe_lint.paths import relative_posix
 from tempsafe_lint.report.concise import heading
-from tempsafe_lint.report.file_report import FileReport, explanation
+from tempsafe_lint.report.file_report import FileReport, explanation, other_files
 from tempsafe_lint.report.text import printable
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -26,5 +26,6 @@ def _command(report: FileReport, finding: Finding) -> str:
         properties |= {"col": start.column, "endColumn": end.column}
     listed = ",".join(f"{key}={str(v).translate(_IN_PROPERTY)}" for key, v in properties.items())
     # The log shows the message alone, so it repeats the place.
-    message = explanation(finding._replace(message=heading(report, finding, colour=False)))
+    first = heading(report, finding, colour=False)
+    message = "\n".join([explanation(finding._replace(message=first)), *other_files(finding)])
     return printable(f"::error {listed}::{message.translate(_IN_MESSAGE)}") + "\n"

@@ -5,7 +5,7 @@ import os
 from collections import Counter
 
 from tempsafe_lint.paths import relative_posix
-from tempsafe_lint.report.file_report import FileReport
+from tempsafe_lint.report.file_report import FileReport, with_other_files
 from tempsafe_lint.report.json import dump
 
 
@@ -20,9 +20,10 @@ def render(reports: list[FileReport], colour: bool) -> str:
             seen[identity] += 1
             fingerprint = hashlib.sha256(ascii((identity, seen[identity])).encode()).hexdigest()
             start, end = report.file_span(finding.span)
+            message = report.describe(with_other_files(finding), finding.span)
             issue = {
                 "check_name": finding.code,
-                "description": f"{finding.code}: {report.describe(finding.message, finding.span)}",
+                "description": f"{finding.code}: {message}",
                 "fingerprint": fingerprint,
                 "severity": "major",
                 "location": {"path": path, "lines": {"begin": start.line, "end": end.line}},

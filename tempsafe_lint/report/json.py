@@ -26,7 +26,14 @@ def _finding(report: FileReport, finding: Finding) -> dict[str, object]:
         "noqa_row": report.place(finding.span.start).line,
         "consequence": finding.consequence,
         "help": finding.help,
-        "notes": [{"message": label, **_span(report, span)} for span, label in finding.notes],
+        "notes": [
+            {
+                "message": note.label,
+                "filename": note.path or report.path,
+                **_span(report.around(note), note.span),
+            }
+            for note in finding.notes
+        ],
         "fix": _fix(report, finding.fix) if finding.fix else None,
     }
 

@@ -52,10 +52,10 @@ def _result(report: FileReport, finding: Finding, rule_index: int) -> _Object:
         "relatedLocations": [
             {
                 "id": id_,
-                "message": _message(report.describe(label, span)),
-                **_location(report, span),
+                "message": _message(report.around(note).describe(note.label, note.span)),
+                **_location(report.around(note), note.span),
             }
-            for id_, (span, label) in enumerate(finding.notes, 1)
+            for id_, note in enumerate(finding.notes, 1)
         ],
     }
     if finding.fix and not report.cells:  # a cell's edits are no edits of the JSON around it

@@ -61,7 +61,9 @@ def deletions(trace: Trace) -> Iterator[Deletion]:
                     break  # it chooses the directory itself
                 depth -= 1
             for path in paths.alternatives(removal.path):
-                yield Deletion(removal, path, at.seen_from(depth), depth)
+                deletion = Deletion(removal, path, at.seen_from(depth), depth)
+                if at.answers_for(path) or at.answers_for(deletion.emptied):
+                    yield deletion
 
 
 def uses_within(trace: Trace, directory: Pieces) -> list[Use]:

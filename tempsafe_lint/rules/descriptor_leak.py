@@ -47,7 +47,12 @@ from tempsafe_lint.rules.reports import Report, identity
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for resource in trace.resources:
         call, depth = trace.home(resource, "handle")
-        if resource.kind != "mkstemp" or depth or resource in trace.object_escaped:
+        if (
+            resource.kind != "mkstemp"
+            or depth
+            or resource in trace.object_escaped
+            or resource in trace.from_fixtures
+        ):
             continue
         closes = trace.closed.get(resource)
         is_local = resource not in trace.on_self

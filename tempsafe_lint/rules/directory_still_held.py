@@ -50,7 +50,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.releasing import release_holder
-from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Moment, Trace
+from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.late_closes import late_closes
 from tempsafe_lint.rules.reports import (
@@ -62,6 +64,7 @@ from tempsafe_lint.rules.reports import (
     removal_note,
     temp_thing,
 )
+from tempsafe_lint.source.fragment import Site
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
@@ -76,6 +79,16 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 f"close {name} before the directory is removed",
                 [removal_note(late.removal.at.site), (late.closed, "closed here")],
             )
+    for holder, at in trace.late_opens:
+        name, gone = called(holder.site, f"this `{holder.label}`"), _removal_sites(holder, at)
+        if is_ordinary(at, strict=strict):
+            yield Report(
+                holder.site,
+                f"{name} still needs a file in the directory when it is removed",
+                "It opens the file only when it is used, and then finds it gone.",
+                f"finish with {name} before the directory is removed",
+                [*map(removal_note, gone[:1]), (at.site, "used here")],
+            )
     for removal in trace.removals:
         at = removal.at
         ignores_errors = removal.tolerant or at.context.forgiving
@@ -89,7 +102,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 call = holder.created.seen_from(shared)
             name = called(call, f"this `{holder.label}`", 0)
             folder = temp_thing(removal.owner) if removal.owner else "the directory"
-            folder = quote(given.site) if given else folder
+            folder = quote(given.site) if given and not at.passage else folder
             yield Report(
                 call,
                 f"{name} still holds a file in {folder} when it is removed",
@@ -101,3 +114,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 partial(release_holder, trace=trace, holder=holder, removal=removal),
                 about=[identity(holder)],
             )
+
+
+def _removal_sites(holder: Resource, at: Moment) -> list[Site]:
+    statuses = (at.state.statuses.get(found) for found, _ in paths.temp_names(holder.path))
+    return [status.removed for status in statuses if status and status.removed]

@@ -60,6 +60,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         if (
             resource.kind != "mktemp"
             or resource.created.calls
+            or resource.created.passage
             or lies_in_a_temp_directory(resource)
         ):
             continue

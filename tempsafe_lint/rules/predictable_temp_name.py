@@ -63,7 +63,12 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         ):
             continue
         for path in paths.alternatives(use.path):
-            if path[:1] == (TEMP_ROOT,) and len(path) > 1 and all(map(_is_predictable, path[1:])):
+            if (
+                path[:1] == (TEMP_ROOT,)
+                and use.at.answers_for(path)
+                and len(path) > 1
+                and all(map(_is_predictable, path[1:]))
+            ):
                 yield Report(
                     use.at.site,
                     f"this writes to the predictable name `{paths.render(path)}`",

@@ -72,7 +72,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         is_yielded = isinstance(use.at.site.node, cst.Yield) and not use.at.calls
         if is_yielded and trace.entry and index.is_private_helper(trace.entry):
             continue  # its callers show what becomes of the name
-        row = index.library.holders.get(use.callee)
+        row = index.library.holder(use.callee)
         for resource, exact in paths.temp_names(use.path):
             status = state.statuses.get(resource)
             if not (exact and status and status.open and not status.removed):

@@ -10,7 +10,7 @@ import libcst as cst
 from tempsafe_lint.fixes.editor import Editor
 from tempsafe_lint.flow.domain.events import Moment
 from tempsafe_lint.flow.domain.values import Resource
-from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.fragment import Lifted, Site
 from tempsafe_lint.source.syntax import dotted_name
 
 _LONGEST_QUOTE = 60
@@ -32,8 +32,8 @@ class Report(NamedTuple):
 
 def identity(resource: Resource) -> Hashable:
     """Identify a resource across traces, by the calls that make it."""
-    created = resource.created
-    return created.site.range
+    site = resource.site
+    return site.fragment.path, site.range, site.actual.range if isinstance(site, Lifted) else None
 
 
 def quote(site: Site) -> str:

@@ -42,9 +42,16 @@ class Fragment:
     """Whole statements, or one expression, parsed apart from the rest of the module."""
 
     def __init__(
-        self, text: str, code: str, start: int, end: int, *, expression: bool = False
+        self,
+        text: str,
+        code: str,
+        start: int,
+        end: int,
+        path: str = "",
+        *,
+        expression: bool = False,
     ) -> None:
-        self.text, self.start, self.end = text, start, end
+        self.text, self.start, self.end, self.path = text, start, end, path
         self._code = code
         indented = not expression and text[start] in " \t"
         self._opening = "(" if expression else "if 1:\n" if indented else ""
@@ -210,4 +217,18 @@ class Site(NamedTuple):
         return cast("list[Node]", [node for node in below if type(node) in wanted])
 
     def contains(self, other: Site) -> bool:
+        if self.fragment.path != other.fragment.path:
+            return False
         return self.range[0] <= other.range[0] and other.range[1] <= self.range[1]
+
+
+class Lifted(Site):
+    """A call in the checked file, which stands for a place that it leads to in another file."""
+
+    actual: Site
+
+
+def lifted(call: Site, actual: Site) -> Lifted:
+    site = Lifted(*call)
+    site.actual = actual
+    return site

@@ -22,6 +22,11 @@ class Import(NamedTuple):
     """Whether the statement stands at the top level, outside any `if` or `try`."""
 
 
+def member_of(module: str, name: str) -> str:
+    """Spell what `from module import name` gives. The module may be nothing but dots."""
+    return f"{module.removesuffix('.')}.{name}"
+
+
 def read_imports(outline: Outline) -> Iterator[Import]:
     code = outline.code
     for keyword in _KEYWORD.finditer(code):
@@ -38,7 +43,7 @@ def read_imports(outline: Outline) -> Iterator[Import]:
                 continue
             name, target = words[-1], words[0]
             if source:
-                target = source[1] if name == "*" else f"{source[1].removesuffix('.')}.{target}"
+                target = source[1] if name == "*" else member_of(source[1], target)
             elif len(words) == 1:
                 name = target = target.partition(".")[0]
             yield Import(name, target, scope, line, unconditional)

@@ -14,6 +14,9 @@ _BRANCH = re.compile(r"^([ \t]*)(el)?if\b", re.MULTILINE)
 class CannotAnalyse(Exception):
     """Code that needs analysis cannot be given it."""
 
+    path = ""
+    """The module that has the code."""
+
     def __init__(self, cause: str, offset: int) -> None:
         super().__init__(cause)
         self.cause = cause

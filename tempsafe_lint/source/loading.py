@@ -2,11 +2,10 @@
 
 import os
 import stat
+from collections.abc import Callable
 
 from tempsafe_lint.errors import reason
-from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import Document, UnreadableError, decode
-from tempsafe_lint.source.scan import may_matter
 
 MAX_MEGABYTES = 100
 
@@ -33,14 +32,14 @@ def read(path: str) -> bytes:
         raise UnreadableError(f"cannot read the file: {reason(error)}") from None
 
 
-def load_if_relevant(path: str, data: bytes, settings: Settings) -> Document | None:
+def load_if_relevant(path: str, data: bytes, matters: Callable[[bytes], bool]) -> Document | None:
     """The document, or None when no rule can fire in it. Bytes that are no text always raise."""
     if path.endswith(".ipynb"):
         from tempsafe_lint.source.notebooks.document import Notebook
 
         notebook = Notebook(data)
-        return notebook if may_matter(notebook.text.encode(errors="replace"), settings) else None
-    if may_matter(data, settings):
+        return notebook if matters(notebook.text.encode(errors="replace")) else None
+    if matters(data):
         return decode(data)
     if b"\0" in data or not data.isascii():
         decode(data)

@@ -35,8 +35,9 @@ _LINE_END = re.compile(r"\r\n?|\n")
 class Module:
     """Offsets refer to `text`, which has only LF line ends, and one added at each end."""
 
-    def __init__(self, original: str) -> None:
-        self._original = original
+    def __init__(self, original: str, path: str = "") -> None:
+        self._original, self.path = original, path
+        self._words: dict[Definition, frozenset[str]] = {}
         self.text = "\n" + original.replace("\r\n", "\n").replace("\r", "\n") + "\n"
         self._fragments: dict[Range, Fragment] = {}
         self._assignments: dict[Definition | None, dict[str, list[Range]]] = {}
@@ -47,7 +48,7 @@ class Module:
 
     @cached_property
     def outline(self) -> Outline:
-        return Outline(self.code)
+        return Outline(self.code, self.path)
 
     @cached_property
     def imports(self) -> dict[str, list[Import]]:
@@ -69,10 +70,14 @@ class Module:
         from tempsafe_lint.source.fragment import Fragment  # LibCST takes long to import
 
         if (start, end) not in self._fragments:
-            check_limits(self.code, start, end)
-            self._fragments[start, end] = Fragment(
-                self.text, self.code, start, end, expression=expression
-            )
+            try:
+                check_limits(self.code, start, end)
+                self._fragments[start, end] = Fragment(
+                    self.text, self.code, start, end, self.path, expression=expression
+                )
+            except CannotAnalyse as error:
+                error.path = self.path
+                raise
         return self._fragments[start, end]
 
     @property
@@ -141,6 +146,24 @@ class Module:
             string = self.text[hit.start(1) : hit.end()]
             parts += [string] if hit[0].startswith("attr") else _FIELD.findall(string)
         return frozenset(" ".join(parts).translate(_SEPARATORS).split())
+
+    def words_in(self, definition: Definition) -> frozenset[str]:
+        if definition not in self._words:
+            self._words[definition] = self.words(definition.start, definition.end)
+        return self._words[definition]
+
+    def line_at(self, offset: int) -> str:
+        return self.text[self.text.rfind("\n", 0, offset) + 1 : self.text.find("\n", offset)]
+
+    @cached_property
+    def is_broken(self) -> bool:
+        """Whether it plainly is no Python."""
+        try:
+            if self.is_small_or_suspect:
+                self.check_syntax()
+        except CannotAnalyse:
+            return True
+        return False
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -35,6 +35,8 @@ class Definition:
     start: int
     end: int
     parent: Definition | None
+    path: str = ""
+    """Of its module."""
     children: dict[str, Definition] = field(default_factory=dict)
 
     @property
@@ -58,7 +60,7 @@ class Definition:
 class Outline:
     """The structure of masked text that starts and ends with a line break."""
 
-    def __init__(self, code: str) -> None:
+    def __init__(self, code: str, path: str = "") -> None:
         self.code = code
         self.definitions: list[Definition] = []
         self.top_level: dict[str, Definition] = {}
@@ -71,7 +73,7 @@ class Outline:
             while parent and parent.end <= start:
                 parent = parent.parent
             end = self._next_line(start, _line_indented_at_most(len(header[1])))
-            found = Definition(header[3], header[2] == "class", start, end, parent)
+            found = Definition(header[3], header[2] == "class", start, end, parent, path)
             (parent.children if parent else self.top_level)[found.name] = found
             self.definitions.append(found)
             parent = found

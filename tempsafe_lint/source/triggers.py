@@ -1,7 +1,7 @@
 """The second stage: find the places in a module's code from which a finding can come."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from tempsafe_lint.library import triggers
 from tempsafe_lint.library.calls import FILE_REMOVAL_METHODS, TEMPFILE_NAMES
@@ -29,8 +29,14 @@ _FILE_REMOVALS = [
 class Triggers:
     """The offsets of trigger words, and of the names that imports and assignments give them."""
 
-    def __init__(self, module: Module, settings: Settings) -> None:
+    def __init__(
+        self, module: Module, settings: Settings, borrowed: Mapping[str, bool] = {}
+    ) -> None:
+        """`borrowed` has the names that other modules make triggers, and whether they delete."""
         self._module = module
+        self.borrowed = borrowed
+        self.aliases: set[str] = set()
+        """The names under which trigger words are imported."""
         self._tree_deleters = tuple(triggers.tree_deleters(settings.library))
         deleters = triggers.deleters(settings.library, strict=settings.strict)
         self._in_code = (*triggers.TEMP_WORDS[1:], triggers.FINALISER, *deleters)
@@ -38,7 +44,7 @@ class Triggers:
         if _TEMP_OPTION.search(module.text):
             tests = (hit.start() for hit in _OPTION_TEST.finditer(module.code))
             self.offsets.update(offset for offset in tests if self._is_a_choice(offset))
-        if self.offsets or "tempfile" in module.code:
+        if self.offsets or borrowed or "tempfile" in module.code:
             self._add_imported_names()
             self._add_assigned_names()
 
@@ -51,6 +57,7 @@ class Triggers:
             for name, entries in module.imports.items()
             if any(entry.target.endswith(self._tree_deleters) for entry in entries)
         ]
+        aliases += [name for name, deletes in self.borrowed.items() if deletes]
         starts = ("rm", *self._tree_deleters, *aliases)
         return [offset for offset in self.offsets if module.text.startswith(starts, offset)]
 
@@ -90,16 +97,15 @@ class Triggers:
 
     def _add_imported_names(self) -> None:
         module = self._module
-        names: set[str] = set()
         lines = set()
-        for name, entries in module.imports.items():
-            for entry in entries:
-                if entry.target.partition(".")[0] == "tempfile" or entry.target.endswith(
-                    self._in_code
-                ):
-                    names.update(TEMPFILE_NAMES if name == "*" else [name])
-                    lines.add((entry.offset, module.outline.line_end(entry.offset)))
-        for name in names:
+        for entry in module.all_imports:
+            name, target = entry.name, entry.target
+            is_a_trigger = "tempfile" in target.split(".")[:2] or target.endswith(self._in_code)
+            if is_a_trigger:
+                self.aliases.update(TEMPFILE_NAMES if name == "*" else [name])
+            if is_a_trigger or name in self.borrowed:
+                lines.add((entry.offset, module.outline.line_end(entry.offset)))
+        for name in {*self.aliases, *self.borrowed}:
             self.offsets.update(module.mentions(name))
         for start, end in lines:
             if ";" not in module.code[start:end]:

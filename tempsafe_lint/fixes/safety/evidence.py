@@ -23,7 +23,7 @@ from tempsafe_lint.library.calls import (
     UNCHECKED_PROCESSES,
 )
 from tempsafe_lint.source.bindings import value_of
-from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.fragment import Lifted, Site
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import (
     arguments_of,
@@ -55,8 +55,9 @@ class Evidence:
 
 def is_surely_made_by(resource: Resource, call: Site, evidence: Evidence) -> bool:
     """Whether a call gives that kind of resource on every route, and gives it to nobody else."""
-    made = resource.site
-    scope = scope_of(evidence.index, made)
+    is_borrowed = isinstance(resource.site, Lifted) or evidence.index.is_foreign(resource.site)
+    made = resource.site.actual if isinstance(resource.site, Lifted) else resource.site
+    scope = scope_of(evidence.index.at(made.fragment.path), made)
     callee = resource.arguments.callee
     is_a_method = resource.kind == "file" and callee not in (*OPENERS, "os.fdopen", "os.open")
     if resource.foreign or not (is_a_method or scope.callee(made) == callee):
@@ -64,13 +65,17 @@ def is_surely_made_by(resource: Resource, call: Site, evidence: Evidence) -> boo
     if any(dotted_name(given.keyword) in lending.HOOKS for given in arguments_of(made.node)):
         return False
     if call == made:
-        return True
+        return not is_borrowed
     returns = scope.facts.find(cst.Return)  # a helper that is only `return make(...)`
-    is_direct = resource.created.calls[-1:] == (call,) and not roles.is_wrapped(
-        evidence.index, scope.definition
-    )
-    if not scope.definition or _may_be_replaced(scope.definition, evidence.index):
+    if not scope.definition or _may_be_replaced(scope.definition, scope.index):
         return False
+    is_direct = resource.created.calls[-1:] == (call,)
+    if is_borrowed:
+        named = evidence.index.imported(evidence.scope.callee(call) or "_")
+        is_direct = (
+            call == resource.site and evidence.index.project.definition(named) is scope.definition
+        )
+    is_direct &= not roles.is_wrapped(evidence.index, scope.definition)
     results = evidence.trace.results.get(call, ())
     return (
         is_direct and [r.value for r in returns] == [made.node] and all(r.tracked for r in results)

@@ -117,6 +117,9 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         resource.holder.close_may_fail or resource.holder.call not in evidence.index.library.holders
     ):
         yield f"`{name}.{method}()` may raise"
+    is_closed_again = any(touch.kind in ("release", "enter") for touch in others)
+    if resource.holder and resource.holder.closes_once and is_closed_again:
+        yield f"a second `{name}.{method}()` raises"
     is_writing = any(touch.member == "open" for touch in reach.touches)  # a member of an archive
     if (
         resource.holder

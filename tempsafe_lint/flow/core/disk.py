@@ -20,6 +20,7 @@ from tempsafe_lint.flow.domain.values import (
     Items,
     Origin,
     Parent,
+    Ref,
     Resource,
     Symbol,
     Test,
@@ -61,8 +62,13 @@ def need(m: Machine, path: Value, *, guards: bool = False) -> None:
             pending.append(value.base)
             if guards and value.origin in _USERS:
                 m.index.relevance.needed.update(m.skipped_guards.get(value, ()))
-            if value.helper and m.index.relevance.may(value.helper, Effect.GIVES_A_PATH):
-                m.index.relevance.needed.add(value.helper)
+            helper = value.helper
+            if isinstance(helper, Ref) or (
+                helper and m.index.relevance.may(helper, Effect.GIVES_A_PATH)
+            ):
+                m.index.relevance.needed.add(helper)
+        elif isinstance(value, Ref):
+            m.index.relevance.needed.update([value] if value.importer else [])
         elif isinstance(value, Parent):
             pending.append(value.child)
         elif value:
@@ -89,7 +95,7 @@ def use(m: Machine, argument: Argument, access: Access, call: Arguments) -> None
     path = argument.value
     if access not in ("pass", "run"):
         path = located(m, as_path(m, argument))
-    m.record(m.trace.uses, Use(m.now(call.site), path, access, call.callee, argument.site))
+    m.record(m.trace.uses, Use(m.now(call.site), path, access, call.callee, m.lift(argument.site)))
     for resource, exact in paths.temp_names(path):
         status = m.status(resource)
         if resource.kind == "mktemp" and access in ("create", "mkdir"):
@@ -181,7 +187,7 @@ def move(
     moment = m.now(call.site)
     m.record(m.trace.releases, Release(moment, old, "move"))
     m.record(m.trace.moves, Move(moment, old, new, renames, holders))
-    m.record(m.trace.uses, Use(moment, old, "move", call.callee, source.site))
+    m.record(m.trace.uses, Use(moment, old, "move", call.callee, m.lift(source.site)))
     if moved := paths.named(old):
         m.trace.path_escaped.add(moved)
         lifetimes.mark_removed(m, old, call.site, "call")
@@ -202,6 +208,6 @@ def change_directory(m: Machine, argument: Argument, site: Site) -> Value:
     m.state.cwd = (
         None
         if paths.normal(path) == (WORKING_DIRECTORY,)
-        else WorkingDirectory(path, site, m.frame.calls)
+        else WorkingDirectory(path, m.lift(site), m.frame.calls)
     )
     return NONE

@@ -67,6 +67,8 @@ def _may_be_read(m: Machine, variables: Set[tuple[object, Hashable]], after: Sit
     """Whether code that runs after a call may name any of these variables."""
     if any(owner is not m.frame for owner, _ in variables) or after.enclosing(cst.For, cst.While):
         return True
+    if m.frame.passage or m.index.is_foreign(after):
+        return True
     scope, names = scope_of(m.index, after), [str(name) for _, name in variables]
     return any(
         scope.is_shared(name)
@@ -194,6 +196,18 @@ def close(m: Machine, resource: Resource, site: Site, *, leaving: bool = False) 
         m.state.retire(resource, Handle(resource))
 
 
+def touch(m: Machine, value: Value, member: str, site: Site) -> None:
+    """Note that a holder's member is used or, with none, that unknown code is given the holder."""
+    resource = value.resource if isinstance(value, Handle) else None
+    if not resource or not (row := resource.holder) or not m.status(resource).dormant:
+        return
+    is_any = "*" in row.opened_by and member not in (*row.stays_idle_for, row.release)
+    if is_any or member in row.opened_by:
+        m.change(resource, dormant=False)
+        if any(m.status(found).removed for found, _ in paths.temp_names(resource.path)):
+            m.record(m.trace.late_opens, (resource, m.now(site)))
+
+
 def file_in(value: Value | None) -> Resource | None:
     """Give the resource whose file object this is, or wraps."""
     while isinstance(value, Wrapper) and value.role in ("file", "rows"):
@@ -219,8 +233,8 @@ def transfer(
         m.change(resource, unflushed=None, at_end=None, sought=True)
     elif status.open:
         # Only the first write is kept, so that paths which differ in the later ones merge.
-        unflushed = (status.unflushed or site) if resource.buffered else None
-        at_end = None if status.sought else status.at_end or site
+        unflushed = (status.unflushed or m.lift(site)) if resource.buffered else None
+        at_end = None if status.sought else status.at_end or m.lift(site)
         m.change(resource, unflushed=unflushed, at_end=at_end)
 
 
@@ -241,6 +255,9 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
         return None
     resource, row = handle.resource, handle.resource.holder
     if isinstance(receiver, Wrapper) and receiver.role == "view":
+        return None
+    touch(m, handle, name, call.site)
+    if row and row.survives_close:
         return None
     if name in ("close", "cleanup", "aclose", "__exit__") or (row and name == row.release):
         close(m, resource, call.site, leaving=name == "__exit__")

@@ -73,7 +73,7 @@ def holders_of(state: State, path: Value) -> tuple[Resource, ...]:
     candidates = [
         (resource, status)
         for resource, status in state.statuses.items()
-        if status.open and not status.maybe_closed and not resource.is_directory
+        if status.open and not (status.maybe_closed or status.dormant or resource.is_directory)
     ]
     if not candidates:
         return ()
@@ -300,6 +300,6 @@ def mark_removed(
             if not status.removed:
                 m.change(
                     resource,
-                    removed=site,
+                    removed=m.lift(site),
                     removed_by="finally" if by == "call" and is_returning else by,
                 )

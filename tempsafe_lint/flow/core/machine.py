@@ -27,7 +27,7 @@ from tempsafe_lint.flow.domain.frames import Frame
 from tempsafe_lint.flow.domain.state import Exit, State, Status
 from tempsafe_lint.flow.domain.values import Instance, Items, Resource, Value
 from tempsafe_lint.flow.index.module_index import ModuleIndex
-from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.fragment import Site, lifted
 from tempsafe_lint.source.outline import Definition
 
 T = TypeVar("T")
@@ -111,11 +111,25 @@ class Machine(ABC):
 
     def may_follow_a_call(self) -> bool:
         """Whether the bounds allow one more helper to be run from here."""
-        if len(self.frame.calls) >= DEEPEST_CALLS:
+        if len(self.frame.helpers) >= DEEPEST_CALLS:
             self.cut_short(Bound.DEPTH)
         elif self.calls_left <= 0:
             self.cut_short(Bound.CALLS)
-        return len(self.frame.calls) < DEEPEST_CALLS and self.calls_left > 0
+        return self.has_calls_left
+
+    @property
+    def has_calls_left(self) -> bool:
+        return len(self.frame.helpers) < DEEPEST_CALLS and self.calls_left > 0
+
+    @property
+    def module(self) -> ModuleIndex:
+        """The module whose code is running. `index` is always that of the checked file."""
+        return self.index.at(self.frame.fragment.path)
+
+    def lift(self, site: Site) -> Site:
+        """Give a place in another file as the call in the checked file that has led there."""
+        passage = self.frame.passage
+        return lifted(passage.site, site) if passage and self.index.is_foreign(site) else site
 
     def merge(self, states: list[State]) -> list[State]:
         """Merge the states that no rule can tell apart, and keep a bounded number of the rest."""
@@ -162,7 +176,13 @@ class Machine(ABC):
         self.steps += 1
         frame = self.frame
         return Moment(
-            site, self.state.copy(), self.context, frame.calls, frame.functions, self.steps
+            self.lift(site),
+            self.state.copy(),
+            self.context,
+            frame.calls,
+            frame.functions,
+            self.steps,
+            frame.passage,
         )
 
     def site(self, node: cst.CSTNode) -> Site:
@@ -184,18 +204,23 @@ class Machine(ABC):
         return made
 
     def leave(self, how: Exit) -> Leave:
-        self.state.exit = how._replace(calls=self.frame.calls)
+        if how.cause == "raise" and self.frame.passage:  # a defence, and no ordinary way out
+            how = how._replace(cause="call")
+        self.state.exit = how._replace(site=self.lift(how.site), calls=self.frame.calls)
         return Leave()
 
     def may_raise(self, site: Site, cause: Literal["call", "yield", "process"] = "call") -> None:
         """Add a path on which an exception starts here, if anything would come of it."""
+        cause = "call" if self.frame.passage else cause
         matters = self.state.statuses and (cause != "call" or self.index.settings.strict)
         if (self.context.catching or matters) and not self.replaying and not self.context.quiet:
             last = self._raised[-1] if self._raised and cause == "call" else None
             if last and last.statuses is self.state.statuses and last.tracked is self.state.tracked:
                 return  # an earlier call in this statement has shown the same
             failed = self.state.copy()
-            failed.exit = Exit("raise", site, cause, "CalledProcessError" * (cause == "process"))
+            failed.exit = Exit(
+                "raise", self.lift(site), cause, "CalledProcessError" * (cause == "process")
+            )
             failed.exit = failed.exit._replace(calls=self.frame.calls)
             self._raised.append(failed)
 

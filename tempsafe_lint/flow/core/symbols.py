@@ -82,7 +82,7 @@ def _keeps_paths(name: str, call: Arguments) -> bool:
         return True
     return any(
         words.OUTPUT(given.keyword)
-        or ((made := paths.named(given.value)) is not None and made.site == given.site)
+        or ((made := paths.named(given.value)) is not None and made.arguments.site == given.site)
         for given in call.given
         if given.value.tracked
     )

@@ -15,6 +15,7 @@ MOST_STARTS = 4
 DEEPEST_METHODS = 2
 
 # Past these a value is only less exact, and no code goes unread.
+MOST_MODULES = 2
 MOST_TURNS = 4
 DEEPEST_CONTAINER = 4
 LONGEST_TEXT = 60

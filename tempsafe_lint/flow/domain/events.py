@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 
 from tempsafe_lint.flow.domain.arguments import Arguments
 from tempsafe_lint.flow.domain.bounds import Bound
+from tempsafe_lint.flow.domain.frames import Passage
+from tempsafe_lint.flow.domain.paths import Pieces, alternatives
 from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import Resource, Symbol, Text, Value
 from tempsafe_lint.library.calls import Access
@@ -33,6 +35,8 @@ class Context(NamedTuple):
     """Whether the code runs in an `except` clause."""
     denying: bool = False
     """Whether the code asserts that what is being evaluated is false."""
+    needed: bool = False
+    """Whether another file's function is run for the path that it gives."""
     turn: tuple[object, ...] = ()
     """The calls and loop turns that led here. Each has resources and symbols of its own."""
 
@@ -49,6 +53,12 @@ class Moment(NamedTuple):
     """The functions that are running, from the method or function that was started."""
     step: int
     """Its place in the order of events."""
+    passage: Passage | None = None
+
+    def answers_for(self, path: Pieces) -> bool:
+        """Whether the checked file chose a path. Another file answers for the paths it makes."""
+        given = self.passage.given if self.passage else ()
+        return not self.passage or any(path in alternatives(value) for value in given)
 
     def shared_depth(self, other: Moment) -> int:
         """Give the depth of the innermost function that is running at both moments."""
@@ -164,6 +174,8 @@ class Trace:
     releases: list[Release] = field(default_factory=list)
     late_uses: list[Moment] = field(default_factory=list)
     """Where a method of a closed object is called."""
+    late_opens: list[tuple[Resource, Moment]] = field(default_factory=list)
+    """Where a holder first needs its file, when that is gone."""
     ends: list[State] = field(default_factory=list)
     """The paths on which the entry ended."""
 
@@ -174,7 +186,7 @@ class Trace:
     path_escaped: set[Resource] = field(default_factory=set)
     object_escaped: set[Resource] = field(default_factory=set)
     from_fixtures: set[Resource] = field(default_factory=set)
-    """What a test was given. Its end is judged where the fixture is run by itself."""
+    """What a fixture or a base class has set up. Its end is judged where that is run by itself."""
     on_self: dict[Resource, str] = field(default_factory=dict)
     """The attribute in which the entry's object keeps it."""
     owned_by_self: set[Resource] = field(default_factory=set)
@@ -222,4 +234,5 @@ class Trace:
     def home(self, resource: Resource, aspect: Literal["handle", "path"]) -> tuple[Site, int]:
         """Give the call that makes a resource as its last owner sees it, and that call's depth."""
         created = resource.created
-        return self.received.get((resource, aspect)) or (created.site, len(created.calls))
+        depth = len(created.calls) + (created.passage is not None)
+        return self.received.get((resource, aspect)) or (created.site, depth)

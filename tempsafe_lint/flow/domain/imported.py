@@ -16,6 +16,6 @@ _IMPORTED: dict[str, Value] = {
 }
 
 
-def imported(dotted: str) -> Value:
+def imported(dotted: str, importer: str = "") -> Value:
     """Give the value of a dotted name: what is known of it, or else a reference to it."""
-    return _IMPORTED.get(dotted) or Ref(dotted)
+    return _IMPORTED.get(dotted) or Ref(dotted, importer)

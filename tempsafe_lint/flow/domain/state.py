@@ -41,6 +41,8 @@ class Status(NamedTuple):
     object_escaped: bool = False
     """Whether others can reach its object or descriptor."""
     maybe_closed: bool = False
+    dormant: bool = False
+    """Whether it is a holder that opens its file only when it is first used."""
     attached: bool = False
     """Whether a logger keeps it alive."""
     exists: bool = False

@@ -74,6 +74,8 @@ class Ref(Value):
     """Something imported or built in, by its dotted name."""
 
     name: str
+    importer: str = field(default="", compare=False)
+    """The file that has imported it, if it may be the project's own."""
 
 
 @dataclass(eq=False)
@@ -90,8 +92,8 @@ class Symbol(Value):
     """Of the call that gave it."""
     keeps_paths: bool = False
     """Whether that call's result probably is, or has, a path that it was given."""
-    helper: Definition | None = None
-    """The function of this module that gave it, if that was not run."""
+    helper: Definition | Ref | None = None
+    """The function of the project that gave it, if that was not run."""
 
 
 TEMP_ROOT = Symbol("the temp directory", Origin.TEMP_ROOT)
@@ -166,6 +168,12 @@ class Resource(Value):
     def is_a_descriptor(self) -> bool:
         """Whether it is only a number, which no collector closes."""
         return self.kind == "mkstemp" or self.arguments.callee == "os.open"
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether its methods are coroutines."""
+        is_a_twin = self.arguments.callee.startswith(("aiofiles.", "anyio.", "trio."))
+        return is_a_twin or (self.holder is not None and self.holder.awaited)
 
     @property
     def outlives_its_names(self) -> bool:
@@ -257,7 +265,7 @@ class Deferred(Composite):
 
 @dataclass(frozen=True)
 class Function(Composite):
-    """A function of this module. It has a site if it was defined in the code being run."""
+    """A function of the project. It has a site if it was defined in the code being run."""
 
     definition: Definition | None
     site: Site | None = None

@@ -57,8 +57,24 @@ def traces(index: ModuleIndex) -> Iterator[Trace]:
                 offsets.extend(index.module.mentions(exporter.name) if None in callers else ())
         if definition.name == "__del__" and definition.owner and not definition.is_class:
             yield scenarios.finaliser(index, definition)
+    for heir, initialiser in _inherited_initialisers(index):
+        yield _with_needed_helpers(index, partial(scenarios.run, index, initialiser, heir)).m.trace
     if None in wanted or index.everything:
         yield _with_needed_helpers(index, partial(module_body.run, index, offsets))
+
+
+def _inherited_initialisers(index: ModuleIndex) -> Iterator[tuple[Definition, Definition]]:
+    """Yield the classes whose methods start with what a base class has set up, and its method."""
+    classes, module = index.classes, index.module
+    sets_up = set(index.relevance.borrowed)
+    for heir in (found for found in module.outline.definitions if found.is_class):
+        if not sets_up.isdisjoint(base.rpartition(".")[2] for base in classes.bases(heir)):
+            sets_up.add(heir.name)
+            for method in classes.initialisers(heir):
+                if method.owner is not heir and index.project.offers(method):
+                    yield heir, method
+        elif index.relevance.is_triggered(heir) and index.project.offers(heir):
+            sets_up.add(heir.name)
 
 
 def run_entry(index: ModuleIndex, function: Definition) -> scenarios.Scenario:

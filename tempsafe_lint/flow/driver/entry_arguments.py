@@ -73,10 +73,14 @@ def start(m: Machine, states: list[State], function: Definition) -> list[State]:
 
 
 def _use_fixture(m: Machine, test: Definition, parameter: cst.Param) -> None:
-    """Give a test what a pytest fixture of this module makes. The fixture answers for its end."""
+    """Give a test what a pytest fixture makes. The fixture answers for its end."""
     index, name, frame = m.index, parameter.name.value, m.frame
     own = index.classes.method(test.owner, name) if test.owner else None
     fixture = own or index.module.outline.top_level.get(name)
+    if not fixture and name in index.relevance.borrowed:
+        fixture = index.project.definition(
+            index.names.resolve(name, None)
+        ) or index.project.fixture(name)
     if (
         not fixture
         or fixture.is_class

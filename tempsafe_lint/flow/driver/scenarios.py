@@ -41,8 +41,11 @@ _RISKY = frozenset({"mkdir", "makedirs", "environ", "getenv", "chdir", "open", "
 class Scenario:
     """Runs one function. If it is a method, goes on with those that use what it has stored."""
 
-    def __init__(self, index: ModuleIndex, entry: Definition) -> None:
-        self.index, self.entry, self.owner = index, entry, entry.owner
+    def __init__(
+        self, index: ModuleIndex, entry: Definition, heir: Definition | None = None
+    ) -> None:
+        """With an `heir`, the entry is run as a method that this class inherits."""
+        self.index, self.entry, self.owner, self.heir = index, entry, heir or entry.owner, heir
         self.m = Interpreter(index, entry)
         self.covered = {entry}
         """The methods that need no scenario of their own."""
@@ -97,16 +100,21 @@ class Scenario:
         m.calls_left = MOST_CALLS
         ends = entry_arguments.start(m, states, method)
         trace.ends += ends
+        is_inherited = self.index.is_foreign(method) or (
+            self.heir and method.owner is not self.heir
+        )
+        if is_inherited:
+            trace.from_fixtures.update(trace.resources[first_resource:])
         removes_an_argument = any(
             _is_argument(paths.normal(removal.path))
             and removal.recursive
             and removal.at.state.guards is not None
             for removal in trace.removals[first_removal:]
         )
-        if trace.exports or removes_an_argument:
+        if (trace.exports or removes_an_argument) and not is_inherited:
             self.exporters.append(method)
         stored = {name for state in ends for name in self._telling_attributes(state)} - known
-        if depth == 0 and method not in trace.cut_short:
+        if depth == 0 and method not in trace.cut_short and not is_inherited:
             removals = trace.removals[first_removal:]
             self.index.relevance.observe(
                 method,
@@ -122,7 +130,7 @@ class Scenario:
         helps_a_test = depth and "addCleanup" in self.index.words_in(method)
         if roles.is_test(method) or method.name in SET_UP or helps_a_test:
             self._tear_down(self._later(ends, method, None), method)
-        if method.name == "__init__" and stored:
+        if method.name == "__init__" and stored and not is_inherited:
             self.exporters.append(method)
         if not stored or roles.is_test(method):
             return
@@ -131,7 +139,12 @@ class Scenario:
             m.each(ends, partial(lifetimes.escape, m, m.instance))
             return
         for follower in self._followers(method, stored, is_initialiser):
-            if is_initialiser and depth == 0 and follower.name not in self.index.words_in(method):
+            if (
+                is_initialiser
+                and depth == 0
+                and not self.heir
+                and follower.name not in self.index.words_in(method)
+            ):
                 self.covered.add(follower)  # one that it calls may have made what is stored
             self._step(self._later(ends, method, follower), follower, depth + 1)
 
@@ -187,7 +200,8 @@ class Scenario:
             other
             for name, other in index.classes.methods(self.owner).items()
             if other is not method
-            and (other not in self.initialisers or _sets_up_later(method, other))
+            if other not in self.initialisers or _sets_up_later(method, other)
+            if not self.heir or other.owner is self.heir or other in self.initialisers
             if not (method.name in SET_UP and name in TEAR_DOWN)
             if not index.words_in(other).isdisjoint(stored)
             or (is_initialiser and index.relevance.removes_trees(other))
@@ -256,8 +270,8 @@ class Scenario:
             state.cwd = None
 
 
-def run(index: ModuleIndex, entry: Definition) -> Scenario:
-    scenario = Scenario(index, entry)
+def run(index: ModuleIndex, entry: Definition, heir: Definition | None = None) -> Scenario:
+    scenario = Scenario(index, entry, heir)
     scenario.run()
     return scenario
 

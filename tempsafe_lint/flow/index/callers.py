@@ -65,7 +65,9 @@ def _is_called_unseen(index: ModuleIndex, function: Definition) -> bool:
     if not owner or function.name.startswith(("test", "setUp", "tearDown")):
         return False
     is_looked_up = next(index.module.mentions("getattr"), None) is not None
-    return is_looked_up or any(map(index.classes.bases, index.classes.lineage(owner)[-1:]))
+    return (
+        is_looked_up or index.classes.is_borrowed(owner) or bool(index.classes.outside_bases(owner))
+    )
 
 
 def may_be_caught(index: ModuleIndex, site: Site) -> bool:

@@ -13,6 +13,7 @@ from tempsafe_lint.flow.domain.values import Class, Const, Function, Value
 from tempsafe_lint.flow.index.facts import Facts
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import SET_UP, TEST_CASES
+from tempsafe_lint.library.rows import Holder
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import descendants, dotted_name
 
@@ -24,7 +25,7 @@ _BASE = re.compile(r"(?<![\w.=])[^\W\d][\w.]*\b(?!\s*=)")
 
 
 class Classes:
-    """Answers about a class together with those of its bases that the module defines."""
+    """Answers about a class together with those of its bases that the project defines."""
 
     def __init__(self, index: ModuleIndex) -> None:
         self._index = index
@@ -34,41 +35,60 @@ class Classes:
         self._members: dict[tuple[Definition, str], Value | None] = {}
 
     def bases(self, owner: Definition) -> list[str]:
-        header = self._module.code[owner.start : self._module.outline.line_end(owner.start)]
+        module = self._home(owner).module
+        header = module.code[owner.start : module.outline.line_end(owner.start)]
         listed = header.partition("(")[2].rpartition(")")[0]
         return [name for name in _BASE.findall(listed) if name != "object"]
 
+    def _home(self, definition: Definition) -> ModuleIndex:
+        return self._index.at(definition.path)
+
+    def _base(self, owner: Definition, name: str) -> Definition | None:
+        home = self._home(owner)
+        base = home.module.outline.top_level.get(name)
+        if not base or base.start >= owner.start:
+            is_imported = name.partition(".")[0] in home.module.imports
+            base = (
+                home.project.definition(home.imported(home.meaning(name))) if is_imported else None
+            )
+        return base if base and base.is_class else None
+
     def lineage(self, owner: Definition) -> list[Definition]:
-        """List a class and those of its bases that this module defines."""
+        """List a class and those of its bases that the project defines."""
         if owner not in self._lineages:
             found = self._lineages[owner] = [owner]
-            for name in self.bases(owner):
-                base = self._module.outline.top_level.get(name)
-                if base and base.is_class and base.start < owner.start:
-                    found.extend(other for other in self.lineage(base) if other not in found)
+            for base in filter(None, (self._base(owner, name) for name in self.bases(owner))):
+                found += [other for other in self.lineage(base) if other not in found]
         return self._lineages[owner]
 
-    def is_plain(self, owner: Definition) -> bool:
-        """Whether all that its objects do is written in this module."""
-        return all(
-            name in self._module.outline.top_level or name.endswith(("ABC", "ContextManager"))
+    def outside_bases(self, owner: Definition) -> list[str]:
+        """Give the dotted names of the bases that the project does not define."""
+        return [
+            self._home(kind).meaning(name)
             for kind in self.lineage(owner)
             for name in self.bases(kind)
-        )
+            if not self._base(kind, name)
+        ]
+
+    def is_borrowed(self, owner: Definition) -> bool:
+        """Whether a class, or a base of it, lies in another file."""
+        return any(map(self._index.is_foreign, self.lineage(owner)))
+
+    def holder(self, owner: Definition) -> Holder | None:
+        """Give the row of the holder from which a class derives."""
+        return next(filter(None, map(self._index.library.holder, self.outside_bases(owner))), None)
+
+    def is_plain(self, owner: Definition) -> bool:
+        """Whether all that its objects do is written in the project."""
+        return all(name.endswith(("ABC", "ContextManager")) for name in self.outside_bases(owner))
 
     def is_a_test_case(self, owner: Definition) -> bool:
         """Whether a class is known to derive from `unittest.TestCase`."""
-        names = (name for kind in self.lineage(owner) for name in self.bases(kind))
-        return any(self._index.meaning(name) in TEST_CASES for name in names)
+        return not TEST_CASES.isdisjoint(self.outside_bases(owner))
 
     def has_other_bases(self, owner: Definition) -> bool:
         """Whether a class has a base that is neither in this module nor a plain test case."""
-        names = (name for kind in self.lineage(owner) for name in self.bases(kind))
-        return any(
-            name not in self._module.outline.top_level
-            and self._index.meaning(name) not in TEST_CASES
-            for name in names
-        )
+        return self.is_borrowed(owner) or not TEST_CASES.issuperset(self.outside_bases(owner))
 
     def methods(self, owner: Definition) -> dict[str, Definition]:
         return {
@@ -98,11 +118,11 @@ class Classes:
         for kind in self.lineage(owner):
             if child := kind.children.get(name):
                 return Class(child) if child.is_class else Function(child)
-            if name in self._module.assignments(kind):
+            if name in self._home(kind).module.assignments(kind):
                 value = (
                     None
                     if any(self.storers(owner, name))
-                    else self._index.names.assigned(name, kind)
+                    else self._home(kind).names.assigned(name, kind)
                 )
                 # A flag or a blank is there for a subclass, or a caller, to fill in.
                 is_blank = isinstance(value, Const) and isinstance(value.value, bool | None)
@@ -122,15 +142,15 @@ class Classes:
     def _may_store(self, owner: Definition, attribute: str) -> list[Definition]:
         """Find the methods in which the attribute stands before an `=`, or after an `as`."""
         if (owner, attribute) not in self._stores:
-            code, outline = self._module.code, self._module.outline
             methods = []
             for kind in self.lineage(owner):
-                for offset in self._module.mentions(attribute, kind.start, kind.end):
-                    if self._module.may_be_bound(offset, attribute):
-                        method = outline.definition_at(offset)
+                module = self._home(kind).module
+                for offset in module.mentions(attribute, kind.start, kind.end):
+                    if module.may_be_bound(offset, attribute):
+                        method = module.outline.definition_at(offset)
                         while method and method.parent is not kind:
                             method = method.parent
-                        methods += [method] if method and code[offset - 1] == "." else []
+                        methods += [method] if method and module.code[offset - 1] == "." else []
             self._stores[owner, attribute] = list(dict.fromkeys(methods))
         return self._stores[owner, attribute]
 
@@ -145,7 +165,7 @@ class Classes:
             if (
                 name != "__del__"
                 and method not in but
-                and _MAY_CLOSE.search(self._module.code, method.start, method.end)
+                and _MAY_CLOSE.search(self._home(method).module.code, method.start, method.end)
             ):
                 facts = self._index.facts(method)
                 values = (store.value for store in chain(*facts.stores.values()))
@@ -186,11 +206,11 @@ class Classes:
     def may_touch(self, method: Definition, attributes: Iterable[object]) -> bool:
         """Whether a method, or another that it calls, mentions one of these attributes."""
         wanted, pending, seen = set(attributes), [method], {method}
+        siblings = self.methods(method.owner) if method.owner else {}
         while pending:
             said = self._index.words_in(pending.pop())
             if not said.isdisjoint(wanted):
                 return True
-            siblings = method.owner.children if method.owner else {}
             called = {siblings[name] for name in said if name in siblings} - seen
             seen |= called
             pending.extend(called)

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tempsafe_lint.flow.domain.bounds import MOST_ASSIGNMENTS
-from tempsafe_lint.flow.domain.imported import imported
 from tempsafe_lint.flow.domain.values import (
     Class,
     Function,
@@ -22,6 +21,7 @@ from tempsafe_lint.flow.domain.values import (
 )
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import MOVERS, STAR_EXPORTS
+from tempsafe_lint.source.imports import member_of
 from tempsafe_lint.source.outline import Definition
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class Globals:
                 return options_of(alias)[0] if alias and renames else None
             return Class(definition) if definition.is_class else Function(definition)
         if imports:
-            return imported(imports[0].target)
+            return self._index.imported(imports[0].target)
         if scope or self.is_rebound(name):
             return None
         if name in module.assignments(None):
@@ -98,7 +98,14 @@ class Globals:
         for entry in module.imports.get("*", ()):
             if name in STAR_EXPORTS.get(entry.target, ()):
                 return Ref(f"{entry.target}.{name}")
-        return Ref(name) if hasattr(builtins, name) or name == "raw_input" else None
+        if hasattr(builtins, name) or name == "raw_input":
+            return Ref(name)
+        stars = (
+            self._index.imported(member_of(e.target, name)) for e in module.imports.get("*", ())
+        )
+        return next(
+            (s for s in stars if isinstance(s, Ref) and self._index.project.meaning(s)), None
+        )
 
     def _may_tell(self, name: str) -> bool:
         """Tell a logger, a pattern or a type, which is not worth parsing, from a path or a flag."""

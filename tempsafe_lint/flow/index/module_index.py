@@ -7,15 +7,17 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from tempsafe_lint.flow.domain.imported import imported
 from tempsafe_lint.flow.domain.values import Resource, Value
 from tempsafe_lint.flow.index.classes import Classes
 from tempsafe_lint.flow.index.facts import Facts
 from tempsafe_lint.flow.index.globals import Globals
 from tempsafe_lint.flow.index.memoize import memoized
+from tempsafe_lint.flow.index.project_index import ProjectIndex
 from tempsafe_lint.flow.index.relevance import Relevance
 from tempsafe_lint.library.tables import tables
 from tempsafe_lint.settings import Settings
-from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.fragment import Fragment, Site
 from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.outline import Definition, Range
 from tempsafe_lint.source.triggers import Triggers
@@ -33,6 +35,7 @@ class Evaluator(NamedTuple):
 class ModuleIndex:
     """A module's definitions, with their facts, its classes and its global names.
 
+    Questions about a definition may be put to any module's index, which passes them on.
     With `everything`, nothing is skipped for speed, which must change no finding.
     """
 
@@ -44,6 +47,7 @@ class ModuleIndex:
         evaluator: Evaluator,
         *,
         everything: bool = False,
+        project: ProjectIndex | None = None,
     ) -> None:
         self.module = module
         self.settings = settings
@@ -54,19 +58,37 @@ class ModuleIndex:
         """Those of all runs, for `dispose`."""
         self._on_windows: dict[Definition | None, bool] = {}
         self.memory: dict[object, Any] = {}
+        self.project = project or ProjectIndex(self)
         self.relevance = Relevance(self, triggers)
         self.names = Globals(self)
         self.classes = Classes(self)
 
     def dispose(self) -> None:
         """Break the reference cycles, so that the trees go now and not in a slow collection."""
-        for cyclic in (*self.resources, self):
-            vars(cyclic).clear()
+        for index in self.project.indexes:
+            for cyclic in (*index.resources, index):
+                vars(cyclic).clear()
+
+    def at(self, path: str) -> ModuleIndex:
+        """Give the index of a module from which a definition or a fragment has come."""
+        return self if path == self.module.path else self.project.known(path)
+
+    def is_foreign(self, place: Definition | Fragment | Site) -> bool:
+        """Whether something lies in another file."""
+        return (place.fragment if isinstance(place, Site) else place).path != self.module.path
+
+    def sibling(self, module: Module, triggers: Triggers) -> ModuleIndex:
+        """Make the index of another module of the project."""
+        return ModuleIndex(module, self.settings, triggers, self.evaluator, project=self.project)
+
+    def imported(self, dotted: str) -> Value:
+        """Give the value of a name that this module imports, without reading any other."""
+        return imported(dotted, self.module.path if self.project.has(dotted, self.module) else "")
 
     def site_of(self, definition: Definition | None) -> Site:
         """Parse a definition."""
         assert definition is not None
-        fragment = self.module.parse(definition.start, definition.end)
+        fragment = self.at(definition.path).module.parse(definition.start, definition.end)
         return Site(fragment, fragment.body[0])
 
     @memoized
@@ -85,10 +107,9 @@ class ModuleIndex:
                 fragment = self.module.parse(*place)
                 yield from ((None, self.facts(Site(fragment, node))) for node in fragment.body)
 
-    @memoized
     def words_in(self, definition: Definition) -> frozenset[str]:
         """Give the identifiers in a definition's code. This needs no parsing."""
-        return self.module.words(definition.start, definition.end)
+        return self.at(definition.path).module.words_in(definition)
 
     def binds(self, function: Definition, name: str) -> bool:
         """Whether a function has a parameter or a variable of this name."""
@@ -125,6 +146,8 @@ class ModuleIndex:
         return bool(is_conditional) and self._definition_counts[None, definition.name] > 1
 
     def runs_on_windows(self, definition: Definition | None) -> bool:
+        if definition and self.is_foreign(definition):
+            return self.at(definition.path).runs_on_windows(definition)
         if definition not in self._on_windows:
             self._on_windows[definition] = True  # a guard may call the function that it guards
             is_reached = definition is None or self.runs_on_windows(definition.parent)
@@ -136,6 +159,8 @@ class ModuleIndex:
     @memoized
     def callers(self, function: Definition) -> list[Definition | None]:
         """List the functions that mention this one. None stands for the module's body."""
+        if self.is_foreign(function):
+            return []
         outline, name = self.module.outline, function.name
         if name.startswith("__") and name.endswith("__") and function.owner:
             name = function.owner.name

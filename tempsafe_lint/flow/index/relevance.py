@@ -12,7 +12,8 @@ from enum import Flag, auto
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tempsafe_lint.flow.domain.bounds import DEEPEST_CALLS
+from tempsafe_lint.flow.domain.bounds import DEEPEST_CALLS, MOST_MODULES
+from tempsafe_lint.flow.domain.values import Ref
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.library import calls
 from tempsafe_lint.source.outline import Definition
@@ -33,6 +34,8 @@ class Effect(Flag):
     LOOKS = auto()  # at a path, or asks the user
     STOPS = auto()
     TRIGGERED = auto()
+    REMOVES_FILES = auto()
+    RELEASES = auto()  # closes or flushes an object
     # These count only where each function on the way returns, yields or stores something.
     GIVES_A_RESOURCE = auto()
     GIVES_THE_PLATFORM = auto()
@@ -56,6 +59,8 @@ _WORDS = {
     Effect.MOVES: _last_names(calls.MOVERS) - {"replace"},
     Effect.CHANGES_DIRECTORY: frozenset({"chdir"}),
     Effect.LOOKS: calls.LISTINGS.union(calls.EXISTENCE_TESTS, _last_names(calls.PROMPTS)),
+    Effect.REMOVES_FILES: frozenset({"unlink", "rmdir"}),
+    Effect.RELEASES: frozenset({"close", "dispose", "cleanup", "flush", "seek"}),
     Effect.STOPS: frozenset({"raise", "exit", "error"}),
     Effect.GIVES_THE_PLATFORM: frozenset({"platform"}),
     Effect.GIVES_A_PATH: calls.COMMAND_LINE_PARSERS
@@ -63,12 +68,14 @@ _WORDS = {
 }
 _SPELLINGS = {
     Effect.MOVES: re.compile(r"os\.replace"),
+    Effect.REMOVES_FILES: re.compile(r"os\.remove\b"),
     Effect.GIVES_THE_PLATFORM: re.compile(r"os\.name\b"),
     Effect.GIVES_A_PATH: re.compile(" / "),
 }
 _GIVES_SOMETHING = re.compile(r"return\b *[^ \n]|yield|(?:self|cls)\.\w+[^=\n(]*=")
 _CLOSED_AT_ONCE = re.compile(r"with open\(")
 _CALL = re.compile(r"\b(\w+)\(")
+_DOTTED_CALL = re.compile(r"(?<![\w.])([\w.]+)\((?!\))")
 _IMPLICIT_METHODS = ("__init__", "__enter__", "__exit__")
 
 
@@ -87,20 +94,59 @@ class Relevance:
         self.file_removals = sorted(triggers.file_removals()) if self.triggers else []
         self.tree_removals = sorted(triggers.tree_removals)
         self.may_remove_trees = bool(self.tree_removals) or index.everything
-        self.needed: set[Definition] = set()
-        """The helpers that have turned out to give, or to check, a path that is removed."""
+        self.borrowed = triggers.borrowed
+        self.needed: set[Definition | Ref] = set()
+        """The helpers and imported names that give, or check, a path that is removed."""
         self._absent: dict[Definition, Effect] = {}
+        self._through_imports: dict[tuple[Definition, Effect, int], bool] = {}
         self._known: dict[tuple[Definition, int], Effect] = {}
 
     def is_triggered(self, definition: Definition) -> bool:
-        return bool(_between(self.triggers, definition))
+        return bool(_between(self._home(definition).triggers, definition))
 
     def removes_trees(self, definition: Definition) -> bool:
-        return bool(_between(self.tree_removals, definition))
+        return bool(_between(self._home(definition).tree_removals, definition))
+
+    def _home(self, definition: Definition) -> Relevance:
+        return self._index.at(definition.path).relevance
 
     def may(self, function: Definition, effects: Effect) -> bool:
         """Whether a call of a function may have one of these effects."""
         return bool(self._effects(function, DEEPEST_CALLS) & effects)
+
+    def may_through_imports(
+        self, function: Definition, effects: Effect, hops: int = MOST_MODULES
+    ) -> bool:
+        """Whether a function may have one of these effects, also by calling into other modules."""
+        key = function, effects, hops
+        if key not in self._through_imports:
+            self._through_imports[key] = self.may(function, effects) or (
+                hops > 0
+                and any(
+                    self.may_through_imports(callee, effects, hops - 1)
+                    for callee in self._home(function)._imported_callees(function)
+                )
+            )
+        return self._through_imports[key]
+
+    @memoized
+    def _imported_callees(self, first: Definition) -> list[Definition]:
+        """List what a function, and the helpers that it calls directly, call in other modules."""
+        index, found = self._index, []
+        for function in (first, *(c for c in self._callees(first) if not index.is_foreign(c))):
+            for dotted in set(
+                _DOTTED_CALL.findall(self._module.code, function.start, function.end)
+            ):
+                if dotted.partition(".")[0] in self._module.imports:
+                    found.append(index.project.definition(index.imported(index.meaning(dotted))))
+        return self._run_by_calling(filter(None, found))
+
+    def _run_by_calling(self, named: Iterable[Definition]) -> list[Definition]:
+        method = self._index.classes.method
+        groups = (
+            [method(d, name) for name in _IMPLICIT_METHODS] if d.is_class else [d] for d in named
+        )
+        return [found for group in groups for found in group if found]
 
     def observe(self, function: Definition, *, gives_a_resource: bool, removes_trees: bool) -> None:
         """Narrow a function's effects to what a complete run of it has shown."""
@@ -125,6 +171,8 @@ class Relevance:
         return ordered
 
     def _effects(self, function: Definition, depth: int) -> Effect:
+        if self._index.is_foreign(function):
+            return self._home(function)._effects(function, depth)
         if (function, depth) not in self._known:
             found = self._own_effects(function)
             absent = self._absent.get(function, Effect.NONE)
@@ -150,6 +198,12 @@ class Relevance:
             _CALL.findall(_CLOSED_AT_ONCE.sub("", code))
         ):
             found |= Effect.HOLDS
+        if (
+            function.name == "__init__"
+            and function.owner
+            and self._index.classes.holder(function.owner)
+        ):
+            found |= Effect.HOLDS
         if self.is_triggered(function):
             found |= Effect.TRIGGERED | Effect.GIVES_A_RESOURCE
         return found | Effect.REMOVES_TREES if self.removes_trees(function) else found
@@ -162,10 +216,9 @@ class Relevance:
         named = [top_level[name] for name in sorted(said & top_level.keys())]
         for kind in classes.lineage(function.owner) if function.owner else ():
             named += [kind.children[name] for name in sorted(said & kind.children.keys())]
-        implicit = (
-            classes.method(d, name) for d in named if d.is_class for name in _IMPLICIT_METHODS
-        )
-        return [d for d in (*named, *implicit) if d and not d.is_class and d is not function]
+        if function.owner and "cls(" in self._module.code[function.start : function.end]:
+            named.append(function.owner)
+        return [callee for callee in self._run_by_calling(named) if callee is not function]
 
     def removes_files(self, functions: Iterable[Definition | None]) -> bool:
         """Whether it is worth following ordinary files while these functions run."""
@@ -177,6 +230,8 @@ class Relevance:
     @memoized
     def may_remove_what_it_holds(self, function: Definition) -> bool:
         """Whether a file is opened before a removal, and not by a `with` that has ended by then."""
+        if self._index.is_foreign(function):
+            return self._home(function).may_remove_what_it_holds(function)
         code, outline = self._module.code, self._module.outline
         removals = _between(self.file_removals, function)
         for call in _CALL.finditer(code, function.start, removals[-1]) if removals else ():
@@ -206,6 +261,9 @@ class Relevance:
             for row in rows
             if row.call.partition(".")[0] in imported or "." not in row.call
         )
-        return _last_names(openers).union(
+        names = _last_names(openers).union(
             e.name for e in self._module.all_imports if e.target in openers
         )
+        classes = (found for found in self._module.outline.top_level.values() if found.is_class)
+        bases = self._index.classes.bases
+        return names.union(c.name for c in classes if not names.isdisjoint(_last_names(bases(c))))

@@ -36,6 +36,7 @@ def is_test_code(function: Definition | None) -> bool:
 @memoized
 def decorators(index: ModuleIndex, definition: Definition) -> frozenset[str]:
     """Give the last part of each decorator's name."""
+    index = index.at(definition.path)
     module = index.module
     found = (_DECORATOR.match(module.code, *at) for at in module.outline.decorators(definition))
     return frozenset(index.meaning(name[1]).rpartition(".")[2] for name in found if name)
@@ -43,7 +44,7 @@ def decorators(index: ModuleIndex, definition: Definition) -> frozenset[str]:
 
 def decorator_calls(index: ModuleIndex, definition: Definition) -> list[cst.Call]:
     """Parse those of its decorators that have arguments."""
-    module = index.module
+    module = index.at(definition.path).module
     parsed = (module.parse(*at, expression=True) for at in module.outline.decorators(definition))
     return [node for fragment in parsed if isinstance(node := fragment.expression, cst.Call)]
 
@@ -63,6 +64,7 @@ def is_wrapped(index: ModuleIndex, function: Definition | None) -> bool:
 @memoized
 def is_command(index: ModuleIndex, function: Definition) -> bool:
     """Whether click, typer or fire gives a function its arguments from the command line."""
+    index = index.at(function.path)
     if decorators(index, function) & _COMMANDS:
         return True
     if not any(name in index.module.code for name in ("typer", "fire")):

@@ -24,7 +24,14 @@ from tempsafe_lint.flow.domain.values import (
     literal,
     name_of,
 )
-from tempsafe_lint.flow.language import expressions, following, functions, names, with_statements
+from tempsafe_lint.flow.language import (
+    expressions,
+    following,
+    functions,
+    instances,
+    names,
+    with_statements,
+)
 from tempsafe_lint.flow.models import containers, known_calls, string_methods, unknown_calls
 from tempsafe_lint.library.calls import TEST_CLEANUPS
 from tempsafe_lint.library.signatures import METHOD_SIGNATURES, SIGNATURES
@@ -73,19 +80,13 @@ def invoke(m: Machine, function: Value, call: Arguments) -> Value:
         function = m.choose(lambda: [option for option in options if option != NONE])
     if isinstance(function, Ref):
         call = Arguments(call.site, call.given, function.name, SIGNATURES.get(function.name, ()))
-        owner = Ref(function.name.rpartition(".")[0])
-        return known_calls.call(m, call) or unknown_calls.call(m, name_of(function), owner, call)
+        return known_calls.call(m, call) or _call_imported(m, function, call)
     if isinstance(function, Method):
         return call_method(m, function.receiver, function.name, call)
     if isinstance(function, Deferred):
         given = (*function.arguments.given, *call.given)
         return invoke(m, function.function, Arguments(call.site, given))
-    result = None
-    if isinstance(function, Function):
-        result = functions.inline(m, function, call)
-    elif isinstance(function, Class):
-        result = functions.instantiate(m, function, call)
-    elif (
+    if (
         isinstance(function, Symbol)
         and function.base
         and function.arguments is None
@@ -93,12 +94,44 @@ def invoke(m: Machine, function: Value, call: Arguments) -> Value:
     ):
         return call_method(m, function.base, function.name, call)
     receiver = function.base if isinstance(function, Symbol) else None
-    if isinstance(function, Function) and following.is_opaque(m.index, function.definition):
+    if (
+        isinstance(function, Function)
+        and function.definition
+        and (
+            m.index.is_foreign(function.definition)
+            or following.is_opaque(m.index, function.definition)
+        )
+    ):
         receiver = function.receiver
+    result = _follow(m, function, call)
     if result is None:
         result = unknown_calls.call(m, name_of(function), receiver, call)
         if isinstance(function, Function) and isinstance(result, Symbol):
             result.helper = function.definition
+    return result
+
+
+def _follow(m: Machine, callee: Value | None, call: Arguments) -> Value | None:
+    if isinstance(callee, Class):
+        return instances.instantiate(m, callee, call)
+    return functions.inline(m, callee, call) if isinstance(callee, Function) else None
+
+
+def _call_imported(m: Machine, reference: Ref, call: Arguments) -> Value:
+    """Call what no table knows: by its source if the project has that, and else by its name."""
+    owner, _, name = reference.name.rpartition(".")
+    if name == "__init__" and call.given and instances.hold_as_base(m, owner, call.after(1)):
+        return NONE
+    if reference.importer and following.is_worth_reading(m, reference, call):
+        callee = names.imported_value(m, reference)
+        if isinstance(callee, Ref):
+            return invoke(m, callee, call)
+        with m.inside(needed=m.context.needed or reference in m.index.relevance.needed):
+            if result := _follow(m, callee, call):
+                return result
+    result = unknown_calls.call(m, name, Ref(owner), call)
+    if reference.importer and isinstance(result, Symbol):
+        result.helper = reference
     return result
 
 
@@ -131,6 +164,9 @@ def _call_base(m: Machine, name: str, call: Arguments) -> Value:
     owner = definition.owner if definition else None
     method = m.index.classes.method(owner, name, inherited=True) if owner else None
     result = functions.inline(m, Function(method, receiver=receiver), call) if method else None
+    row = m.index.classes.holder(owner) if owner and name == "__init__" and not method else None
+    if row and instances.hold_as_base(m, row.call, call):
+        return NONE
     if result is None:  # the base class may keep what it is given
         lifetimes.may_release(m, Items("tuple", call.values), call.site)
         if name in ("close", "__exit__", "__del__", "cleanup") and receiver:

@@ -16,6 +16,10 @@ def note(
     elif isinstance(test, cst.Comparison) and dotted_name(test.comparisons[0].comparator) == "None":
         is_set = isinstance(test.comparisons[0].operator, (cst.IsNot, cst.NotEqual))
         note(m, node, test.left, *((if_true, if_false) if is_set else (if_false, if_true)))
-    elif isinstance(test, cst.Attribute) and words.TEMP_OPTION(test.attr.value):
+    elif (
+        isinstance(test, cst.Attribute)
+        and words.TEMP_OPTION(test.attr.value)
+        and not m.frame.passage
+    ):
         sites = map(m.site, (test, if_true, if_false))
         m.record(m.trace.decisions, Decision(m.now(m.site(node)), *sites))

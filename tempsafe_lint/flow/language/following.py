@@ -1,21 +1,24 @@
-"""Whether a call of one of the module's functions is run, or treated as a call of unknown code."""
+"""Whether a call of one of the project's functions is run, or treated as a call of unknown code."""
 
 from __future__ import annotations
 
 from itertools import chain
 
-from tempsafe_lint.flow.core import disk
+from tempsafe_lint.flow.core import disk, origins
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Arguments
 from tempsafe_lint.flow.domain.values import (
     Function,
+    Handle,
     Instance,
     Items,
     Origin,
+    Ref,
     Resource,
     Text,
     Value,
+    name_of,
     origin_of,
 )
 from tempsafe_lint.flow.index import roles
@@ -24,6 +27,13 @@ from tempsafe_lint.flow.index.relevance import Effect
 from tempsafe_lint.source.outline import Definition
 
 _ALWAYS = Effect.GIVES_A_RESOURCE | Effect.GIVES_THE_PLATFORM | Effect.CHANGES_DIRECTORY
+_ACTS_ELSEWHERE = (
+    Effect.HOLDS
+    | Effect.MOVES
+    | Effect.REMOVES_FILES
+    | Effect.REMOVES_TREES
+    | Effect.CHANGES_DIRECTORY
+)
 _ACTS_ON_FILES = Effect.HOLDS | Effect.MOVES | Effect.TRIGGERED
 
 
@@ -45,7 +55,11 @@ def is_opaque(index: ModuleIndex, function: Definition | None) -> bool:
 def matters(m: Machine, function: Function, call: Arguments) -> bool:
     """Whether running a call can change a finding. That depends on what the callee may do."""
     definition, relevance = function.definition, m.index.relevance
-    if definition is None or function.closure or m.index.everything:
+    if definition is None or function.closure:
+        return True
+    if m.index.is_foreign(definition):
+        return _matters_elsewhere(m, definition, function.receiver, call)
+    if m.index.everything:
         return True
     wanted = _ALWAYS
     if not relevance.needed.isdisjoint((definition, *m.frame.functions[1:])):
@@ -65,6 +79,74 @@ def matters(m: Machine, function: Function, call: Arguments) -> bool:
     receiver = function.receiver
     held = [key[1] for key in m.state.tracked if key[0] is receiver] if receiver else []
     return bool(held) and m.index.classes.may_touch(definition, held)
+
+
+def is_wanted(m: Machine, reference: Ref) -> bool:
+    """Whether an imported name gives out a resource, deletes, or is part of a deleted path."""
+    return (
+        name_of(reference) in m.module.relevance.borrowed or reference in m.index.relevance.needed
+    )
+
+
+def is_worth_reading(m: Machine, reference: Ref, call: Arguments) -> bool:
+    """Whether the module that defines a callee is read."""
+    return is_wanted(m, reference) or m.context.needed or _is_given_something(m, call)
+
+
+def _is_given_something(m: Machine, call: Arguments) -> bool:
+    is_in_a_temp_directory = m.state.cwd is not None and m.state.cwd.path.tracked
+    return is_in_a_temp_directory or any(_is_of_interest(m, value) for value in call.values)
+
+
+def _matters_elsewhere(
+    m: Machine, function: Definition, receiver: Value | None, call: Arguments
+) -> bool:
+    """Follow another file's function only if it makes, holds, moves or deletes something.
+
+    For any other, the model of an unknown call finds as much, and with fewer false alarms.
+    """
+    relevance = m.index.relevance
+    if isinstance(receiver, Instance):
+        held = [key[1] for key in m.state.tracked if key[0] is receiver]
+        if function.name in ("__init__", "__enter__", "__exit__") and not receiver.is_entry:
+            return True
+        if held and m.index.classes.may_touch(function, held):
+            return True
+    if m.index.project.offers(function):
+        return True
+    if (m.context.needed or function in relevance.needed) and relevance.may(
+        function, Effect.GIVES_A_PATH
+    ):
+        return True
+    wanted = _ACTS_ELSEWHERE
+    if any(isinstance(value, Handle) for value in call.values):
+        wanted |= Effect.RELEASES
+    return _is_given_something(m, call) and relevance.may_through_imports(function, wanted)
+
+
+def is_worth_an_object(m: Machine, kind: Definition, call: Arguments) -> bool:
+    """Whether the attributes of a new object of one of the project's classes are followed."""
+    classes, relevance = m.index.classes, m.index.relevance
+    initialiser = classes.method(kind, "__init__")
+    if not (initialiser or (not call.given and classes.method(kind, "__enter__"))):
+        return False
+    is_given_a_path = (m.state.cwd and m.state.cwd.path.tracked) or any(
+        v.tracked for v in call.values
+    )
+    if classes.is_borrowed(kind):
+        if any(map(m.index.project.offers, classes.lineage(kind))):
+            return True
+        if not is_given_a_path or not initialiser:
+            return False
+        later = classes.methods(kind).values() if classes.is_plain(kind) else ()
+        return relevance.may_through_imports(initialiser, Effect.HOLDS) or any(
+            relevance.may_through_imports(method, Effect.HOLDS, 1) for method in later
+        )
+    if not classes.is_plain(kind) and not (
+        initialiser and relevance.may(initialiser, Effect.HOLDS)
+    ):
+        return False  # what it does with its arguments is up to a base that is not known
+    return m.index.everything or bool(is_given_a_path) or relevance.is_triggered(kind)
 
 
 def _bears_on_a_tree_removal(m: Machine, function: Definition, call: Arguments) -> bool:
@@ -92,4 +174,4 @@ def _lies_in_a_live_directory(m: Machine, value: Value) -> bool:
 def _is_of_interest(m: Machine, value: Value) -> bool:
     if isinstance(value, Instance):
         return any(key[0] is value for key in m.state.tracked)
-    return value.tracked or paths.in_temp_root(value)
+    return origins.traced(value).tracked or paths.in_temp_root(value)

@@ -1,4 +1,4 @@
-"""Call this module's own functions, by running their bodies with the caller's values."""
+"""Call the project's own functions, by running their bodies with the caller's values."""
 
 from __future__ import annotations
 
@@ -12,11 +12,10 @@ from tempsafe_lint.flow.core.machine import Leave, Machine
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import STARRED, Argument, Arguments
 from tempsafe_lint.flow.domain.bounds import Bound
-from tempsafe_lint.flow.domain.frames import Frame
+from tempsafe_lint.flow.domain.frames import Frame, Passage
 from tempsafe_lint.flow.domain.state import Exit, State
 from tempsafe_lint.flow.domain.values import (
     NONE,
-    Class,
     Deferred,
     Function,
     Handle,
@@ -28,7 +27,6 @@ from tempsafe_lint.flow.domain.values import (
     origin_of,
 )
 from tempsafe_lint.flow.index import command_lines, roles
-from tempsafe_lint.flow.index.relevance import Effect
 from tempsafe_lint.flow.language import expressions, following, statements
 from tempsafe_lint.flow.models import containers
 from tempsafe_lint.source.fragment import Site
@@ -40,9 +38,15 @@ def inline(m: Machine, function: Function, call: Arguments) -> Value | None:
     index, definition = m.index, function.definition
     if not following.matters(m, function, call) or following.is_opaque(index, definition):
         return None
-    recursive = definition is not None and definition in m.frame.functions
+    recursive = definition is not None and definition in (*m.frame.functions, *m.frame.helpers)
     is_manager = definition is not None and roles.role(index, definition) == "manager"
     is_lazy = definition is not None and not is_manager and index.is_generator(definition)
+    if (
+        definition
+        and index.is_foreign(definition)
+        and (recursive or is_lazy or not m.has_calls_left)
+    ):
+        return None
     for argument in call.given if recursive or is_lazy else ():
         disk.use(m, argument, "pass", call)
     if recursive:
@@ -51,7 +55,7 @@ def inline(m: Machine, function: Function, call: Arguments) -> Value | None:
         lifetimes.may_release(m, Items("tuple", (function, *call.values)), call.site)
         return m.here(call.site.node, Symbol)
     if is_manager:
-        return Deferred(function, call, "manager")
+        return Deferred(function, call._replace(site=m.lift(call.site)), "manager")
     if function.receiver is m.instance:
         m.stored_at.clear()
     m.continue_with(lambda state: run(m, state, function, call))
@@ -65,31 +69,6 @@ def inline(m: Machine, function: Function, call: Arguments) -> Value | None:
     return result
 
 
-def instantiate(m: Machine, kind: Class, call: Arguments) -> Value | None:
-    """Make an object of one of the module's classes, if what it holds can matter."""
-    classes, relevance = m.index.classes, m.index.relevance
-    initialiser = classes.method(kind.definition, "__init__")
-    is_a_manager = not call.given and classes.method(kind.definition, "__enter__")
-    is_plain = classes.is_plain(kind.definition)
-    if not (initialiser or is_a_manager):
-        return None
-    if not is_plain and not (initialiser and relevance.may(initialiser, Effect.HOLDS)):
-        return None  # what it does with its arguments is up to a base that is not known
-    instance = m.here(call.site.node, lambda: Instance(kind.definition))
-    is_in_a_temp_directory = m.state.cwd and m.state.cwd.path.tracked
-    is_given_a_path = is_in_a_temp_directory or any(value.tracked for value in call.values)
-    if not (m.index.everything or is_given_a_path or relevance.is_triggered(kind.definition)):
-        return None
-    unfinished = (m.frame, call.site.node)
-    m.state.set(unfinished, instance)
-    if initialiser and inline(m, Function(initialiser, receiver=instance), call) is None:
-        lifetimes.may_release(m, Items("tuple", call.values), call.site)
-    if not is_plain:
-        lifetimes.escape(m, instance, paths_too=True)
-    m.state.unset([unfinished])
-    return instance
-
-
 def run(
     m: Machine,
     state: State,
@@ -101,23 +80,31 @@ def run(
     site = function.site or m.index.site_of(function.definition)
     caller = m.frame
     m.calls_left -= 1
+    is_foreign, passage = m.index.is_foreign(site), None
+    if is_foreign and (caller.passage or not m.index.is_foreign(call.site)):
+        passage = caller.passage or Passage(call.site, call.values, len(caller.helpers))
     frame = Frame(
         site.fragment,
-        function.definition or caller.definition,
-        (*caller.calls, call.site),
-        (*caller.functions, function.definition),
-        function.closure or m.module_frame,
+        function.definition or (function.closure or caller).definition,
+        caller.calls if passage else (*caller.calls, m.lift(call.site)),
+        caller.functions if passage else (*caller.functions, function.definition),
+        function.closure or (None if is_foreign else m.module_frame),
         function.receiver,
         site,
         on_yield=on_yield,
         pinned=frozenset(state.statuses) - lifetimes.referenced(state),
+        passage=passage,
+        helpers=(*caller.helpers, function.definition),
     )
     if function.definition and not m.index.runs_on_windows(function.definition):
         state.windows = False
     turn = (*m.context.turn, call.site.node)
     with m.inside(frame, turn=turn, quiet=False):
         states = m.each([state], lambda: _bind_arguments(m, site, function, call))
-        return m.merge(run_body(m, states, site, lambda value: _receive(m, value)))
+        ends = m.merge(run_body(m, states, site, lambda value: _receive(m, value)))
+    if passage and not (m.context.catching or m.index.settings.strict or on_yield):
+        return [end for end in ends if not (end.exit and end.exit.cause == "call")]
+    return ends
 
 
 def _bind_arguments(m: Machine, site: Site, function: Function, call: Arguments) -> None:
@@ -173,7 +160,7 @@ def run_body(
         on_return(leaving.value)
         m.state.unset(m.state.keys_of(m.frame))
         lifetimes.collect(m, leaving.site)
-        if m.frame.calls:
+        if m.frame.helpers:
             lifetimes.forget_finished(m.state)
 
     if isinstance(node, cst.Lambda):
@@ -183,21 +170,29 @@ def run_body(
 
 def _receive(m: Machine, value: Value) -> None:
     """Make the caller responsible for what a helper has made and gives out."""
-    if not m.state.exit or m.state.exit.kind == "return":
-        m.trace.results[m.frame.calls[-1]].append(value)
-    if not m.state.statuses:
-        return
-    depth = len(m.frame.calls)
+    frame, passage = m.frame, m.frame.passage
     for part in (value, *value.parts):
         if isinstance(part, (Symbol, Function, Instance)) and part is not m.instance:
             lifetimes.escape(m, part, for_now=isinstance(part, Instance))
+    if passage and len(frame.helpers) > passage.depth + 1:
+        return  # only what reaches the checked file counts
+    call = passage.site if passage else frame.calls[-1]
+    is_a_constructor = frame.definition is not None and frame.definition.name == "__init__"
+    if (not m.state.exit or m.state.exit.kind == "return") and not is_a_constructor:
+        m.trace.results[call].append(value)
+    if not m.state.statuses:
+        return
+    depth = len(frame.calls)
     given = [(resource, "path") for resource, _ in paths.temp_names(value)]
     for part in value.walk():
         if isinstance(part, Handle):
             given += [(part.resource, "handle"), (part.resource, "path")]
     for resource, aspect in given:
-        if resource.created.calls[:depth] == m.frame.calls:
-            m.trace.received[resource, aspect] = (m.frame.calls[-1], depth - 1)
+        if passage:
+            if resource.created.passage and resource.site == call:
+                m.trace.received[resource, aspect] = (resource.site, depth)
+        elif resource.created.calls[:depth] == frame.calls:
+            m.trace.received[resource, aspect] = (call, depth - 1)
 
 
 def give_out(m: Machine, value: Value, site: Site) -> None:

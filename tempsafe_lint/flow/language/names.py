@@ -27,7 +27,7 @@ from tempsafe_lint.flow.domain.values import (
     literal,
 )
 from tempsafe_lint.flow.index import roles
-from tempsafe_lint.flow.language import expressions, functions
+from tempsafe_lint.flow.language import expressions, following, functions
 from tempsafe_lint.flow.models import containers, string_methods
 from tempsafe_lint.library.rows import SLICE
 from tempsafe_lint.source.fragment import Site
@@ -37,9 +37,31 @@ def load(m: Machine, name: str) -> Value:
     frame: Frame | None = m.frame
     while frame:
         if value := m.state.get((frame.outer_names.get(name, frame), name)):
-            return value
+            break
         frame = frame.closure
-    return m.index.names.resolve(name, m.frame.definition)
+    else:
+        value = m.module.names.resolve(name, m.frame.definition)
+    return _constant(m, value) if isinstance(value, Ref) and value.importer else value
+
+
+def _constant(m: Machine, reference: Ref) -> Value:
+    """Give the value of another module's constant, if that matters."""
+    if following.is_wanted(m, reference):
+        value = imported_value(m, reference)
+        if value and not isinstance(value, Function | Class):
+            return value
+    return reference
+
+
+def imported_value(m: Machine, reference: Ref) -> Value | None:
+    """Read the module that defines an imported name."""
+    meaning = m.index.project.meaning(reference)
+    if meaning is None:
+        return None
+    value = imported(meaning.value.name) if isinstance(meaning.value, Ref) else meaning.value
+    for name in meaning.attributes:
+        value = attribute(m, value, name, m.site(m.frame.fragment.root))
+    return value
 
 
 def bind(m: Machine, name: str, value: Value) -> None:
@@ -53,14 +75,15 @@ def declare(m: Machine, name: str, *, is_global: bool) -> None:
     frame = None if is_global else m.frame.closure
     while frame and not m.state.get((frame, name)):
         frame = frame.closure
-    m.frame.outer_names[name] = frame or m.index
+    m.frame.outer_names[name] = frame or m.module
 
 
 def attribute(m: Machine, owner: Value, name: str, site: Site) -> Value:
     if isinstance(owner, Ref):
         if owner.name.endswith("FLAGS"):
             return symbols.derived(m, m.once(owner, lambda: Symbol("FLAGS", Origin.OPTIONS)), name)
-        return imported(f"{owner.name}.{name}")
+        value = imported(f"{owner.name}.{name}", owner.importer)
+        return _constant(m, value) if isinstance(value, Ref) and value.importer else value
     if stored := m.state.get((_same_object(m, owner), name)):
         return stored
     if name == "__class__" and owner is m.instance:
@@ -68,6 +91,7 @@ def attribute(m: Machine, owner: Value, name: str, site: Site) -> Value:
     if isinstance(owner, (Instance, Class)):
         return _member(m, owner, name, site)
     if isinstance(owner, Handle):
+        files.touch(m, owner, name, site)
         method = Method(owner, name) if name in files.METHODS else None
         return files.attribute(m, owner, name) or method or symbols.derived(m, owner, name)
     if isinstance(owner, (Wrapper, Items)):
@@ -107,6 +131,7 @@ def item(m: Machine, owner: Value, index: Value, site: Site) -> Value:
         return symbols.environment(m, index, None)
     if isinstance(owner, Items):
         return containers.item(m, owner, index, site)
+    files.touch(m, owner, "__getitem__", site)
     row = owner.resource.holder if isinstance(owner, Handle) else None
     if row and SLICE in row.views and isinstance(index, Const) and isinstance(index.value, slice):
         return Wrapper("view", owner)
@@ -142,7 +167,7 @@ def _store_attribute(m: Machine, owner: Value, name: str, value: Value, site: Si
     elif not value.tracked:
         lifetimes.escape(m, value)
     elif owner is m.instance:
-        m.stored_at[name] = site
+        m.stored_at[name] = m.lift(site)
     m.state.set((owner, name), value)
 
 

@@ -13,9 +13,8 @@ from tempsafe_lint.flow.core import conditions, lifetimes
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import platforms
 from tempsafe_lint.flow.domain.bounds import MOST_PATHS
-from tempsafe_lint.flow.domain.imported import imported
 from tempsafe_lint.flow.domain.state import Exit, State
-from tempsafe_lint.flow.domain.values import NONE, Const, Function, Items, Ref, Symbol, Value
+from tempsafe_lint.flow.domain.values import NONE, Const, Function, Items, Symbol, Value
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.language import (
     branching,
@@ -120,7 +119,7 @@ def _return(m: Machine, node: cst.Return) -> None:
 
 def _raise(m: Machine, node: cst.Raise) -> None:
     spelled = dotted_name(node.exc.func if isinstance(node.exc, cst.Call) else node.exc)
-    name = m.index.meaning(spelled).rpartition(".")[2]
+    name = m.module.meaning(spelled).rpartition(".")[2]
     if (
         node.exc
         and (m.state.statuses or has_a_call_argument(node.exc))
@@ -154,11 +153,11 @@ def _import(m: Machine, node: cst.Import | cst.ImportFrom) -> None:
         target = source + dotted_name(alias.name)
         m.state.windows &= not platforms.is_posix_only(target)
         if alias.asname:
-            names.assign(m, alias.asname.name, imported(target))
+            names.assign(m, alias.asname.name, m.module.imported(target))
         elif source:
-            names.bind(m, dotted_name(alias.name), imported(target))
+            names.bind(m, dotted_name(alias.name), m.module.imported(target))
         else:
-            names.bind(m, target.partition(".")[0], Ref(target.partition(".")[0]))
+            names.bind(m, target.partition(".")[0], m.module.imported(target.partition(".")[0]))
 
 
 def _declare(m: Machine, node: cst.Global | cst.Nonlocal) -> None:

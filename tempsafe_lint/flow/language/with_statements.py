@@ -91,7 +91,7 @@ def _run_generator(
     bind: Callable[[Value], None],
     block: Callable[[list[State]], list[State]],
 ) -> list[State]:
-    """Run a `@contextmanager` function of this module, with the block in place of its `yield`."""
+    """Run a `@contextmanager` function of the project, with the block in place of its `yield`."""
     frame, turn = m.frame, m.context.turn
     has_yielded = (frame, manager.arguments.site.node)
 
@@ -137,6 +137,7 @@ def enter(m: Machine, manager: Value, site: Site) -> tuple[Value, Value]:
         return Wrapper("chdir", before), manager.inner
     if isinstance(manager, Instance):
         return manager, calls.call_method(m, manager, "__enter__", Arguments(site))
+    files.touch(m, manager, "__enter__", site)
     return manager, files.entered(manager)
 
 

@@ -40,6 +40,17 @@ def _collection(m: Machine, call: Arguments) -> Value | None:
     return containers.listing(values, complete=source.complete and in_order)
 
 
+@models("next", "min", "max")
+def _one_of(m: Machine, call: Arguments) -> Value | None:
+    source = call.get(0)
+    are_paths = isinstance(source, Items) and all(isinstance(v, Text) for v in source.values)
+    return (
+        containers.any_of(m, source.parts, call.site)
+        if source and source.tracked and are_paths
+        else None
+    )
+
+
 @models("dict")
 def _dictionary(m: Machine, call: Arguments) -> Value:
     found = Items("dict")

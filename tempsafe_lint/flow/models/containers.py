@@ -123,6 +123,7 @@ def turns(m: Machine, iterable: Value, site: Site) -> tuple[Sequence[Value], boo
     """List the values that a loop is run with, and say whether it surely has such turns."""
     if files.file_in(iterable):
         files.transfer(m, iterable, "read", site)
+    files.touch(m, iterable, "__iter__", site)
     if not isinstance(iterable, Items):
         if iterable.tracked:
             return [m.here(site.node, Symbol)], False

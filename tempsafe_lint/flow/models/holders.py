@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from tempsafe_lint.flow.core import disk, files
+from tempsafe_lint.flow.core import disk, files, origins
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Argument, Arguments
@@ -43,7 +43,9 @@ def hold(m: Machine, row: Holder, call: Arguments) -> Handle | None:
         path = disk.located(m, _without_scheme(path))
         mode = call.find("mode") if call.parameters else call.locate(1, "mode")
         access = "write" if row.writes else files.access_of(mode.value if mode else Const(""))
-        disk.use(m, target._replace(value=path), access, call)
+        if not _is_set(call.get("delay")):
+            disk.use(m, target._replace(value=path), access, call)
+        path = origins.traced(path)
     if not path.tracked and not m.index.relevance.removes_files(m.frame.functions):
         return None
     m.may_raise(call.site)
@@ -51,15 +53,23 @@ def hold(m: Machine, row: Holder, call: Arguments) -> Handle | None:
     def make() -> Resource:
         return Resource("holder", m.now(call.site), call, path, holder=row)
 
-    return Handle(files.add(m, (call.site.node, path), make, is_open=True))
+    resource = files.add(m, (call.site.node, path), make, is_open=True)
+    if row.opened_by or _is_set(call.get("delay")):
+        m.change(resource, dormant=True)
+    return Handle(resource)
 
 
 def _opens_it(row: Holder, call: Arguments) -> bool:
     for keyword, _, name in (condition.partition("=") for condition in row.unless):
         given = call.get(keyword)
-        if name_of(given) == name if name else given not in (None, FALSE):
+        spelled = str(given.value) if isinstance(given, Const) else name_of(given)
+        if spelled == name if name else _is_set(given):
             return False
-    return not row.needs or call.get(row.needs) not in (None, NONE)
+    return not row.needs or any(_is_set(call.get(name)) for name in row.needs.split("|"))
+
+
+def _is_set(argument: Value | None) -> bool:
+    return argument not in (None, NONE, FALSE)
 
 
 def _has_suffix(path: Value, suffix: str) -> bool:

@@ -11,6 +11,7 @@ from tempsafe_lint.flow.domain.values import (
     NONE,
     Items,
     Origin,
+    Ref,
     Symbol,
     Value,
 )
@@ -34,8 +35,10 @@ def call(m: Machine, call: Arguments) -> Value | None:
         return _leave_alone(m, call)
     if deleter := library.deleters.get(name):
         return delete(m, deleter, call)
-    if (row := library.holders.get(name)) and (holder := holders.hold(m, row, call)):
+    if (row := library.holder(name)) and (holder := holders.hold(m, row, call)):
         return holder
+    if name in library.holder_factories:
+        return Ref(f"{name}()")
     if (model := MODELS.get(name)) and (result := model(m, call)):
         return result
     is_an_opener = name.endswith(".open") and not name.startswith(calls.OPEN_NO_FILE)

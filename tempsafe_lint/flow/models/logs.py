@@ -51,6 +51,13 @@ def close_handlers(m: Machine, site: Site) -> None:
             files.close(m, resource, site)
 
 
+def note_record(m: Machine, method: str) -> None:
+    """A handler that was made with `delay=True` opens its file for the first record."""
+    for resource, status in m.state.statuses.items() if method in words.LOG_LEVELS else ():
+        if status.attached and status.dormant:
+            m.change(resource, dormant=False)
+
+
 def note_set_up(m: Machine, call: Arguments) -> None:
     """Follow the handlers that a project's own logging functions attach and take off."""
     if not _MAY_CONCERN_LOGGING.search(call.callee):

@@ -39,6 +39,7 @@ from tempsafe_lint.source.fragment import Site
 _POSIX_FOLDER = re.compile(r"/\w[\w/]*/")
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-#0 +]*\d*(?:\.\d+)?([a-zA-Z%])")
 _PATH_ATTRIBUTES = frozenset({"name", "parent", "stem", "suffix", "parents", "cleanup"})
+_PATH_COPIES = ("move", "move_into", "copy", "copy_into")
 _MODELLED_METHODS = frozenset(
     {"joinpath", "with_name", "with_suffix", "with_stem", "open", "unlink", "rmdir", "rename"}
 ).union(calls.PATH_METHODS, calls.EXISTENCE_TESTS, calls.SAME_PATH_METHODS)
@@ -177,6 +178,8 @@ def call_method(m: Machine, receiver: Value, name: str, call: Arguments) -> Valu
         return Const(known.upper() if name == "upper" else known.lower())
     if name == "encode" and is_text:
         return paths.text([receiver], "unknown")
+    if name in _PATH_COPIES and is_path and (target := call.find(0)):
+        return _move_or_copy(m, Argument(receiver, call.receiver_site), name, target, call)
     if name == "replace" and len(call.given) == 1 and (is_path or first.tracked):
         name = "rename"
     if name in _MODELLED_METHODS and literal(receiver) is None:
@@ -197,6 +200,20 @@ def call_method(m: Machine, receiver: Value, name: str, call: Arguments) -> Valu
     elif not hasattr(str, name):
         return None
     return m.here((call.site.node, receiver), lambda: Symbol(name, arguments=(receiver,)))
+
+
+def _move_or_copy(
+    m: Machine, source: Argument, name: str, target: Argument, call: Arguments
+) -> Value:
+    if name.endswith("_into"):
+        inside = paths.join([target.value, base_name(m, source.value, call.site)], "Path")
+        target = target._replace(value=inside)
+    if name.startswith("move"):
+        return same_path(disk.move(m, source, target, call, renames=False), "Path")
+    disk.use(m, source, "read", call)
+    disk.use(m, target, "write", call)
+    m.may_raise(call.site)
+    return same_path(target.value, "Path")
 
 
 def _platform_method(name: Value, method: str, argument: Value) -> Value | None:

@@ -15,6 +15,12 @@ def _create(m: Machine, call: Arguments) -> Value:
     return files.create(m, calls.CREATORS[call.callee], call)
 
 
+@models(*calls.ASYNC_TWINS)
+def _in_a_thread(m: Machine, call: Arguments) -> Value | None:
+    kind = calls.CREATORS.get(calls.ASYNC_TWINS[call.callee])
+    return files.create(m, kind, call) if kind else _temp_root(m, call)
+
+
 @models(*calls.TEMP_ROOT_CALLS)
 def _temp_root(m: Machine, call: Arguments) -> Value:
     return Text((TEMP_ROOT,))

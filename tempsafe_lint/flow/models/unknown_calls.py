@@ -27,7 +27,7 @@ from tempsafe_lint.flow.domain.values import (
     name_of,
     origin_of,
 )
-from tempsafe_lint.flow.models import containers, holders, logs, shell
+from tempsafe_lint.flow.models import containers, downloads, holders, logs, shell
 from tempsafe_lint.library import calls, words
 
 _MAY_CHANGE = (Origin.UNKNOWN, Origin.PARAMETER, Origin.PRIVATE)
@@ -84,6 +84,8 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
         return disk.remove(m, first, call, recursive=False)
     if name == "chdir" and first and owner == "monkeypatch":
         return disk.change_directory(m, first, call.site)
+    if name == "download_file":
+        downloads.replace_target(m, receiver, call)
     if name in ("extract", "extractall"):
         disk.unpack(m, call.find("path"), call)
     if words.RESTORES_DIRECTORY(name):
@@ -93,6 +95,7 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
     elif name == "removeHandler" and isinstance(handler := call.get(0), Handle):
         m.change(handler.resource, attached=False)
     elif logs.shows(name, receiver):
+        logs.note_record(m, name)
         if name not in ("debug", "trace"):
             lifetimes.show(m, everything, call.site)
     elif words.describes(name) and not _compares_files(name):
@@ -262,9 +265,10 @@ def _pass_objects(m: Machine, argument: Argument, name: str, call: Arguments) ->
     for part in argument.value.walk():
         if not isinstance(part, Handle):
             continue
+        files.touch(m, part, "", call.site)
         if part.resource.holder and part.resource.holder.stays_open_for is not None:
             m.change(part.resource, maybe_closed=True)  # as reading an image's pixels does
-        if part.form == "descriptor" or part.resource.site == argument.site:
+        if part.form == "descriptor" or part.resource.arguments.site == argument.site:
             lifetimes.may_release(m, part, call.site)
         elif name[:1].isupper():  # the new object has it, until that is closed
             lifetimes.escape(m, part, paths_too=True)

@@ -177,7 +177,7 @@ def test_the_outcomes_of_a_statement_are_bounded(m, extra):
     ],
 )
 def test_calls_are_bounded_and_the_entry_is_blamed(m, depth, calls_left, met):
-    m.frame = Frame(None, None, (HERE,) * depth, ("entry", "helper"))
+    m.frame = Frame(None, None, (HERE,) * depth, ("entry", "helper"), helpers=(None,) * depth)
     m.calls_left = calls_left
     assert m.may_follow_a_call() is (met is None)
     assert m.trace.cut_short == ({"entry": {met}} if met else {})

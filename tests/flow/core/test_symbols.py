@@ -90,7 +90,7 @@ def test_a_call_has_one_result_for_each_temp_path_that_it_is_given(m):
         ("_Job", argument(D), True),
         ("download", argument(D), True),
         ("train", argument(D, "output_dir"), True),
-        ("train", argument(D)._replace(site=DIRECTORY.site), True),
+        ("train", argument(D)._replace(site=DIRECTORY.arguments.site), True),
         ("train", argument(D), False),
         ("train", argument(text(D, "/a")), False),
         ("train", argument(X, "output_dir"), False),
