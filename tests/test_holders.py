@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import logging
 import os
 import re
 import sys
@@ -11,10 +12,13 @@ import pytest
 
 from tempsafe_lint.library.holders import HOLDERS
 from tests.holder_recipes import recipe_for
+from tests.holder_trials import NO_ROW, TRIALS, Subject, attempt, each_trial, released, surroundings
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "libraries.md"
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+# Many trials leave a file open on purpose.
+pytestmark = pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 
 
 def each(rows):
@@ -34,85 +38,59 @@ def is_held(folder):
 def folder(tmp_path, monkeypatch):
     """The folder for the held file. Recipes keep their other files in the working directory."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    for name, value in surroundings(tmp_path).items():
+        monkeypatch.setenv(name, value)
     (tmp_path / "held").mkdir()
     gc.disable()  # a cycle that happens to be collected must not pass for a release
     yield tmp_path / "held"
     gc.enable()
 
 
-def resolve(call):
-    """Find what a dotted name stands for. Skip the test when its module is not installed."""
-    name, *attributes = call.split(".")
-    found = pytest.importorskip(name, exc_type=ImportError)
-    for attribute in attributes[:-1]:
-        name += f".{attribute}"
-        found = getattr(found, attribute, None) or pytest.importorskip(name, exc_type=ImportError)
-    return getattr(found, attributes[-1])
-
-
-def create(row, folder, by_keyword=False, without=""):
-    function = resolve(row.call)
-    call = recipe_for(row.call)(str(folder / "file"))
-    gc.collect(1)  # a first import can leave garbage that refers to this frame, and so to `holder`
-    assert row.argument in (len(call.before), -1)
-    keywords = {name: value for name, value in call.keywords.items() if name != without}
-    if by_keyword or row.argument == -1:
-        holder = function(*call.before, **{row.keyword: call.path}, **keywords)
-    else:
-        holder = function(*call.before, call.path, **keywords)
-    call.use(holder)
-    return holder
+@on_linux
+@each_trial()
+def test_holds_its_file_exactly_when_the_row_says_so(row, name, folder):
+    kept = attempt(row, name, folder)
+    assert is_held(folder) == TRIALS[row, name].is_held, kept
 
 
 @on_linux
-@pytest.mark.parametrize(
-    ("row", "by_keyword"),
-    [pytest.param(row, False, id=row.call) for row in HOLDERS if row.argument >= 0]
-    + [pytest.param(row, True, id=f"{row.call}-keyword") for row in HOLDERS if row.keyword],
-)
-def test_holds_its_file_until_released(row, by_keyword, folder):
-    holder = create(row, folder, by_keyword)
+@each(row for row in HOLDERS if row.release not in ("", "del"))
+def test_a_second_release_raises_exactly_when_the_row_says_so(row, folder):
+    subject = Subject(row, folder)
+    holder = released(subject)
+    errors = (AttributeError, RuntimeError, ValueError)
+    with pytest.raises(errors) if row.closes_once else contextlib.nullcontext():
+        subject.result_of(holder, row.release)
+
+
+@on_linux
+@each(row for row in HOLDERS if row.close_may_fail and not row.call.startswith("shelve."))
+def test_close_can_fail(row, folder):
+    subject = Subject(row, folder)
+    holder = subject.call.spoil(subject.function, subject.call.path)
+    with pytest.raises(Exception, match=r"."):
+        holder.close()
+
+
+@on_linux
+@each(row for row in HOLDERS if row.call.startswith("logging."))
+def test_a_delayed_handler_opens_its_file_for_the_first_record(row, folder):
+    handler = Subject(row, folder).called(delay=True)
+    handler.emit(logging.makeLogRecord({}))
     assert is_held(folder)
-    if row.release == "del":
-        assert not hasattr(holder, "close")
-        del holder
-    else:
-        getattr(holder, row.release)()
-    assert not is_held(folder)
-
-
-@on_linux
-@each(HOLDERS)
-def test_with_releases_it_exactly_when_the_row_says_so(row, folder):
-    holder = create(row, folder)
-    if hasattr(holder, "__exit__"):
-        with holder:
-            pass
-    assert is_held(folder) != row.context_manager
-    if not row.context_manager and row.release != "del":
-        getattr(holder, row.release)()
-
-
-@on_linux
-@each(row for row in HOLDERS if row.needs)
-def test_holds_nothing_without_the_keyword_it_needs(row, folder):
-    loaded = create(row, folder, without=row.needs)
-    assert len(loaded)
-    assert not is_held(folder)
+    handler.close()
 
 
 def documented_rows():
-    """Read the page's table as (call, release, whether `with` releases, evidence)."""
+    """Read the page's table as (call, release, whether `with` releases, evidence on Linux)."""
     for line in PAGE.read_text(encoding="utf-8").splitlines():
         cells = [cell.strip() for cell in line.split("|")[1:-1]]
-        if len(cells) == 4 and cells[0].startswith("`"):
-            calls, release, with_releases, evidence = cells
+        if len(cells) == 5 and cells[0].startswith("`"):
+            calls, release, with_releases, evidence, _ = cells
             for call in re.findall(r"`(.+?)`", calls):
                 yield (
                     call,
-                    release.strip("`()"),
+                    "" if release == "nothing" else release.removeprefix("`await ").strip("`()"),
                     {"yes": True, "no": False}[with_releases],
                     evidence,
                 )
@@ -125,7 +103,13 @@ def test_the_page_lists_every_row_once():
 
 
 def test_the_page_claims_a_run_in_every_test_run_only_for_what_is_always_installed():
-    always = {*sys.stdlib_module_names, "onnxruntime", "numpy", "h5py", "PIL"} - {"dbm", "shelve"}
+    always = {*sys.stdlib_module_names, "onnxruntime", "numpy", "h5py", "PIL"}
+    always -= {"compression", "dbm", "shelve"}
     for call, _, _, evidence in documented_rows():
         assert recipe_for(call)
         assert (evidence == "every test run") == (call.partition(".")[0] in always), call
+
+
+@each(NO_ROW)
+def test_the_page_names_the_calls_that_have_no_row(row):
+    assert f"`{row.call}`" in PAGE.read_text(encoding="utf-8")
