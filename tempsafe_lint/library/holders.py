@@ -20,6 +20,22 @@ _LINES = Holder(
     opened_by=("__iter__", "__next__", "readline"),
 )
 
+_REPOSITORY = Holder(
+    "git.Repo",
+    keyword="path",
+    in_a_cycle=True,
+    opened_by=("*",),
+    stays_idle_for=(
+        "bare",
+        "config_reader",
+        "config_writer",
+        "git",
+        "git_dir",
+        "working_dir",
+        "working_tree_dir",
+    ),
+)
+
 HOLDERS: tuple[Holder, ...] = (
     # Memory maps. The argument of mmap.mmap is a descriptor, which it duplicates.
     Holder("mmap.mmap", keyword="fileno", exports_buffers=True),
@@ -140,6 +156,8 @@ HOLDERS: tuple[Holder, ...] = (
             keyword="url",
             context_manager=False,
             unless=("poolclass=NullPool",),
+            opened_by=("*",),
+            stays_idle_for=("dialect", "driver", "name", "url"),
             in_a_cycle=True,
         ),
         "sqlalchemy.engine.create_engine",
@@ -335,7 +353,7 @@ HOLDERS: tuple[Holder, ...] = (
     Holder("rasterio.open", keyword="fp"),
     # A repository is held by the `git cat-file` processes that it starts there.
     *_spelled(
-        Holder("git.Repo", keyword="path", in_a_cycle=True),
+        _REPOSITORY,
         "git.Repo.init",
         "git.repo.Repo",
         "git.repo.Repo.init",
@@ -343,7 +361,7 @@ HOLDERS: tuple[Holder, ...] = (
         "git.repo.base.Repo.init",
     ),
     *_spelled(
-        Holder("git.Repo.clone_from", argument=1, keyword="to_path", in_a_cycle=True),
+        _REPOSITORY._replace(call="git.Repo.clone_from", argument=1, keyword="to_path"),
         "git.repo.Repo.clone_from",
         "git.repo.base.Repo.clone_from",
     ),

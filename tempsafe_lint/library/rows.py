@@ -23,9 +23,8 @@ class Holder(NamedTuple):
     separated by `|`."""
 
     # The columns from here on are only for the built-in table.
-    unless: tuple[str, ...] = ("keep_in_memory", "delay", "streaming")
-    """Arguments with which nothing is opened, or not yet: `delay`, `poolclass=NullPool`, or
-    `memmap=False`."""
+    unless: tuple[str, ...] = ("keep_in_memory", "streaming")
+    """Arguments with which nothing is opened: `streaming`, or `poolclass=NullPool`."""
     views: tuple[str, ...] = ()
     """The methods whose result keeps the file too. `SLICE` stands for `holder[a:b]`."""
     stays_open_for: tuple[str, ...] | None = None
@@ -47,6 +46,8 @@ class Holder(NamedTuple):
     opened_by: tuple[str, ...] = ()
     """When there are any, nothing is held until one of these methods is called. `__enter__` stands
     for `with`, `__iter__` for iteration, and `*` for any method."""
+    stays_idle_for: tuple[str, ...] = ()
+    """The methods and attributes that a `*` in `opened_by` does not stand for."""
     awaited: bool = False
     """Whether the call and its release must be awaited, and its `with` is `async with`."""
     survives_close: bool = False
