@@ -49,7 +49,7 @@ class Gate:
                 if target and target.names:
                     self._add(found, target.names[0], target.path, target.names[:1], data)
         for source in sketch.stars:
-            if target := self.files.find(source, path):
+            if (target := self.files.find(source, path)) and target.path != path:
                 offers = self._offers_of(target.path)
                 found.update(_mentioned(offers.top_level if offers else {}, data))
         for base in (base for bases in sketch.bases.values() for base in bases):

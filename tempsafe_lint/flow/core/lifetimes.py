@@ -8,7 +8,7 @@ from typing import Literal
 
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths
-from tempsafe_lint.flow.domain.events import Collection, Release
+from tempsafe_lint.flow.domain.events import Collection, Release, Removal
 from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import (
     Choice,
@@ -270,6 +270,12 @@ def finalise(m: Machine, resource: Resource, site: Site, *, at_once: bool) -> No
     m.record(m.trace.collections, Collection(m.now(site), resource, at_once))
     m.change(resource, open=False, unflushed=None, at_end=None)
     if resource.self_deleting and not m.status(resource).removed:
+        lasting = tuple(h for h in holders_of(m.state, resource.path) if h.outlives_its_names)
+        if resource.is_directory and lasting and not at_once:
+            removal = Removal(
+                m.now(site), resource.path, True, lasting, resource.tolerant, resource
+            )
+            m.record(m.trace.removals, removal)
         mark_removed(m, resource.path, site, "collector")
     if not resource.is_temporary:
         m.state.retire(resource, Handle(resource))

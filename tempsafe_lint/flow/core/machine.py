@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Literal, TypeVar
 
 import libcst as cst
@@ -20,6 +20,7 @@ from tempsafe_lint.flow.domain.bounds import (
     MOST_CALLS,
     MOST_OUTCOMES,
     MOST_PATHS,
+    MOST_STATEMENTS,
     Bound,
 )
 from tempsafe_lint.flow.domain.events import Context, Moment, Trace
@@ -36,6 +37,10 @@ Made = TypeVar("Made", bound=Value)
 
 class Leave(Exception):
     """The current path leaves its statement. Without an exit, it cannot happen at all."""
+
+
+class TooLong(Exception):
+    """A tentative run has used up its statements."""
 
 
 class Machine(ABC):
@@ -58,6 +63,8 @@ class Machine(ABC):
         self.steps = 0
         """How many events there have been."""
         self.calls_left = MOST_CALLS
+        self.statements_left: int | None = None
+        """Of the tentative run that is under way."""
         self._made: dict[Hashable, Any] = {}
         self._script: list[list[Any]] = []  # for each choice: its options, the one taken, its code
         self._cursor = 0
@@ -162,6 +169,30 @@ class Machine(ABC):
     def continue_with(self, run: Callable[[State], Sequence[State]]) -> None:
         """Run statements inside an expression, and go on with each path that comes out."""
         self.state = self.choose(lambda: run(self.state.copy())).copy()
+
+    def tentatively(
+        self, run: Callable[[State], list[State]], is_kept: Callable[[list[State]], bool]
+    ) -> list[State] | None:
+        """Run statements. If they take too long, or are not kept, give None and forget them."""
+        before = self.state, self._script, self._cursor, self._raised, self.calls_left
+        trace, stored_at, ends = self.trace.copy(), dict(self.stored_at), None
+        self.statements_left = MOST_STATEMENTS
+        with suppress(TooLong):
+            ends = run(self.state.copy())
+        self.statements_left = None
+        self.state, self._script, self._cursor, self._raised, self.calls_left = before
+        if ends is not None and is_kept(ends):
+            return ends
+        trace.resources = self.trace.resources  # `here` gives a later run the same ones
+        vars(self.trace).update(vars(trace))
+        self.stored_at = stored_at
+        return None
+
+    def count_statements(self, count: int) -> None:
+        if self.statements_left is not None:
+            self.statements_left -= count
+            if self.statements_left < 0:
+                raise TooLong
 
     @property
     def replaying(self) -> bool:

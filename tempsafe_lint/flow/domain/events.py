@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Literal, NamedTuple
@@ -214,6 +215,17 @@ class Trace:
     """The removals after which a directory was made again, so that they only emptied it."""
     cut_short: dict[Definition | None, set[Bound]] = field(default_factory=dict)
     """The bounds that were met, for each function or method that was started."""
+
+    def copy(self) -> Trace:
+        """Give a record that later events do not change."""
+        other = copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, list | set | dict):
+                setattr(other, name, copy(value))
+            if isinstance(value, dict):
+                inner = {key: copy(v) for key, v in value.items() if isinstance(v, list | set)}
+                vars(other)[name].update(inner)
+        return other
 
     @property
     def is_complete(self) -> bool:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tempsafe_lint.flow.domain.values import Class, Function, Ref, Value
 from tempsafe_lint.flow.index.relevance import Effect
 from tempsafe_lint.project.gate import MOST_HOPS, gate_for
+from tempsafe_lint.project.layout import Target
 from tempsafe_lint.project.offers import IMPLICIT_METHODS
 from tempsafe_lint.source.imports import member_of
 from tempsafe_lint.source.module import Module
@@ -32,7 +33,7 @@ class ProjectIndex:
         self._checked = checked
         self._gate = gate_for(checked.settings) if checked.module.path else None
         self._indexes: dict[str, ModuleIndex | None] = {checked.module.path: checked}
-        self._meanings: dict[tuple[str, str], Meaning | None] = {}
+        self._meanings: dict[Target, Meaning | None] = {}
 
     @property
     def indexes(self) -> list[ModuleIndex]:
@@ -53,13 +54,15 @@ class ProjectIndex:
 
     def meaning(self, reference: Ref, hops: int = MOST_HOPS) -> Meaning | None:
         """Follow an imported name to its definition, or to another library's name."""
-        key = reference.name, reference.importer
-        if key not in self._meanings and self._gate and reference.importer and hops:
-            self._meanings[key] = None  # in case the imports form a cycle
-            target = self._gate.files.find(*key)
-            if target and target.names:
-                self._meanings[key] = self._look_up(target.path, target.names, hops)
-        return self._meanings.get(key)
+        if not (self._gate and reference.importer and hops):
+            return None
+        target = self._gate.files.find(reference.name, reference.importer)
+        if not target or not target.names:
+            return None
+        if target not in self._meanings:
+            self._meanings[target] = None  # in case the imports form a cycle
+            self._meanings[target] = self._look_up(*target, hops)
+        return self._meanings[target]
 
     def definition(self, value: Value) -> Definition | None:
         """Give the function, the class or the method that a value names."""
@@ -93,20 +96,25 @@ class ProjectIndex:
         return None
 
     def _look_up(self, path: str, names: tuple[str, ...], hops: int) -> Meaning | None:
-        index = self._index(path)
-        if index is None:
-            return None
-        module, (name, *attributes) = index.module, names
-        is_imported = any(entry.scope is None for entry in module.imports.get(name, ()))
-        if is_imported or name in module.outline.top_level or name in module.assignments(None):
+        assert self._gate is not None
+        name, *attributes = names
+        module = (
+            self._checked.module
+            if path == self._checked.module.path
+            else self._gate.files.module(path)
+        )
+        if module and name in module.text and _binds(module, name):
+            if not (index := self._index(path)):
+                return None
             value = index.names.resolve(name, None)
             if not isinstance(value, Ref):
                 return Meaning(value, tuple(attributes))
             further = Ref(".".join((value.name, *attributes)), value.importer)
             return self.meaning(further, hops - 1) if further.importer else Meaning(further, ())
-        for star in module.imports.get("*", ()):
-            member = Ref(member_of(star.target, ".".join(names)), path)
-            if self.has(star.target, module) and (found := self.meaning(member, hops - 1)):
+        for source in self._gate.files.sketch(path).stars:
+            star = self._gate.files.find(source, path)
+            member = Ref(member_of(source, ".".join(names)), path)
+            if star and not star.names and (found := self.meaning(member, hops - 1)):
                 return found
         return None
 
@@ -120,3 +128,8 @@ class ProjectIndex:
                 else None
             )
         return self._indexes[path]
+
+
+def _binds(module: Module, name: str) -> bool:
+    is_imported = any(entry.scope is None for entry in module.imports.get(name, ()))
+    return is_imported or name in module.outline.top_level or name in module.assignments(None)

@@ -24,6 +24,7 @@ from tempsafe_lint.flow.domain.values import (
     literal,
     name_of,
 )
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.language import (
     expressions,
     following,
@@ -112,6 +113,11 @@ def invoke(m: Machine, function: Value, call: Arguments) -> Value:
 
 
 def _follow(m: Machine, callee: Value | None, call: Arguments) -> Value | None:
+    first = call.get(0)
+    if isinstance(callee, Function) and callee.definition and callee.definition.owner:
+        is_unbound = not callee.receiver and isinstance(first, Instance)  # `Base.method(self)`
+        if is_unbound and "staticmethod" not in roles.decorators(m.index, callee.definition):
+            callee, call = Function(callee.definition, receiver=first), call.after(1)
     if isinstance(callee, Class):
         return instances.instantiate(m, callee, call)
     return functions.inline(m, callee, call) if isinstance(callee, Function) else None

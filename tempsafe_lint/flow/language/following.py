@@ -90,7 +90,8 @@ def is_wanted(m: Machine, reference: Ref) -> bool:
 
 def is_worth_reading(m: Machine, reference: Ref, call: Arguments) -> bool:
     """Whether the module that defines a callee is read."""
-    return is_wanted(m, reference) or m.context.needed or _is_given_something(m, call)
+    is_a_base = name_of(reference) == "__init__" and isinstance(call.get(0), Instance)
+    return is_wanted(m, reference) or m.context.needed or is_a_base or _is_given_something(m, call)
 
 
 def _is_given_something(m: Machine, call: Arguments) -> bool:
@@ -112,6 +113,8 @@ def _matters_elsewhere(
             return True
         if held and m.index.classes.may_touch(function, held):
             return True
+        if not receiver.is_entry and any(isinstance(v, Handle | Instance) for v in call.values):
+            return True  # it may keep that object
     if m.index.project.offers(function):
         return True
     if (m.context.needed or function in relevance.needed) and relevance.may(

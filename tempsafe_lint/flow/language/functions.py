@@ -27,7 +27,7 @@ from tempsafe_lint.flow.domain.values import (
     origin_of,
 )
 from tempsafe_lint.flow.index import command_lines, roles
-from tempsafe_lint.flow.language import expressions, following, statements
+from tempsafe_lint.flow.language import borrowing, expressions, following, statements
 from tempsafe_lint.flow.models import containers
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import parameters
@@ -58,7 +58,11 @@ def inline(m: Machine, function: Function, call: Arguments) -> Value | None:
         return Deferred(function, call._replace(site=m.lift(call.site)), "manager")
     if function.receiver is m.instance:
         m.stored_at.clear()
-    m.continue_with(lambda state: run(m, state, function, call))
+    if definition and index.is_foreign(definition) and m.statements_left is None:
+        if not borrowing.try_call(m, function, call, partial(run, m, function=function, call=call)):
+            return None
+    else:
+        m.continue_with(lambda state: run(m, state, function, call))
     leaving = m.state.exit
     if leaving and leaving.kind == "raise":
         raise Leave

@@ -29,6 +29,9 @@ def instantiate(m: Machine, kind: Class, call: Arguments) -> Value | None:
     unfinished = (m.frame, call.site.node)
     m.state.set(unfinished, instance)
     if initialiser and functions.inline(m, Function(initialiser, receiver=instance), call) is None:
+        if m.index.is_foreign(initialiser):
+            m.state.unset([unfinished])
+            return None
         lifetimes.may_release(m, Items("tuple", call.values), call.site)
     if not classes.is_plain(kind.definition):
         lifetimes.escape(m, instance, paths_too=True)

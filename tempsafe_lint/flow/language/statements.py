@@ -45,6 +45,7 @@ def run(m: Machine, states: list[State], body: Sequence[cst.CSTNode]) -> list[St
     for statement in body:
         if not running:
             break
+        m.count_statements(len(running))
         if type(statement) is cst.SimpleStatementLine and len(statement.body) == 1:
             statement = statement.body[0]
         if compound := _COMPOUND.get(type(statement)):

@@ -66,5 +66,14 @@ def delete(m: Machine, row: Deleter, call: Arguments) -> Value | None:
         lifetimes.may_release(m, Items("tuple", call.values), call.site)
         return NONE
     handler = call.get("onerror") or call.get("onexc")
-    tolerant = call.get("ignore_errors") not in (None, FALSE) or handler is not None
+    tolerant = call.get("ignore_errors") not in (None, FALSE) or _swallows_errors(m, handler)
     return disk.remove(m, path, call, recursive=row.recursive, tolerant=tolerant and row.recursive)
+
+
+def _swallows_errors(m: Machine, handler: Value | None) -> bool:
+    """One that clears the read-only flag and tries again still fails on an open file."""
+    definition = m.index.project.definition(handler) if handler else None
+    if definition is None:
+        return handler not in (None, NONE)
+    said = m.index.words_in(definition)
+    return "except" in said or said.isdisjoint(("raise", "chmod"))

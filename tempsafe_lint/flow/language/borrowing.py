@@ -1,0 +1,74 @@
+"""Run another file's function tentatively, and keep the run only if it shows something.
+
+Most such functions do nothing that matters here. For them the model of an unknown call finds more,
+since it takes a path to be opened where a run would lose sight of it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from tempsafe_lint.flow.core import lifetimes
+from tempsafe_lint.flow.core.machine import Machine
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.arguments import Arguments
+from tempsafe_lint.flow.domain.state import State, Status
+from tempsafe_lint.flow.domain.values import (
+    NONE,
+    Function,
+    Instance,
+    resources_in,
+)
+
+
+def try_call(
+    m: Machine, function: Function, call: Arguments, run: Callable[[State], list[State]]
+) -> bool:
+    """Go on with the ends of a run, or say that the call is to be treated as unknown."""
+    first_step = m.steps
+
+    def is_kept(ends: list[State]) -> bool:
+        if isinstance(function.receiver, Instance) and not function.receiver.is_entry:
+            return True
+        if m.context.needed or function.definition in m.index.relevance.needed:
+            return True
+        return _has_deleted(m, first_step) or any(_has_changed(m.state, end) for end in ends)
+
+    def options() -> Sequence[State | None]:
+        ends = m.tentatively(run, is_kept)
+        return [None] if ends is None else ends
+
+    end = m.choose(options)
+    if end:
+        m.state = end.copy()
+    return end is not None
+
+
+def _has_deleted(m: Machine, first_step: int) -> bool:
+    """Whether a path that the call was given has been removed or moved."""
+    removed = [(r.at, r.path) for r in m.trace.removals] + [(v.at, v.source) for v in m.trace.moves]
+    return any(
+        at.step > first_step and any(map(at.answers_for, paths.alternatives(path)))
+        for at, path in removed
+    )
+
+
+def _has_changed(before: State, end: State) -> bool:
+    """Whether the call gives out or holds something, or has released what the caller had."""
+    result = end.exit.value if end.exit else NONE
+    if end.cwd != before.cwd or paths.in_temp_root(result):
+        return True
+    kept = [value for key, value in end.tracked.items() if before.tracked.get(key) != value]
+    reached = set().union(*map(resources_in, lifetimes.reach(end, [result, *kept])))
+    for resource, status in end.statuses.items():
+        if resource not in before.statuses:
+            holds = status.open and not resource.is_temporary and resource.path.tracked
+            if resource in reached or (holds and not status.maybe_closed):
+                return True
+    for resource, old in before.statuses.items():
+        new = end.statuses.get(resource, Status(open=False))
+        if (old.open, old.removed) != (new.open, new.removed):
+            return True
+    return any(
+        isinstance(owner, Instance) for owner, _ in before.tracked.keys() ^ end.tracked.keys()
+    )
