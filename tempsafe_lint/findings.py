@@ -1,6 +1,8 @@
 """What the analysis hands to the front ends: findings, their places and their fixes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from tempsafe_lint.severity import usual_severity
 
 
 class Position(NamedTuple):
@@ -58,9 +60,7 @@ class Fix(NamedTuple):
     safe: bool
 
 
-class Finding(NamedTuple):
-    """One cause of harm, placed where the user must edit."""
-
+class _Finding(NamedTuple):
     code: str
     message: str
     span: Span
@@ -71,6 +71,24 @@ class Finding(NamedTuple):
     fix: Fix | None = None
     scope: str = ""
     """The dotted name of the enclosing definition; empty at module level."""
+
+
+class Finding(_Finding):
+    """One cause of harm, placed where the user must edit. It unpacks into its eight fields."""
+
+    @property
+    def severity(self) -> str:
+        """`error`, `warning` or `note`."""
+        return str(vars(self).get("level") or usual_severity(self.code))
+
+    def with_severity(self, severity: str) -> "Finding":
+        finding = Finding(*self)
+        vars(finding)["level"] = severity
+        return finding
+
+    def but(self, **fields: Any) -> "Finding":
+        """As `_replace`, which would lose the severity."""
+        return self._replace(**fields).with_severity(self.severity)
 
 
 class CutShort(NamedTuple):
@@ -95,3 +113,5 @@ class Analysis(NamedTuple):
     findings: list[Finding]
     cut_short: tuple[CutShort, ...] = ()
     harms: frozenset[Harm] = frozenset()
+    waiting: tuple[Finding, ...] = ()
+    """Those that are reported only once another finding at their place is mended."""

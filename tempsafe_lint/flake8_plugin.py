@@ -16,6 +16,7 @@ from tempsafe_lint.project.gate import needs_analysis
 from tempsafe_lint.report.file_report import with_other_files
 from tempsafe_lint.report.text import printable
 from tempsafe_lint.settings import Settings
+from tempsafe_lint.severity import LEVELS, is_at_least
 
 if TYPE_CHECKING:
     from tempsafe_lint.workers.worker import Worker
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 class Plugin:
     _strict = False
+    _min_severity: str | None = None
 
     def __init__(self, tree: object, lines: list[str], filename: str) -> None:
         # Asking for `tree` is how flake8 knows to call us once for each file that parses.
@@ -37,10 +39,17 @@ class Plugin:
             parse_from_config=True,
             help="Also report the wider forms of tempsafe-lint's rules.",
         )
+        manager.add_option(
+            "--tempsafe-min-severity",
+            choices=LEVELS,
+            parse_from_config=True,
+            help="Hide tempsafe-lint's findings below this level.",
+        )
 
     @classmethod
     def parse_options(cls, options: Namespace) -> None:
         cls._strict = options.tempsafe_strict
+        cls._min_severity = options.tempsafe_min_severity
 
     def run(self) -> Iterator[tuple[int, int, str, type]]:
         try:
@@ -54,7 +63,7 @@ class Plugin:
 
     def _findings(self) -> list[Finding]:
         path = os.path.abspath(self._filename)
-        configuration = _lookup(os.getcwd(), self._strict).for_file(path)
+        configuration = _lookup(os.getcwd(), self._strict, self._min_severity).for_file(path)
         settings = configuration.settings_for(path)
         text = "".join(self._lines)
         if not needs_analysis(text.encode(errors="replace"), settings):
@@ -72,12 +81,13 @@ def _analyse(text: str, settings: Settings, old: Sequence[baseline.Entry]) -> li
     own_process.speed_up()  # this runs in our worker, not in flake8
     checked = check_document(Document(text), settings, old, parses=True, fixes=False)
     in_baseline = set(not_silenced(checked.found, text)) - set(checked.reported)
-    return [finding for finding in checked.found if finding not in in_baseline]
+    shown = (found for found in checked.found if is_at_least(found.severity, settings.min_severity))
+    return [finding for finding in shown if finding not in in_baseline]
 
 
 @cache
-def _lookup(working_directory: str, strict: bool) -> Lookup:
-    return Lookup(Options(working_directory, strict=strict or None))
+def _lookup(working_directory: str, strict: bool, min_severity: str | None) -> Lookup:
+    return Lookup(Options(working_directory, strict=strict or None, min_severity=min_severity))
 
 
 _baseline = cache(baseline.load)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from tempsafe_lint.codes import RULE_NAMES
 from tempsafe_lint.library.rows import ProjectLibrary
+from tempsafe_lint.severity import NOTE
 
 
 class Settings(NamedTuple):
@@ -21,6 +22,9 @@ class Settings(NamedTuple):
     unsafe_fixes: frozenset[str] = frozenset()
     line_length: int | None = None
     """The formatter's, if the project sets one."""
+    strict_codes: frozenset[str] = frozenset()
+    """The codes whose wider forms are reported even without `strict`."""
+    min_severity: str = NOTE
     path: str = ""
     """The file's absolute path, from which other modules are found. Without it none is read."""
     src: tuple[str, ...] = ()

@@ -34,6 +34,14 @@ def analyse(
     `parses` says that the caller has checked the syntax. `everything` turns off all skipping of
     files, definitions and helpers, which must make no difference. The fixes have not been tried.
     """
+    wide = settings.strict_codes & settings.codes
+    if wide and not settings.strict:  # `strict` changes the traces too, so each kind has its run
+        plain = settings._replace(strict_codes=frozenset())
+        run = partial(analyse, text, parses=parses, everything=everything, fixes=fixes)
+        usual, wider = run(plain), run(plain._replace(strict=True))
+        findings = [f for f in usual.findings if f.code not in wide]
+        findings += [f for f in wider.findings if f.code in wide]
+        return usual._replace(findings=sorted(findings, key=lambda f: (f.span, f.code)))
     data = text.encode(errors="replace")
     with _ONE_AT_A_TIME:
         borrowed = borrowed_by(data, settings)
@@ -80,8 +88,10 @@ def _analyse(
     try:
         check_size(text)
         triggers = Triggers(module, settings, borrowed)
-        if not triggers.offsets and not everything:
+        if not (triggers.offsets or triggers.lone_removals or everything):
             return Analysis([])
+        if not triggers.offsets and not everything and module.is_broken:
+            return Analysis([])  # a file with no temp-file code is not ours to complain of
         if not parses and module.is_small_or_suspect:
             module.check_syntax()
         from tempsafe_lint.checking.run_rules import run_rules  # imports LibCST

@@ -25,9 +25,7 @@ def offer_fixes(checked: Checked, settings: Settings, old: Sequence[Entry] = ())
         passed.update(trial.passing(batch)[0])
         tried = set(batch)
         pending = [finding for finding in pending if finding not in tried]
-    reported = [
-        found if found in passed else found._replace(fix=None) for found in checked.reported
-    ]
+    reported = [found if found in passed else found.but(fix=None) for found in checked.reported]
     return checked._replace(reported=reported)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable
+from itertools import product
 
 from tempsafe_lint.checking.placing import in_checked_file, notes_of, span_of
 from tempsafe_lint.codes import CANNOT_ANALYSE
@@ -14,10 +15,12 @@ from tempsafe_lint.flow.domain.bounds import Bound
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.harms import harms_of
 from tempsafe_lint.flow.driver.entries import index_of, traces
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules import module_of
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.settings import Settings
+from tempsafe_lint.severity import in_test_code, usual_severity
 from tempsafe_lint.source.limits import CannotAnalyse
 from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.outline import Definition
@@ -29,12 +32,16 @@ _FEW_EDITS = 40
 READS_FINALISERS = "TMP404"
 GIVES_WAY_TO = {
     "TMP101": ("TMP102", "TMP103", "TMP104", "TMP105"),
+    "TMP201": ("TMP401",),
     "TMP202": ("TMP401",),
     "TMP203": ("TMP401",),
+    "TMP205": ("TMP203", "TMP503"),
     "TMP301": ("TMP302",),
     "TMP405": ("TMP203", "TMP301", "TMP302", "TMP305", "TMP402"),
     "TMP502": ("TMP102",),
 }
+_SEPARATE_FAULTS = ("TMP205",)
+"""These stay when the finding to which they have given way is fixed, and are then reported."""
 
 
 def run_rules(
@@ -73,20 +80,20 @@ def _run_rules(index: ModuleIndex, fixes: bool) -> Analysis:
                 continue
             placed = (in_checked_file(index, code, r) for r in module_of(code).check(trace, index))
             for report in filter(None, placed):
-                claimed.update((code, about) for about in report.about)
+                claimed.update(() if report.is_a_fallback else ((code, a) for a in report.about))
                 place = (code, report.site.range[0])
                 cause = (code, report.cause or place)
                 if cause not in reports and place not in places:
                     reports[cause] = report, trace
                     places.add(place)
     edits_made: Counter[object] = Counter()
-    found = [
-        _finding(index, code, report, trace, edits_made if fixes else None)
-        for (code, _), (report, trace) in reports.items()
-        if not any(
-            (c, about) in claimed for c in GIVES_WAY_TO.get(code, ()) for about in report.about
-        )
-    ]
+    found, waiting = [], []
+    for (code, _), (report, trace) in reports.items():
+        winners = (*GIVES_WAY_TO.get(code, ()), *([code] if report.is_a_fallback else []))
+        if claimed.isdisjoint(product(winners, report.about)):
+            found.append(_finding(index, code, report, trace, edits_made if fixes else None))
+        elif code in _SEPARATE_FAULTS:
+            waiting.append(_finding(index, code, report, trace, None))
     index.dispose()
     cut_short = (
         CutShort(
@@ -101,6 +108,7 @@ def _run_rules(index: ModuleIndex, fixes: bool) -> Analysis:
         sorted(found, key=lambda finding: (finding.span, finding.code)),
         tuple(sorted(cut_short)),
         frozenset(harms),
+        tuple(waiting),
     )
 
 
@@ -109,6 +117,9 @@ def _finding(
 ) -> Finding:
     scope = index.module.outline.definition_at(report.site.range[0])
     span = span_of(index, report.site)
+    severity = report.severity or usual_severity(code)
+    if index.is_a_test_file or roles.is_run_as_a_test(index, scope):
+        severity = in_test_code(code, severity)
     return Finding(
         code,
         report.message,
@@ -118,7 +129,7 @@ def _finding(
         notes_of(index, report),
         None if edits_made is None else _fix(index, code, report, trace, edits_made),
         scope.dotted_name if scope else "",
-    )
+    ).with_severity(severity)
 
 
 def _fix(

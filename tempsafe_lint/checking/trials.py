@@ -63,6 +63,7 @@ class Trial:
         # A silenced finding may be parted from its comment or its baseline entry.
         extra = _kinds(after.found) - (_kinds(before.found) - fixed)
         extra += _kinds(after.reported) - (_kinds(before.reported) - fixed)
+        extra -= _kinds([*before.waiting, *before.waiting])  # once for each of those two counts
         harmed = {harm.scope for harm in after.harms - before.harms}
         if not extra and not harmed:
             return after, set()

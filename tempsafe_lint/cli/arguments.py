@@ -95,6 +95,7 @@ def build_parser() -> argparse.ArgumentParser:
     codes("--extend-select", help="check these too")
     codes("--ignore", help="do not check these")
     add("--strict", action=switch, help="also report the wider forms of the rules")
+    add("--min-severity", metavar="LEVEL", help="hide what is below this: error, warning or note")
 
     add = parser.add_argument_group("files").add_argument
     patterns = partial(add, action="extend", type=_comma_separated, metavar="PATTERNS")

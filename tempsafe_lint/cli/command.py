@@ -134,7 +134,9 @@ class _Run:
             text = ""
         self.emit(stream, text if form in TEXT_FORMATS else text.encode())
 
-        last_line = summary.render(findings, fixed, self.files, self.hidden)
+        undeclared = (report for report in reports if report.path in self.plan.undeclared)
+        last_line = summary.platforms_note([f for report in undeclared for f in report.findings])
+        last_line += summary.render(findings, fixed, self.files, self.hidden)
         if self.arguments.quiet:
             pass
         elif form == "full" or (form in TEXT_FORMATS and console.is_terminal(stream)):

@@ -30,7 +30,8 @@ def show_settings(path: str, lookup: Lookup) -> str:
     values: dict[str, object] = {
         "select": sorted(settings.codes),
         "per-file-ignores": dict(found.table.per_file_ignores),
-        "strict": settings.strict,
+        "strict": settings.strict or sorted(settings.strict_codes) or False,
+        "min-severity": settings.min_severity,
         "unsafe-fixes": found.unsafe_fixes,
         "unfixable": sorted(settings.unfixable),
         "extend-safe-fixes": sorted(settings.safe_fixes),

@@ -110,5 +110,5 @@ def _outcome(job: Job, checked: "Checked") -> Outcome:
     if fixed.document is document:
         return Outcome(after, hidden=hidden)
     # Should the file not be written, its old findings are shown, whose fixes were not all tried.
-    untried = report._replace(findings=[found._replace(fix=None) for found in report.findings])
+    untried = report._replace(findings=[found.but(fix=None) for found in report.findings])
     return Outcome(untried, repair=Repair(document.data, fixed.document.data, after), hidden=hidden)

@@ -23,6 +23,8 @@ class Plan:
         self._baselines: dict[str, dict[str, list[baseline.Entry]]] = {}
         self.stdin = None
         self.paths: list[str] = []
+        self.undeclared: set[str] = set()
+        """The files whose project does not say on which platforms it runs."""
         self.missing: list[str] = []
         if arguments.paths == [STDIN]:
             self.stdin = sys.stdin.buffer.read() if sys.stdin else b""
@@ -49,6 +51,8 @@ class Plan:
 
     def _job(self, path: str, configuration: Configuration) -> Job:
         settings = configuration.settings_for(path)
+        if not configuration.declares_platforms:
+            self.undeclared.add(path)
         has_a_place = self.stdin is None or self._arguments.stdin_filename
         return Job(
             path,

@@ -42,6 +42,7 @@ class Configuration:
             command.respect_gitignore, table.respect_gitignore, default=True
         )
         self.baseline = command.baseline or table.baseline
+        self.declares_platforms = bool(table.platforms or metadata.platforms)
         self.platforms = table.platforms or metadata.platforms or PLATFORMS
         excluding = table if command.exclude is None else command
         self.exclude = excluding.exclude
@@ -55,10 +56,13 @@ class Configuration:
         for source in (table, command):
             codes = choose(codes, source.select, source.extend_select, source.ignore)
         called_safe = choose(frozenset(), None, table.extend_safe_fixes, table.extend_unsafe_fixes)
+        strict = table.strict if command.strict is None else command.strict
         versions = command.target_version, table.target_version, metadata.target_version
         self.settings = Settings(
             codes=codes if "windows" in self.platforms else codes - WINDOWS_CODES,
-            strict=_first(command.strict, table.strict, default=False),
+            strict=strict is True,
+            strict_codes=matching(strict if isinstance(strict, tuple) else ()),
+            min_severity=command.min_severity or table.min_severity or Settings().min_severity,
             target_version=_first(*versions, default=Settings().target_version),
             library=table.library,
             unfixable=matching(_first(command.unfixable, table.unfixable, default=())),

@@ -15,6 +15,15 @@ _CLASSIFIERS = {
     "POSIX": ("linux",),
     "Unix": ("linux",),
 }
+_SYSTEMS = {
+    "linux": {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"},
+    "macos": {"sys_platform": "darwin", "platform_system": "Darwin", "os_name": "posix"},
+    "windows": {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt"},
+}
+_OTHER_VARIABLE = r"(?:python_|implementation_|platform_(?!system))\w+"
+_OPERATOR, _QUOTED = r"\s*(?:[<>=!~]+|not\s+in|in)\s*", r"""(?:"[^"]*"|'[^']*')"""
+_OTHER_COMPARISON = f"{_OTHER_VARIABLE}{_OPERATOR}{_QUOTED}|{_QUOTED}{_OPERATOR}{_OTHER_VARIABLE}"
+"""One that is not about the system. It is taken to hold, whatever machine the linter runs on."""
 _PYTHON_REQUIRES = r"""python_requires["']?\s*[=:]\s*["']?([<>=~!][^"'\n]*)"""
 
 
@@ -72,3 +81,20 @@ def _platforms(classifiers: str) -> tuple[str, ...] | None:
     systems = re.findall(r"Operating System :: (\w+(?: \w+)*)", classifiers)
     named = {platform for system in systems for platform in _CLASSIFIERS.get(system, ())}
     return tuple(sorted(named)) or None
+
+
+def platforms_of_markers(environments: object) -> tuple[str, ...] | None:
+    """Give the platforms on which any of uv's `environments`, PEP 508 markers, can hold."""
+    markers = [environments] if isinstance(environments, str) else environments
+    if not isinstance(markers, list) or not markers:
+        return None
+    from packaging.markers import InvalidMarker, Marker
+
+    try:
+        parsed = [
+            Marker(re.sub(_OTHER_COMPARISON, "os_name != ''", str(marker))) for marker in markers
+        ]
+    except InvalidMarker:
+        return None
+    found = (name for name, system in _SYSTEMS.items() if any(m.evaluate(system) for m in parsed))
+    return tuple(found) or None

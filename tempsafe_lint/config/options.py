@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from tempsafe_lint.config.selection import read_prefix
 from tempsafe_lint.errors import UsageError, unknown
 from tempsafe_lint.library.rows import HOLDER_SETTINGS, Deleter, Holder, ProjectLibrary
+from tempsafe_lint.severity import LEVELS
 
 PLATFORMS = ("linux", "macos", "windows")
 OLDEST_TARGET = (3, 7)
@@ -31,7 +32,8 @@ class Options(NamedTuple):
     exclude: tuple[str, ...] | None = None
     extend_exclude: tuple[str, ...] = ()
     respect_gitignore: bool | None = None
-    strict: bool | None = None
+    strict: bool | tuple[str, ...] | None = None
+    min_severity: str | None = None
     unsafe_fixes: bool | None = None
     unfixable: tuple[str, ...] | None = None
     extend_safe_fixes: tuple[str, ...] = ()
@@ -94,6 +96,18 @@ def _prefixes(value: object) -> tuple[str, ...]:
     return _list_of(lambda item: read_prefix(expect(str, item)), value)
 
 
+def _strict(value: object) -> bool | tuple[str, ...]:
+    if not isinstance(value, bool | list):
+        raise UsageError(f"expected true or false, or a list of codes, not `{value!r}`")
+    return value if isinstance(value, bool) else _prefixes(value)
+
+
+def _severity(value: object) -> str:
+    if (level := expect(str, value)) not in LEVELS:
+        raise unknown("level", level, LEVELS)
+    return level
+
+
 def _per_file_ignores(value: object) -> tuple[tuple[str, tuple[str, ...]], ...]:
     return tuple((pattern, _prefixes(codes)) for pattern, codes in expect(dict, value).items())
 
@@ -153,7 +167,8 @@ READERS: dict[str, Callable[[Any], object]] = {
     "exclude": partial(_list_of, partial(expect, str)),
     "extend-exclude": partial(_list_of, partial(expect, str)),
     "respect-gitignore": partial(expect, bool),
-    "strict": partial(expect, bool),
+    "strict": _strict,
+    "min-severity": _severity,
     "unsafe-fixes": partial(expect, bool),
     "unfixable": _prefixes,
     "extend-safe-fixes": _prefixes,

@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from tempsafe_lint.config.metadata import Metadata, read_metadata
+from tempsafe_lint.config.metadata import Metadata, platforms_of_markers, read_metadata
 from tempsafe_lint.config.options import Options, read_options
 from tempsafe_lint.errors import UsageError, reason, unknown
 
@@ -34,11 +34,15 @@ class Pyproject:
         return read_options(table, root, self.file)
 
     def metadata(self) -> Metadata | None:
-        project = _table(self.content, "project") or _table(_table(self.content, "tool"), "poetry")
-        if not project:
+        """Poetry's own table fills in what `[project]` leaves out, or calls dynamic."""
+        tools, project = _table(self.content, "tool"), _table(self.content, "project")
+        poetry, environments = _table(tools, "poetry"), _table(tools, "uv").get("environments")
+        if not (project or poetry or environments):
             return None
-        required = project.get("requires-python") or _table(project, "dependencies").get("python")
-        return read_metadata(str(required or ""), str(project.get("classifiers")))
+        required = project.get("requires-python") or _table(poetry, "dependencies").get("python")
+        classifiers = project.get("classifiers") or poetry.get("classifiers")
+        found = read_metadata(str(required or ""), str(classifiers))
+        return found._replace(platforms=platforms_of_markers(environments) or found.platforms)
 
     def line_length(self) -> int | None:
         """Give the limit of Black or of Ruff, also from a file that is Ruff's own."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from tempsafe_lint.flow.domain.events import Moment, Removal
+from tempsafe_lint.flow.domain.events import Moment, Move, Removal
 from tempsafe_lint.flow.domain.values import Resource, Value
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.outline import Range
@@ -114,6 +114,13 @@ class NewDeletion:
     """Whether it is a file that deleted itself, and so was no place for a backup."""
 
 
+@dataclass(frozen=True)
+class Replacement:
+    """A `rename` becomes a `replace`."""
+
+    move: Move
+
+
 Change = (
     Unprovable
     | AddedCall
@@ -125,4 +132,5 @@ Change = (
     | Hoisting
     | InheritedCleanup
     | NewDeletion
+    | Replacement
 )

@@ -149,7 +149,7 @@ class Editor:
         ways = [(parts[0], f"import {parts[0]}", dotted)]
         if len(parts) == 2 and "*" not in self.module.imports:  # which may bring that name too
             ways.append((parts[1], f"from {parts[0]} import {parts[1]}", parts[1]))
-        if dotted in _FROM_STYLE or (imported_singly and parts[1][0].isupper()):
+        if dotted in _FROM_STYLE or (imported_singly and parts[-1][0].isupper() and len(parts) > 1):
             ways.reverse()
         for name, statement, spelling in ways:
             if self._is_unused(name):

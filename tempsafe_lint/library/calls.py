@@ -45,6 +45,7 @@ ASYNC_TWINS = {
 TEMP_ROOT_CALLS = _under("tempfile.", "gettempdir gettempdirb")
 TEMPFILE_NAMES = tuple(name.partition(".")[2] for name in (*CREATORS, *sorted(TEMP_ROOT_CALLS)))
 TEMP_ROOTS = ("/tmp", "/var/tmp", "/usr/tmp", "/private/tmp")
+TEMP_VARIABLES = ("TMPDIR", "TEMP", "TMP")
 TEMP_FIXTURES = _under("", "tmp_path tmpdir tmp_path_factory tmpdir_factory")
 
 STAR_EXPORTS = {
@@ -73,6 +74,7 @@ DELETERS = (
 )
 RENAMERS = _under("os.", "rename renames replace")
 MOVERS = RENAMERS | {"shutil.move"}
+COPY_THE_MODE = _under("shutil.", "copy copy2 copytree")
 
 PATH_USERS: dict[str, dict[str, Access]] = {
     **{name: {"src": "read", "dst": "write"} for name in _under("shutil.", "copy copy2 copyfile")},
@@ -111,6 +113,15 @@ WRITING_METHODS = _under("", "to_csv to_json to_parquet to_pickle to_excel savef
 """Methods of data frames and figures that write to the path that they are given."""
 
 DESCRIPTOR_USERS = _under("os.", "write read pwrite pread lseek ftruncate dup lockf sendfile")
+UPLOADS_A_STREAM = _under("", "upload_fileobj putfo storbinary")
+"""Methods of boto3, paramiko and ftplib that read a file object from where it stands."""
+ONLY_STAT_THE_PATH = _under("", "gettarinfo")
+CLONES = _under(
+    "",
+    "git.Repo.clone_from git.repo.Repo.clone_from pygit2.clone_repository dulwich.porcelain.clone",
+)
+WRITE_GIT_OBJECTS = _under("", "clone add commit fetch pull")
+"""The commands of git that make read-only files."""
 BINDS_A_SOCKET = _under("", "bind listenUNIX start_unix_server create_unix_server")
 
 EXISTENCE_TESTS: dict[str, Literal["", "file", "directory"]] = {
@@ -136,6 +147,11 @@ SAME_TEXT_METHODS = _under("", "as_posix strip rstrip decode __fspath__ __str__"
 UNCHECKED_PROCESSES = _under("subprocess.", "run call Popen getoutput getstatusoutput") | _under(
     "", "os.system os.popen asyncio.create_subprocess_exec asyncio.create_subprocess_shell"
 )
+SHELLS = _under(
+    "",
+    "os.system os.popen subprocess.getoutput subprocess.getstatusoutput "
+    "asyncio.create_subprocess_shell",
+)
 CHECKED_PROCESSES = _under("subprocess.", "check_call check_output")
 PROCESS_RESULTS = _under("", "run call Popen system getoutput getstatusoutput CalledProcessError")
 
@@ -152,6 +168,7 @@ FILE_READERS = _under(
     "json.load pickle.load marshal.load yaml.load yaml.safe_load tomllib.load csv.reader "
     "csv.DictReader shutil.copyfileobj numpy.load pandas.read_csv torch.load",
 )
+READ_TO_THE_END = _under("", "json.load yaml.load yaml.safe_load tomllib.load shutil.copyfileobj")
 ROW_WRITERS = _under("csv.", "writer DictWriter")
 FILE_WRAPPERS = _under("io.", "TextIOWrapper BufferedReader BufferedWriter BufferedRandom")
 
@@ -174,6 +191,9 @@ POSIX_ONLY_PROGRAMS = _under(
     "hdiutil otool install_name_tool screencapture",
 )
 POSIX_ONLY_MODULES = _under("", "fcntl pwd grp termios pty tty resource syslog posix")
+WINDOWS_ONLY_MODULES = _under(
+    "", "winreg _winreg msvcrt _winapi win32api win32con win32com win32file"
+)
 
 LEAVE_PATH_ALONE = _under(
     "",

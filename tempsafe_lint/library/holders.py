@@ -36,7 +36,7 @@ _REPOSITORY = Holder(
     ),
 )
 
-HOLDERS: tuple[Holder, ...] = (
+_ROWS: tuple[Holder, ...] = (
     # Memory maps. The argument of mmap.mmap is a descriptor, which it duplicates.
     Holder("mmap.mmap", keyword="fileno", exports_buffers=True),
     *_spelled(
@@ -366,3 +366,14 @@ HOLDERS: tuple[Holder, ...] = (
         "git.repo.base.Repo.clone_from",
     ),
 )
+
+_MAPS = (
+    "mmap.",
+    "numpy.",
+    "joblib.",
+    "pyarrow.memory_map",
+    "safetensors.",
+    "torch.",
+    "tifffile.memmap",
+)
+HOLDERS = tuple(row._replace(maps=row.call.startswith(_MAPS)) for row in _ROWS)

@@ -50,6 +50,10 @@ class Holder(NamedTuple):
     """The methods and attributes that a `*` in `opened_by` does not stand for."""
     awaited: bool = False
     """Whether the call and its release must be awaited, and its `with` is `async with`."""
+    maps: bool = False
+    """Whether it maps the file, which Windows then refuses to truncate."""
+    reads_later: bool = False
+    """Whether it is another program, which opens the file when it gets to it."""
     survives_close: bool = False
     """Whether it has a `close()` that leaves the file open."""
     closes_once: bool = False

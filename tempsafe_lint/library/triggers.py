@@ -7,6 +7,7 @@ TEMP_WORDS = ("tempfile", "TemporaryDirectory", "TemporaryFile", "mkstemp", "mkd
 """The module, and the names that other libraries give to their own functions."""
 FINALISER = "__del__"
 ROOT_ENDINGS = tuple({root[root.rindex("/") :] for root in TEMP_ROOTS})
+TEMP_VARIABLE = r"""["'](?:TMPDIR|TEMP|TMP)["']"""
 SHELL_DELETE = r"""rm(?<!\wrm)(?: +|["'],\s*["'])-[-rRf]"""
 
 TEMP_OPTION_ENDING = r"mp_?(?:directory|dir|folder|path)"
@@ -24,4 +25,6 @@ def tree_deleters(project: ProjectLibrary) -> set[str]:
 def deleters(project: ProjectLibrary, *, strict: bool) -> set[str]:
     """Give the last names of the deleting calls that make a function worth running."""
     own = {row.call.rpartition(".")[2] for row in project.deleters}
-    return tree_deleters(project) | own | (FILE_REMOVAL_METHODS if strict else set())
+    return (
+        tree_deleters(project) | own | {"removedirs"} | (FILE_REMOVAL_METHODS if strict else set())
+    )

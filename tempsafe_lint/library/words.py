@@ -49,8 +49,13 @@ SCRATCH = vocabulary("tmp* temp tempdir* tempfiles temporary scratch* work workd
 TOOL_OWNED = vocabulary("build* cache* private dist install* venv staging")
 INPUT = vocabulary("input* in indir src* source*")
 OUTPUT = vocabulary("output* out outdir outpath dest destination dst save* export result results")
+CHOSEN_OUTPUT = vocabulary("output out outdir outputdir outpath dest destination dst")
 DIRECTORY = vocabulary("dir dirs dirname directory folder root indir srcdir outdir inputdir")
 PATH = vocabulary("path* file filename filepath fname dir directory folder input src source")
+PATH_OR_NAME = vocabulary("path* dir* folder* file* name title project")
+LOCK = vocabulary("lock* pid flag marker running")
+UNGUESSABLE = vocabulary("uuid* secrets token urandom mktemp")
+DRAFT = vocabulary("tmp* temp* draft new part partial incomplete staging staged swp download*")
 PATH_OR_PLACE = vocabulary(
     "path* dir* folder* root home out* dest* dst src source* input* site target* location prefix "
     "tmp* temp* work* scratch base"

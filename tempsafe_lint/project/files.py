@@ -12,7 +12,7 @@ from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import UnreadableError, decode
 from tempsafe_lint.source.loading import read
 from tempsafe_lint.source.module import Module
-from tempsafe_lint.source.scan import may_matter
+from tempsafe_lint.source.scan import has_trigger_word
 
 LARGEST_MODULE = 1_000_000
 """In bytes. Nothing is known of a larger module that is imported."""
@@ -66,7 +66,7 @@ class Files:
 
     def _read_sketch(self, path: str) -> Sketch:
         data = self._bytes(path)
-        return self.sketch_from(data, path, may_matter(data, self.settings))
+        return self.sketch_from(data, path, has_trigger_word(data, self.settings))
 
     def _bytes(self, path: str) -> bytes:
         if path in self._unsaved:

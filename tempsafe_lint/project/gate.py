@@ -167,4 +167,5 @@ def borrowed_by(data: bytes, settings: Settings) -> Borrowed:
 
 def needs_analysis(data: bytes, settings: Settings) -> bool:
     """Whether a file has a trigger word, or uses what another module offers."""
+    settings = settings._replace(strict=True) if settings.strict_codes else settings
     return may_matter(data, settings) or bool(borrowed_by(data, settings))

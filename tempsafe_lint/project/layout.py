@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +12,8 @@ from tempsafe_lint.paths import ancestors, is_within
 
 INIT = "__init__.py"
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
-_TEST_FOLDERS = ("test", "tests")
+_TEST_FOLDER = re.compile(r"(?i)(?:\w+_|unit)?tests?|tests?_suite|testsuite")
+_TEST_FILE = re.compile(r"(?i)(?:conftest|tests?|test_.*|.*_tests?)\.py")
 
 
 class Target(NamedTuple):
@@ -57,6 +59,11 @@ class Layout:
             if "conftest.py" in self._listing(folder) and conftest != path:
                 yield conftest
 
+    def is_a_test_file(self, path: str) -> bool:
+        folder, name = os.path.split(path)
+        inside = map(os.path.basename, self._up_to_the_top(folder)[:-1])
+        return bool(_TEST_FILE.fullmatch(name)) or any(map(_TEST_FOLDER.fullmatch, inside))
+
     def _descend(self, folder: str, parts: list[str], *, is_a_package: bool) -> Target | None:
         for position, part in enumerate(parts):
             entries, inner = self._listing(folder), folder + os.sep + part
@@ -100,7 +107,7 @@ class Layout:
         if top:
             return steps[: steps.index(top) + 1]
         count = next((n for n, up in enumerate(steps) if INIT not in self._listing(up)), 0) + 1
-        return steps[: count + (os.path.basename(steps[count - 1]) in _TEST_FOLDERS)]
+        return steps[: count + bool(_TEST_FOLDER.fullmatch(os.path.basename(steps[count - 1])))]
 
     def _top(self, folder: str) -> str | None:
         """Give the repository around a folder, or else the outermost folder with a project file."""

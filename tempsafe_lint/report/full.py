@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tempsafe_lint.findings import UNSAFE, Finding, Note, Span
 from tempsafe_lint.report.concise import heading
 from tempsafe_lint.report.file_report import FileReport
-from tempsafe_lint.report.text import BLUE, CYAN, RED, paint, printable, shown_path
+from tempsafe_lint.report.text import BLUE, CYAN, RED, SEVERITY_STYLES, paint, printable, shown_path
 
 _MOST_CHARACTERS = 160
 _LEAD = 40
@@ -47,7 +47,8 @@ def _block(report: FileReport, finding: Finding, colour: bool) -> Iterator[str]:
         underline = f"{sign * max(1, _width(marked))} {printable(mark.label)}".rstrip()
         yield f"{gutter()} {' ' * _width(before)}{paint(underline, style, colour)}"
     if finding.consequence:
-        yield f"{gutter(sign='=')} {printable(finding.consequence)}"
+        level = paint(finding.severity, SEVERITY_STYLES[finding.severity], colour)
+        yield f"{gutter(sign='=')} {level}: {printable(finding.consequence)}"
     if advice := _advice(finding):
         yield f"{gutter(sign='=')} {paint('help', CYAN, colour)}: {printable(advice)}"
     if finding.fix and (risk := finding.fix.message.partition(UNSAFE)[2]):

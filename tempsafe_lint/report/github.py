@@ -6,6 +6,7 @@ from tempsafe_lint.report.concise import heading
 from tempsafe_lint.report.file_report import FileReport, explanation, other_files
 from tempsafe_lint.report.text import printable
 
+_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = {**_IN_MESSAGE, **str.maketrans({":": "%3A", ",": "%2C"})}
 
@@ -27,5 +28,8 @@ def _command(report: FileReport, finding: Finding) -> str:
     listed = ",".join(f"{key}={str(v).translate(_IN_PROPERTY)}" for key, v in properties.items())
     # The log shows the message alone, so it repeats the place.
     first = heading(report, finding, colour=False)
-    message = "\n".join([explanation(finding._replace(message=first)), *other_files(finding)])
-    return printable(f"::error {listed}::{message.translate(_IN_MESSAGE)}") + "\n"
+    message = "\n".join([explanation(finding.but(message=first)), *other_files(finding)])
+    return (
+        printable(f"::{_LEVELS[finding.severity]} {listed}::{message.translate(_IN_MESSAGE)}")
+        + "\n"
+    )

@@ -8,6 +8,8 @@ from tempsafe_lint.paths import relative_posix
 from tempsafe_lint.report.file_report import FileReport, with_other_files
 from tempsafe_lint.report.json import dump
 
+_LEVELS = {"error": "major", "warning": "minor", "note": "info"}
+
 
 def render(reports: list[FileReport], colour: bool) -> str:
     issues = []
@@ -25,7 +27,7 @@ def render(reports: list[FileReport], colour: bool) -> str:
                 "check_name": finding.code,
                 "description": f"{finding.code}: {message}",
                 "fingerprint": fingerprint,
-                "severity": "major",
+                "severity": _LEVELS[finding.severity],
                 "location": {"path": path, "lines": {"begin": start.line, "end": end.line}},
             }
             issues.append(issue)

@@ -20,6 +20,7 @@ def _finding(report: FileReport, finding: Finding) -> dict[str, object]:
     return {
         "code": finding.code,
         "name": RULE_NAMES[finding.code],
+        "severity": finding.severity,
         "message": finding.message,
         "filename": report.path,
         **_span(report, finding.span),

@@ -11,6 +11,7 @@ from tempsafe_lint.paths import relative_posix
 from tempsafe_lint.report.file_report import FileReport, explanation
 from tempsafe_lint.report.json import dump
 from tempsafe_lint.rules import manual
+from tempsafe_lint.severity import usual_severity
 
 _Object = dict[str, object]
 
@@ -38,7 +39,7 @@ def _rule(code: str) -> _Object:
         "shortDescription": {"text": summary},
         "fullDescription": {"text": summary},
         "help": {"text": page, "markdown": page},
-        "defaultConfiguration": {"level": "error"},
+        "defaultConfiguration": {"level": usual_severity(code)},
     }
 
 
@@ -46,7 +47,7 @@ def _result(report: FileReport, finding: Finding, rule_index: int) -> _Object:
     result: _Object = {
         "ruleId": finding.code,
         "ruleIndex": rule_index,
-        "level": "error",
+        "level": finding.severity,
         "message": _message(report.describe(explanation(finding), finding.span)),
         "locations": [_location(report, finding.span)],
         "relatedLocations": [

@@ -8,6 +8,15 @@ def render(findings: list[Finding], fixed: int, files: int, hidden: int) -> str:
     return f"{_counts(findings, fixed, files)}.{baseline_note(hidden)}\n"
 
 
+def platforms_note(findings: list[Finding]) -> str:
+    """A line for findings about Windows in files whose project does not say where it runs."""
+    if not any(finding.code.startswith("TMP2") for finding in findings):
+        return ""
+    return (
+        "TMP2xx is about Windows. If the project never runs there, use the `platforms` setting.\n"
+    )
+
+
 def baseline_note(hidden: int) -> str:
     """A sentence to append, so that a run with old findings does not look clean."""
     return f" The baseline hides {hidden}; see --no-baseline." if hidden else ""

@@ -3,6 +3,7 @@
 from tempsafe_lint.paths import relative
 
 BOLD, RED, GREEN, BLUE, CYAN = "1", "1;31", "32", "1;34", "36"
+SEVERITY_STYLES = {"error": RED, "warning": "1;33", "note": CYAN}
 
 
 def paint(text: str, style: str, colour: bool) -> str:

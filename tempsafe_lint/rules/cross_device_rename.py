@@ -1,7 +1,7 @@
-"""A file is renamed from the system temp directory to somewhere else.
+"""A file is renamed between the system temp directory and somewhere else.
 
 The temp directory is often a file system of its own, and a rename cannot leave one. It is silent
-when the file was made with `dir=`, and when the error is handled.
+when the file was made with `dir=`, and when a handler does more than warn.
 
 ## Bad
 
@@ -45,46 +45,78 @@ from tempsafe_lint.fixes.changes import Unprovable
 from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Move, Trace
-from tempsafe_lint.flow.domain.values import TEMP_ROOT, Origin, Symbol
+from tempsafe_lint.flow.domain.values import TEMP_ROOT, Origin, Symbol, Value, origin_of
 from tempsafe_lint.flow.index import surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.syntax import callee_name
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for move in trace.moves:
-        context = move.at.context
         if (
             not move.renames
-            or context.forgiving
-            or context.expects_error
+            or _has_a_fallback(move, trace)
             or surroundings.moves_temp_root(index, trace.entry)
         ):
             continue
-        made = [resource for resource, _ in paths.temp_names(move.source)]
-        is_in_temp_root = paths.normal(move.source)[:1] == (TEMP_ROOT,)
-        if is_in_temp_root and not any(r.directory for r in made) and _is_elsewhere(move):
-            yield Report(
-                move.at.site,
-                "this renames from the system temp directory to another place",
-                "Between file systems it raises OSError: Invalid cross-device link (EXDEV).",
-                "create it beside the target with `dir=`, or use `shutil.move`",
-                [
-                    (resource.created.site, "made in the temp directory here")
-                    for resource in made[:1]
-                ],
-                partial(_use_move, call=move.at.site),
+        for inside, outside, way in (
+            (move.source, move.target, "from the system temp directory to another place"),
+            (move.target, move.source, "from another place into the system temp directory"),
+        ):
+            made = [resource for resource, _ in paths.temp_names(inside)]
+            is_in_temp_root = paths.normal(inside)[:1] == (TEMP_ROOT,) and not any(
+                r.directory for r in made
             )
+            is_clear = inside is move.source or (made and _is_given(outside))
+            if (
+                is_in_temp_root
+                and is_clear
+                and _is_elsewhere(outside)
+                and (made or not move.at.passage)
+            ):
+                yield Report(
+                    move.at.site,
+                    f"this renames {way}",
+                    "Between file systems it raises OSError: Invalid cross-device link (EXDEV).",
+                    "create it beside the other path with `dir=`, or use `shutil.move`",
+                    [(resource.site, "made in the temp directory here") for resource in made[:1]],
+                    partial(_use_move, call=move.at.site),
+                    about=[move.at.site.range],
+                )
 
 
-def _is_elsewhere(move: Move) -> bool:
-    for root, *_ in filter(None, paths.alternatives(move.target)):
+def _has_a_fallback(move: Move, trace: Trace) -> bool:
+    """Whether a handler may get the file there in another way. One that only warns does not."""
+    context, attempt = move.at.context, move.at.site.enclosing(cst.Try)
+    if context.handling and any(
+        paths.normal(other.source) == paths.normal(move.source) and other.at.step < move.at.step
+        for other in trace.moves
+    ):
+        return True  # a retry, for which the first attempt answers
+    if not context.forgiving or context.expects_error:
+        return context.expects_error
+    handlers = cst.ensure_type(attempt.node, cst.Try).handlers if attempt else ()
+    called = [callee_name(call) for h in handlers for call in move.at.site.at(h).find(cst.Call)]
+    return not called or not all(
+        name in words.SHOWS or words.PRINTS(name) or name in ("format", "str", "unlink", "remove")
+        for name in called
+    )
+
+
+def _is_given(path: Value) -> bool:
+    roots = (found[0] for found in paths.alternatives(path) if found)
+    return all(origin_of(root) in (Origin.PARAMETER, Origin.COMMAND_LINE) for root in roots)
+
+
+def _is_elsewhere(path: Value) -> bool:
+    for root, *_ in filter(None, paths.alternatives(path)):
         is_symbol = isinstance(root, Symbol)
         if root is TEMP_ROOT or (is_symbol and _may_be_temporary(root)):  # type: ignore[arg-type]
             return False
-    return not move.target.tracked
+    return not path.tracked
 
 
 def _may_be_temporary(root: Symbol) -> bool:

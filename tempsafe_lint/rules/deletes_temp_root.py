@@ -1,7 +1,8 @@
 """A recursive delete removes the shared temp directory itself.
 
 `gettempdir()`, `"/tmp"` and the parent of a temp file that was made without `dir=` all name the
-directory that holds every program's temporary files.
+directory that holds every program's temporary files. `os.removedirs` of a temp directory climbs to
+it too, and removes it when it is empty, as it often is in a container.
 
 ## Bad
 
@@ -37,6 +38,7 @@ None: remove the file itself, or make a directory of your own.
 
 from collections.abc import Iterator
 
+from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import TEMP_ROOT, Choice, Test
 from tempsafe_lint.flow.index import surroundings
@@ -65,4 +67,17 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 "The temporary files of every running program are lost.",
                 "remove only what this code has created, say a directory from `mkdtemp`",
                 about=[deletion.site.range],
+            )
+    for removal in trace.removals:
+        climbs = removal.arguments is not None and removal.arguments.callee == "os.removedirs"
+        if (
+            climbs
+            and paths.normal(removal.path)[:1] == (TEMP_ROOT,)
+            and not surroundings.moves_temp_root(index, trace.entry)
+        ):
+            yield Report(
+                removal.at.site,
+                "`os.removedirs` also removes the shared temp directory, if that is then empty",
+                "Later temp files cannot be made: FileNotFoundError.",
+                "use `os.rmdir` or `shutil.rmtree`",
             )

@@ -5,8 +5,10 @@ Someone who passes `--out .`, or a folder that they also use for other things, l
 It is reported for `shutil.rmtree` and `rm -r` of a command-line value, of a parameter named as an
 input or source directory, of the parent of a path parameter, of the working or home directory, and
 of an output directory that is wiped before writing or after a failure. What a `load` function reads
-is an input, and what a `save` function is given is an output. Deleting each of its entries counts
-too. With `--strict`, it is reported for any parameter, setting or environment variable.
+is an input, and what a `save` function is given is an output. So is an attribute or a key that is
+named as one. Deleting each of its entries or subfolders counts too, and so does a handler that
+deletes a directory which the code has found to exist. With `--strict`, it is reported for any
+parameter, setting or environment variable.
 
 It is silent when every route to the delete needs an opt-in flag, a prompt or a marker file, or
 shows that the directory is empty or new; when the function's name says that it removes things;
@@ -54,19 +56,27 @@ from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import (
     HOME,
     WORKING_DIRECTORY,
+    Instance,
     Origin,
     Parent,
     Symbol,
     name_of,
 )
-from tempsafe_lint.flow.index import surroundings
+from tempsafe_lint.flow.index import roles, surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import EXISTENCE_TESTS
 from tempsafe_lint.rules.deletions import Deletion, creations, deletions, uses_within
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.source.fragment import Site
-from tempsafe_lint.source.syntax import dotted_name, identifiers, parameters, variables
+from tempsafe_lint.source.syntax import (
+    callee_name,
+    dotted_name,
+    identifiers,
+    literal_text,
+    parameters,
+    variables,
+)
 
 _GIVEN = (Origin.PARAMETER, Origin.SETTING, Origin.ENVIRONMENT)
 
@@ -74,9 +84,19 @@ _GIVEN = (Origin.PARAMETER, Origin.SETTING, Origin.ENVIRONMENT)
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for found in deletions(trace):
         deletion = found._replace(path=found.emptied)
+        at = deletion.removal.at
+        if _undoes_more_than_its_own(deletion):
+            yield Report(
+                deletion.site,
+                f"after a failure this deletes `{paths.render(deletion.path)}`, even if it was "
+                "there before",
+                "Everything else that the user keeps there is lost.",
+                "remove it only when this run has made it",
+                cause=(at.functions[deletion.depth], deletion.path),
+                about=[deletion.site.range],
+            )
         if len(deletion.path) != 1 or deletion.is_guarded:
             continue
-        at = deletion.removal.at
         made = next((u for u in creations(trace, deletion.path) if u.at.step > at.step), None)
         if (whose := _owner(deletion, trace, index)) and not deletion.is_the_job:
             yield Report(
@@ -91,6 +111,43 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 cause=(at.functions[deletion.depth], whose),
                 about=[deletion.site.range],
             )
+
+
+def _undoes_more_than_its_own(deletion: Deletion) -> bool:
+    """Whether a handler deletes a user's directory that a test has found to exist."""
+    at, root = deletion.removal.at, deletion.path[0] if deletion.path else None
+    handler = deletion.site.enclosing(cst.ExceptHandler)
+    if deletion.path not in at.state.found or not handler or not isinstance(root, Symbol):
+        return False
+    check = deletion.site.enclosing(cst.If)
+    is_users = root.origin is Origin.COMMAND_LINE or (
+        root.origin is Origin.PARAMETER and words.OUTPUT(root.name)
+    )
+    is_plain = len(deletion.path) == 1 and not deletion.is_guarded  # the general form has it
+    return is_users and not is_plain and not (check and handler.contains(check))
+
+
+def _is_a_chosen_output(symbol: Symbol, index: ModuleIndex) -> bool:
+    """Whether a setting is named as an output directory, and its class does not compute it."""
+    said = words.words(symbol.name)
+    is_named = words.CHOSEN_OUTPUT(symbol.name) and (
+        len(said) == 1 or words.PATH_OR_PLACE(said[-1])
+    )
+    owner = symbol.base.definition if isinstance(symbol.base, Instance) else None
+    stored = index.classes.stored_values(owner, symbol.name) if owner else []
+    is_a_member = owner is not None and index.classes.member(owner, symbol.name) is not None
+    return is_named and not is_a_member and all(map(_only_passes_on, stored))
+
+
+def _only_passes_on(value: cst.BaseExpression) -> bool:
+    """Whether an expression gives a setting as it is: `out`, `Path(out)` or `config.get("out")`."""
+    if isinstance(value, cst.Call):
+        name = callee_name(value)
+        if name.startswith("get") or name == "pop":
+            return bool(value.args and literal_text(value.args[0].value))
+        is_a_conversion = len(value.args) == 1 and words.CONVERTS_PATH(name)
+        return is_a_conversion and _only_passes_on(value.args[0].value)
+    return isinstance(value, cst.Name | cst.Attribute | cst.Subscript)
 
 
 def _replaces(parameter: str, function: str) -> bool:
@@ -161,6 +218,8 @@ def _owner(deletion: Deletion, trace: Trace, index: ModuleIndex) -> str:
     name, entry = symbol.name, at.functions[0]
     if symbol.origin is Origin.COMMAND_LINE:
         folder = "the folder of " if symbol is not root else ""
+        if not name.isidentifier() or name == "argv":
+            return f"{folder or 'the directory of '}a command-line argument"
         return f"{folder}`{name}`, which comes from the command line"
     if words.SCRATCH(name) or words.TOOL_OWNED(name):
         return ""
@@ -176,6 +235,14 @@ def _owner(deletion: Deletion, trace: Trace, index: ModuleIndex) -> str:
             and (_follows_a_failure(deletion) or _comes_first(deletion, trace))
         ):
             return f"the caller's output directory `{name}`"
+    if (
+        symbol is root
+        and symbol.origin is Origin.SETTING
+        and not roles.is_test_code(entry)
+        and _is_a_chosen_output(symbol, index)
+        and (_follows_a_failure(deletion) or _comes_first(deletion, trace))
+    ):
+        return f"the output directory `{name}`, which comes from the settings"
     if index.settings.strict and symbol.origin in _GIVEN:
         return f"`{paths.render(deletion.path).strip('<>')}`, which the user may have chosen"
     return ""

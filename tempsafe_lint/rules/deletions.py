@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Removal, Trace, Use
 from tempsafe_lint.flow.domain.paths import Pieces
-from tempsafe_lint.flow.domain.values import Symbol
+from tempsafe_lint.flow.domain.values import Const, Symbol
 from tempsafe_lint.library import words
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import arguments_of
@@ -36,11 +36,23 @@ class Deletion(NamedTuple):
             return head
         entry = tail[0] if len(tail) == 1 and isinstance(tail[0], Symbol) else None
         listing = entry.base if entry else None
+        if entry and entry.name == "path" and isinstance(listing, Symbol):  # of `os.scandir`
+            entry, listing = listing, listing.base
         if not isinstance(listing, Symbol) or (entry,) in (self.removal.at.state.guards or ()):
             return self.path
-        if listing.name == "iterdir" and listing.base and not head:
-            return paths.normal(listing.base)
         listed = [paths.normal(value) for value in listing.arguments or ()]
+        is_everything = listing.name == "glob" and listing.arguments == (Const("*"),)
+        if (listing.name == "iterdir" or is_everything) and listing.base and not head:
+            return paths.normal(listing.base)
+        if len(listed) == 1 and not head and listing.name == "scandir":
+            return listed[0]
+        if (
+            len(listed) == 1
+            and not head
+            and listing.name == "glob"
+            and paths.split(listed[0])[1] == ("*",)
+        ):
+            return paths.split(listed[0])[0]
         return head if listing.name == "listdir" and listed == [head] else self.path
 
     @property

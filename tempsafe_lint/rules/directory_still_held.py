@@ -3,8 +3,9 @@
 Windows does not delete a file that is open or mapped. The holder may be a file object, an
 `onnxruntime.InferenceSession`, a `sqlite3` connection (`with` does not close one), a memory map, a
 log handler, or any other row of the library table. It may also be any object that is made from a
-path in a temp directory, and closed only after the removal. The removal may be the end of a
-`TemporaryDirectory`, its `cleanup()`, or an `rmtree`.
+path in a temp directory, and closed only after the removal; an object of the project's own that has
+a holder in it; or a child process that has been told to stop, and is not waited for. The removal
+may be the end of a `TemporaryDirectory`, its `cleanup()`, or an `rmtree`.
 
 It is silent when the holder is closed first or nothing refers to it any more, and on paths that
 Windows cannot reach. Where the removal's errors are ignored, only `--strict` reports the leak.
@@ -109,9 +110,12 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 "On Windows the directory is left behind."
                 if ignores_errors
                 else "On Windows the cleanup raises PermissionError (WinError 5 or 32).",
-                f"release {name} before the directory is removed",
+                f"{'wait for' if holder.is_a_reader else 'release'} {name} before the directory "
+                "is removed",
                 [removal_note(at.site)],
-                partial(release_holder, trace=trace, holder=holder, removal=removal),
+                None
+                if holder.is_a_reader
+                else partial(release_holder, trace=trace, holder=holder, removal=removal),
                 about=[identity(holder)],
             )
 

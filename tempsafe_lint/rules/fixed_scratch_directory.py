@@ -1,4 +1,4 @@
-"""A scratch directory has a fixed name in a place that others use too.
+"""A scratch directory or file has a fixed name in a place that others use too.
 
 Two runs at once destroy each other's files, and a user's own folder of that name is lost.
 
@@ -6,7 +6,11 @@ It is reported for a directory that is created, or given to a call, and recursiv
 lies in the shared temp directory, or if its name says scratch (tmp, temp, scratch, work) and it
 lies beside an input, under a user's directory or in the working directory. A directory there that
 is wiped, created and removed again is scratch whatever its name. For a literal path in the shared
-temp directory the delete alone is enough. With `--strict`, fixed scratch files are reported too.
+temp directory the delete alone is enough. So is the delete of what an archive has just unpacked in
+the working directory.
+
+A file with a fixed name in the working directory counts too, if one function writes it, also by a
+shell's `>`, and then removes it. Elsewhere such a file is reported only with `--strict`.
 
 It is silent when the name differs for each run, and inside a private temp directory or a build or
 cache tree.
@@ -47,10 +51,20 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.directories import make_unique
+from tempsafe_lint.flow.core.disk import MEMBERS
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Removal, Trace, Use
 from tempsafe_lint.flow.domain.paths import Pieces
-from tempsafe_lint.flow.domain.values import TEMP_ROOT, Origin, Parent, Symbol, Value, name_of
+from tempsafe_lint.flow.domain.values import (
+    TEMP_ROOT,
+    WORKING_DIRECTORY,
+    Const,
+    Origin,
+    Parent,
+    Symbol,
+    Value,
+    name_of,
+)
 from tempsafe_lint.flow.index import roles, surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
@@ -58,6 +72,7 @@ from tempsafe_lint.rules.deletions import creations, deletions, uses_within
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.source.syntax import dotted_name, literal_text
 
+_LIST_MEMBERS = ("getnames", "getmembers", "namelist", "infolist")
 _USERS = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.WORKING_DIRECTORY, Origin.HOME)
 
 
@@ -74,20 +89,54 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             is_scratch = _is_scratch(path, removal, index) and (
                 _is_filled_first(trace, removal, path) or _is_made_elsewhere(removal, index)
             )
-        if is_scratch and "*" not in str(path[-1]):
-            same = _removals_of(trace, removal.path)
+        if not is_scratch and (unpacking := _unpacked_here(trace, removal, path)):
             yield Report(
                 deletion.site,
-                f"the scratch directory `{paths.render(path)}` has a fixed name",
-                "Two runs at once delete each other's files, and a folder of that name is lost.",
+                "this removes what an archive has unpacked in the working directory",
+                "A folder of the user's with the same name is overwritten, and then lost.",
+                "unpack it in a `TemporaryDirectory`",
+                [(unpacking.at.site, "unpacked here")],
+                about=[deletion.site.range],
+            )
+        elif is_scratch and "*" not in str(path[-1]):
+            same = _removals_of(trace, removal.path)
+            by_rm = removal.arguments and "rmtree" not in removal.arguments.callee
+            kind = (
+                "file" if by_rm and not made and paths.has_extension(removal.path) else "directory"
+            )
+            yield Report(
+                deletion.site,
+                f"the scratch {kind} `{paths.render(path)}` has a fixed name",
+                f"Two runs at once delete each other's files, and a {kind} of that name is lost.",
                 "make a unique directory with `tempfile.mkdtemp` or `TemporaryDirectory`",
                 [(made[0].at.site, "created here")] if made else [],
                 partial(make_unique, made=made[0], removals=same) if made else None,
                 cause=made[0].at.site.range if made and not is_shared else paths.render(path),
                 about=[deletion.site.range, paths.render(path)],
             )
-    if index.settings.strict:
-        yield from _scratch_files(trace, index)
+    yield from _scratch_files(trace, index)
+
+
+def _unpacked_here(trace: Trace, removal: Removal, path: Pieces) -> Use | None:
+    """Find the unpacking of an archive, if a delete is of a relative name or of one in its list."""
+    root = path[0] if path else None
+    while (
+        isinstance(root, Symbol | Parent)
+        and name_of(root) not in _LIST_MEMBERS
+        and root is not WORKING_DIRECTORY
+    ):
+        root = (
+            root.child
+            if isinstance(root, Parent)
+            else root.base or next(iter(root.arguments or ()), None)
+        )
+    if not isinstance(root, Symbol) or (root is WORKING_DIRECTORY and len(path) != 2):
+        return None
+    unpackings = (use for use in trace.uses if use.path == Const(MEMBERS))
+    is_a_test = roles.is_test_code(removal.at.functions[0])
+    return next(
+        (use for use in unpackings if use.at.step < removal.at.step and not is_a_test), None
+    )
 
 
 def _removals_of(trace: Trace, path: Value) -> list[Removal]:
@@ -116,7 +165,8 @@ def _is_transient(trace: Trace, made: list[Use]) -> bool:
         return False  # a test's runner may well give it a working directory of its own
     same = [removal.at for removal in _removals_of(trace, creation.path)]
     before = {at.site for at in same if at.step < creation.at.step}
-    after = {at.site for at in same if at.step > creation.at.step and not at.context.handling}
+    later = (at for at in same if at.step > creation.at.step and not at.context.handling)
+    after = {at.site for at in later if at.functions[0] is creation.at.functions[0]}
     return bool(before) and bool(after - before) and len({use.at.site for use in made}) == 1
 
 
@@ -151,16 +201,53 @@ def _is_scratch(
 
 
 def _scratch_files(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
-    written: dict[Pieces, Use] = {
-        paths.normal(u.path): u for u in trace.uses if u.access == "write"
-    }
     for removal in trace.removals:
-        path = paths.normal(removal.path)
-        if not removal.recursive and path in written and _is_scratch(path, removal, index):
+        at, path = removal.at, paths.normal(removal.path)
+        if removal.recursive or removal.path.tracked or not at.answers_for(path):
+            continue
+        write = _first_write(trace, removal, path)
+        if write and _is_a_scratch_file(path, removal, index):
             yield Report(
-                removal.at.site,
+                at.site,
                 f"the scratch file `{paths.render(path)}` has a fixed name",
                 "Two runs at once overwrite each other's data, and a file of that name is lost.",
                 "make a unique file with `tempfile.mkstemp` or `NamedTemporaryFile`",
-                [(written[path].at.site, "written here")],
+                [(write.at.site, "written here")],
+                cause=paths.render(path),
             )
+
+
+def _first_write(trace: Trace, removal: Removal, path: Pieces) -> Use | None:
+    """Find what makes a file before its removal. A callee that is not known may do so too."""
+    earlier = [
+        use
+        for use in trace.uses
+        if use.at.step < removal.at.step and use.at.functions[0] is removal.at.functions[0]
+    ]
+    writes = (use for use in earlier if use.access == "write" and paths.normal(use.path) == path)
+    is_named = words.TEMPORARY(paths.render(paths.split(path)[1]))
+    given = (
+        u
+        for u in earlier
+        if is_named and u.access in ("pass", "run") and paths.mentions(u.path, removal.path)
+    )
+    return next(writes, None) or next(given, None)
+
+
+def _is_a_scratch_file(path: Pieces, removal: Removal, index: ModuleIndex) -> bool:
+    entry, leaf = removal.at.functions[0], paths.render(paths.split(path)[1])
+    if index.settings.strict and _is_scratch(path, removal, index):
+        return True
+    is_fixed = all(isinstance(piece, str) for piece in path[1:])
+    if (
+        path[:1] != (WORKING_DIRECTORY,)
+        or not is_fixed
+        or words.LOCK(leaf)
+        or words.TOOL_OWNED(paths.render(path))
+    ):
+        return False
+    is_a_test = roles.is_test_code(entry) or index.is_a_test_file
+    is_scratch = words.SCRATCH(leaf) or not (is_a_test or removal.at.context.handling)
+    return (
+        is_scratch and not removal.at.state.cwd and not surroundings.changes_directory(index, entry)
+    )

@@ -59,6 +59,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for resource in trace.resources:
         if (
             resource.kind != "mktemp"
+            or resource.foreign
             or resource.created.calls
             or resource.created.passage
             or lies_in_a_temp_directory(resource)

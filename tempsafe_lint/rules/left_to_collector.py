@@ -2,7 +2,8 @@
 
 Python warns about it, and on other interpreters, or in a reference cycle, the cleanup comes much
 later. `NamedTemporaryFile` warns only from Python 3.14. An object on `self` is reported when no
-method releases or registers it.
+method releases or registers it, but outside tests only with `--strict` if it deletes itself: it is
+then meant to last as long as its owner.
 
 ## Bad
 
@@ -38,6 +39,7 @@ from functools import partial
 
 from tempsafe_lint.fixes.lifetime import manage
 from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.reports import Report, identity, temp_thing
 
@@ -57,14 +59,23 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             resource.is_directory and not resource.self_deleting
         ) or resource.created.context.expects_failure:
             continue
-        is_kept = resource in collected or resource in trace.owned_by_self
+        is_an_attribute = resource in trace.owned_by_self
+        in_a_test = roles.is_test_code(resource.created.functions[0]) or index.is_a_test_file
+        if is_an_attribute and resource.self_deleting and not (in_a_test or index.settings.strict):
+            continue  # it is meant to last as long as its owner
+        is_kept = resource in collected or is_an_attribute
+        advice = (
+            "register its cleanup, or do it in `tearDown`"
+            if in_a_test
+            else "release it in a `close()` method"
+        )
         if is_kept and not trace.closed.get(resource):
             action = "cleaned up" if resource.is_directory else "closed"
             yield Report(
                 call,
                 f"{temp_thing(resource, call)} is only {action} when it is collected",
                 "That gives a ResourceWarning, and may happen late or never.",
-                "use a `with` statement",
+                advice if is_an_attribute else "use a `with` statement",
                 fix=partial(manage, trace=trace, resource=resource, call=call),
                 about=[identity(resource)],
             )

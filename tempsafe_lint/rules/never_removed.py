@@ -1,7 +1,9 @@
 """A temp file or directory that does not delete itself is never removed.
 
 `mkdtemp`, `mkstemp` and `delete=False` leave the removal to you. It is not enough to remove a file
-inside the directory, or to remove the directory and make it again.
+inside the directory, to remove the directory and make it again, or to return only a path inside it.
+Nor does the removal of a temp file take along what is written beside it, such as an ONNX model's
+external data. In a test, storing the path is no excuse if nothing there removes anything.
 
 It is silent when the path is returned, stored, registered or moved into place; when it is shown to
 the user; when a callee's name says that it cleans up or launches something detached; and under a
@@ -45,17 +47,18 @@ from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import NONE, Origin, Resource, Symbol
 from tempsafe_lint.flow.index import surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
-from tempsafe_lint.rules.leaks import must_be_removed
+from tempsafe_lint.library import words
+from tempsafe_lint.rules.leaks import lies_in_a_temp_directory, must_be_removed
 from tempsafe_lint.rules.reports import Report, identity, temp_thing
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for resource, call in must_be_removed(trace):
-        if (
-            resource in trace.path_escaped
-            or trace.shown.get(resource)
-            or _is_removed(resource, trace)
-        ):
+        is_a_parent = _is_out_of_reach(resource, trace, index)
+        has_escaped = resource in trace.path_escaped and not (
+            is_a_parent or _has_no_remover(resource, trace, index)
+        )
+        if has_escaped or trace.shown.get(resource) or _is_removed(resource, trace):
             continue
         if _lies_where_callers_say(resource, trace, index):
             continue
@@ -65,12 +68,92 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             continue  # no ordinary path has been followed to its end
         yield Report(
             call,
-            f"{temp_thing(resource, call)} is never removed",
+            f"{temp_thing(resource, call)} is never removed"
+            + (", and only a path inside it is returned" if is_a_parent else ""),
             f"Each run leaves a {'directory' if resource.is_directory else 'file'} behind.",
             "remove it, or use a form that deletes itself",
-            fix=partial(add_removal, trace=trace, resource=resource, call=call),
+            fix=None
+            if resource in trace.path_escaped
+            else partial(add_removal, trace=trace, resource=resource, call=call),
             about=[identity(resource)],
         )
+    yield from _files_beside(trace)
+
+
+def _is_out_of_reach(resource: Resource, trace: Trace, index: ModuleIndex) -> bool:
+    """Whether the caller gets only a child of a directory, and no code here finds its way up."""
+    if resource not in trace.only_a_child or not trace.entry or index.callers(trace.entry):
+        return False
+    module = index.module
+    around = map(
+        module.outline.definition_at, (*index.relevance.tree_removals, *module.mentions("rmdir"))
+    )
+    return not any(not found or {"dirname", "parent"} & index.words_in(found) for found in around)
+
+
+def _has_no_remover(resource: Resource, trace: Trace, index: ModuleIndex) -> bool:
+    """Whether a test has put a path where only its own module could remove it, which does not."""
+    entry = resource.created.functions[0]
+    if resource in trace.handed_over or not index.is_a_test_file:
+        return False
+    owner = entry.owner if entry else None
+    if owner and any(not base.endswith("TestCase") for base in index.classes.outside_bases(owner)):
+        return False
+    kinds = index.classes.lineage(owner) if owner else []
+    said = (
+        set().union(*map(index.words_in, kinds))
+        if kinds
+        else index.module.words(0, len(index.module.code))
+    )
+    return not any(map(words.REMOVES, said - {"tearDown", "teardown"}))
+
+
+def _files_beside(trace: Trace) -> Iterator[Report]:
+    """Report the files that are made beside a temp file, and do not go with it."""
+    gone = {paths.normal(release.value) for release in trace.releases} | trace.escaped_paths
+    is_swept = any(
+        not (paths.named(r.path) or paths.sibling_of(r.path) or r.owner) for r in trace.removals
+    )
+    for at, model in () if is_swept else trace.sidecars:
+        is_removed = any(paths.sibling_of(removal.path) is model for removal in trace.removals)
+        if not (is_removed or model in trace.path_escaped or lies_in_a_temp_directory(model)):
+            yield Report(
+                at.site,
+                f"the external data beside {temp_thing(model)} is never removed",
+                "Each run leaves the model's weights behind.",
+                "save the model in a `TemporaryDirectory`",
+                [(model.site, "only this file is temporary")],
+            )
+    for use in () if is_swept else trace.uses:
+        made = paths.sibling_of(use.path)
+        is_written = use.access in ("write", "create") or (
+            use.access == "pass" and words.WRITES(use.callee.rpartition(".")[2])
+        )
+        if (
+            not made
+            or made.kind == "mktemp"
+            or not is_written
+            or use.at.passage
+            or paths.normal(use.path) in gone
+        ):
+            continue
+        if not (
+            made in trace.path_escaped
+            or lies_in_a_temp_directory(made)
+            or _is_collected_at_once(made, trace)
+        ):
+            yield Report(
+                use.at.site,
+                f"this makes a second file beside {temp_thing(made)}, which is never removed",
+                "Each run leaves a file behind.",
+                "give the temp file that `suffix=`, or use a `TemporaryDirectory`",
+                [(made.site, "only this name is temporary")],
+                cause=(identity(made), "beside"),
+            )
+
+
+def _is_collected_at_once(resource: Resource, trace: Trace) -> bool:
+    return any(found is resource and at_once for _, found, at_once in trace.collections)
 
 
 def _lies_where_callers_say(resource: Resource, trace: Trace, index: ModuleIndex) -> bool:

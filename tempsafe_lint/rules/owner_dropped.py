@@ -48,16 +48,31 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         if resource in trace.abbreviated and not _is_used(trace, resource):
             continue  # it only serves as a random word
         if at_once and resource.self_deleting and resource.kind != "TemporaryFile":
+            fails = _is_needed(trace, resource)
             yield Report(
                 resource.created.site,
                 f"only the name of this `{resource.label}` is kept, so it is removed at once",
-                "Opening it raises FileNotFoundError, and nothing removes what is made there.",
+                "Using it raises FileNotFoundError."
+                if fails
+                else "Another process can take the name, and nothing removes what is made there.",
                 "keep the object, best in a `with` statement",
                 fix=partial(keep_owner, trace=trace, resource=resource),
                 about=[identity(resource)],
+                severity="" if fails else "warning",
             )
 
 
 def _is_used(trace: Trace, resource: Resource) -> bool:
     used = (found for use in trace.uses for found, _ in paths.temp_names(use.path))
     return resource in trace.path_escaped or resource in trace.on_self or resource in used
+
+
+def _is_needed(trace: Trace, resource: Resource) -> bool:
+    """Whether its first use is known to need what was removed, and not just its name."""
+    for use in trace.uses:
+        for found, exact in paths.temp_names(use.path):
+            if found is resource:
+                return use.access in ("read", "size") or (
+                    use.access in ("write", "create") and not exact
+                )
+    return False

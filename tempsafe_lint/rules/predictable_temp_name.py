@@ -1,7 +1,11 @@
-"""A file with a predictable name is written in the shared temp directory.
+"""A file or directory with a predictable name is made in the shared temp directory.
 
 Another user can put a link there first, and two runs overwrite each other. An archive that is
-extracted there counts too. It is silent when the name is only mentioned, read, or passed as `dir=`.
+extracted there counts too, and so do the default of an option or a variable, and a home-made random
+name that is tested and then created. A directory counts if the code goes on when it exists.
+
+It is silent when the name is only mentioned, read, or passed as `dir=`, and for a directory whose
+owner is checked.
 
 ## Bad
 
@@ -24,9 +28,9 @@ from pathlib import Path
 
 
 def export(text):
-    path = Path(tempfile.mkdtemp(), "export.csv")
-    path.write_text(text)
-    return path
+    with tempfile.NamedTemporaryFile("w", suffix=".csv", delete=False) as export:
+        export.write(text)
+    return Path(export.name)
 ```
 
 ## Fix
@@ -37,10 +41,19 @@ None: other code may look for the file by its name.
 from collections.abc import Iterator
 
 from tempsafe_lint.flow.domain import paths, platforms
-from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.events import Trace, Use
 from tempsafe_lint.flow.domain.paths import Pieces
-from tempsafe_lint.flow.domain.values import TEMP_ROOT, Origin, Ref, Symbol, Value
-from tempsafe_lint.flow.index import surroundings
+from tempsafe_lint.flow.domain.values import (
+    TEMP_ROOT,
+    Origin,
+    Ref,
+    Symbol,
+    Text,
+    Value,
+    name_of,
+    origin_of,
+)
+from tempsafe_lint.flow.index import roles, surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report
@@ -53,22 +66,15 @@ _PURE = {
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
-    for use in trace.uses:
-        if (
-            use.access != "write"
-            or use.path.tracked
-            or surroundings.moves_temp_root(index, trace.entry)
-            or use.at.context.expects_error
-            or use.at.state.facts.get(platforms.WINDOWS)  # where each user has a temp directory
-        ):
-            continue
+    uses = [use for use in trace.uses if use.access in ("write", "mkdir") and _is_real(use, index)]
+    if not uses or surroundings.moves_temp_root(index, trace.entry):
+        return
+    for use in uses:
         for path in paths.alternatives(use.path):
-            if (
-                path[:1] == (TEMP_ROOT,)
-                and use.at.answers_for(path)
-                and len(path) > 1
-                and all(map(_is_predictable, path[1:]))
-            ):
+            if path[:1] != (TEMP_ROOT,) or len(path) == 1 or not use.at.answers_for(path):
+                continue
+            is_fixed = all(map(_is_predictable, path[1:]))
+            if use.access == "write" and is_fixed:
                 yield Report(
                     use.at.site,
                     f"this writes to the predictable name `{paths.render(path)}`",
@@ -77,6 +83,66 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                     cause=paths.render(path),
                     about=list(map(paths.render, _directories(path))),
                 )
+            elif use.access == "write" and _is_home_made(path, use, trace):
+                yield Report(
+                    use.at.site,
+                    "this creates a file under a home-made name, which was only tested to be free",
+                    "Another user can put a link there between the test and the write.",
+                    "use `NamedTemporaryFile` or `mkstemp`",
+                )
+            elif use.access == "mkdir" and _takes_what_is_there(path, use, trace, index):
+                top = [path, *_directories(path)][-1]
+                yield Report(
+                    use.at.site,
+                    f"this uses the predictable directory `{paths.render(top)}`, whoever has "
+                    "made it",
+                    "Another user can make it first, and then read or replace what is put there.",
+                    "use `mkdtemp` or the user's cache directory, or check its owner",
+                    cause=paths.render(top),
+                    about=list(map(paths.render, (path, *_directories(path)))),
+                    is_a_fallback=True,
+                )
+
+
+def _is_real(use: Use, index: ModuleIndex) -> bool:
+    """In a test, a callee whose name says that it writes may well be given a name to refuse."""
+    is_a_test = roles.is_test_code(use.at.functions[0]) or index.is_a_test_file
+    is_on_windows = use.at.state.facts.get(platforms.WINDOWS)  # each user has a temp directory
+    return not (
+        use.path.tracked
+        or use.at.context.expects_error
+        or is_on_windows
+        or (use.is_a_guess and is_a_test)
+    )
+
+
+def _is_home_made(path: Pieces, use: Use, trace: Trace) -> bool:
+    is_tested = any(p.at.step < use.at.step and paths.normal(p.path) == path for p in trace.probes)
+    is_random = any(origin_of(piece) is Origin.UNIQUE for piece in path)
+    is_strong = words.UNGUESSABLE(" ".join(map(_sources, path[1:])))
+    return is_tested and is_random and not is_strong and len(paths.split(path)[0]) == 1
+
+
+def _sources(piece: str | Value) -> str:
+    if isinstance(piece, Text):
+        return " ".join(map(_sources, piece.parts))
+    inputs = (piece.base, *(piece.arguments or ())) if isinstance(piece, Symbol) else ()
+    return (
+        " ".join([name_of(piece), *map(_sources, filter(None, inputs))])
+        if isinstance(piece, Value)
+        else ""
+    )
+
+
+def _takes_what_is_there(path: Pieces, use: Use, trace: Trace, index: ModuleIndex) -> bool:
+    """Whether a `mkdir` of a fixed name goes on when the directory exists, whoever owns it."""
+    top = [path, *_directories(path)][-1]
+    is_optional = any(paths.normal(probe.path) == path for probe in trace.probes)
+    is_tolerant = use.is_a_guess or is_optional or top != path or use.at.site not in trace.exclusive
+    checks_owner = any(
+        surroundings.says_nearby(index, trace.entry, word) for word in ("st_uid", "owner")
+    )
+    return is_tolerant and all(map(_is_predictable, top[1:])) and not checks_owner
 
 
 def _is_predictable(piece: str | Value) -> bool:

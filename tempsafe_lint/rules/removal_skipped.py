@@ -1,8 +1,8 @@
 """A way out of the function skips the removal of a temp file or directory.
 
 The ways are an explicit `raise`, an early `return`, a handler that goes on without it, an exception
-at a context manager's bare `yield`, and a checked subprocess that fails. With `--strict`, any call
-may raise.
+at a context manager's bare `yield`, and a checked subprocess that fails. A removal that only a
+handler makes is skipped when all goes well. With `--strict`, any call may raise.
 
 It is silent when the path is kept on purpose, as a message or an option on that way out says, and
 when a finalizer or a registered cleanup removes it anyway.
@@ -67,6 +67,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for resource, call in must_be_removed(trace):
         if not trace.removed.get(resource) or resource in trace.on_self:
             continue
+        if _comes_from_a_manager(call, resource):
+            continue  # the `yield` there is to blame, and is reported there
         ends = (end for end in trace.ends if _is_left_behind(end, resource))
         ways = (_way_out(trace, resource, end, index.settings.strict) for end in ends)
         way = next(filter(None, ways), None)
@@ -91,17 +93,20 @@ def _way_out(trace: Trace, resource: Resource, end: State, strict: bool) -> tupl
         return None  # to this function, it is just a call that may raise
     if _is_on_purpose(trace, resource, end):
         return None
+    removals = trace.removed[resource]
+    if leaving.kind == "return" and not end.recovered and all(m.context.handling for m in removals):
+        is_shown = bool(trace.shown.get(resource))
+        return None if is_shown else (leaving.site, "it stays when all goes well")
     if _skips_removal(trace, resource, leaving) and not _fails_while_leaving(end):
         return leaving.site, f"{_WAYS[leaving.cause]} skips the removal"
     attempt = end.recovered.parent if end.recovered else None
     if end.recovered and attempt and attempt.fragment is resource.created.seen_from(0).fragment:
-        removals = [moment.site for moment in trace.removed[resource]]
         places = (moment.seen_from(0) for moment in trace.removed[resource])
         is_all_in_it = all(
             site.fragment is attempt.fragment and attempt.contains(site) for site in places
         )
-        is_moved = any(move.at.site in removals for move in trace.moves)
-        in_handler = any(moment.context.handling for moment in trace.removed[resource])
+        is_moved = any(move.at.site == moment.site for moment in removals for move in trace.moves)
+        in_handler = any(m.context.handling or m.site.enclosing(cst.Finally) for m in removals)
         if (
             is_all_in_it
             and not in_handler
@@ -109,6 +114,15 @@ def _way_out(trace: Trace, resource: Resource, end: State, strict: bool) -> tupl
         ):
             return end.recovered, "this handler goes on without removing it"
     return None
+
+
+def _comes_from_a_manager(call: Site, resource: Resource) -> bool:
+    parent = call.parent
+    return (
+        parent is not None
+        and isinstance(parent.node, cst.WithItem)
+        and call != resource.arguments.site
+    )
 
 
 def _is_left_behind(end: State, resource: Resource) -> bool:

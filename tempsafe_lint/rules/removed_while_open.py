@@ -2,7 +2,7 @@
 
 Windows refuses all three while a file object, a descriptor or a holder from the library table has
 the file open. Any other object counts if it is made from a temp file's path and closed only after
-the removal. Ordinary files are checked too, but only in modules that have temp-file code.
+the removal. Ordinary files count as temp files do, and so does writing over a file that is mapped.
 
 It is silent where the error is handled, and on paths that Windows cannot reach.
 
@@ -58,11 +58,21 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 "close it first",
                 [(late.opened, "opened here"), (late.closed, "closed here")],
             )
+    for at, holder in trace.overwrites:
+        if at.state.windows and is_ordinary(at, strict=index.settings.strict):
+            yield Report(
+                at.site,
+                f"the file is overwritten while {called(holder.site, 'a holder')} has it mapped",
+                "On Windows this raises OSError (Errno 22, or WinError 1224).",
+                "release the map first, or write to another file",
+                [(holder.site, "mapped here")],
+            )
     removals = [
         (r.at, r.holders, "removed") for r in trace.removals if not r.recursive and not r.tolerant
     ]
     moves = [(move.at, move.holders, "renamed or replaced") for move in trace.moves]
-    for at, holders, verb in removals + moves:
+    reported = set()
+    for at, holders, verb in sorted(removals + moves, key=lambda event: event[0].step):
         if not at.state.windows or not is_ordinary(at, strict=index.settings.strict):
             continue
         for holder in holders if index.settings.strict or not at.context.forgiving else ():
@@ -70,6 +80,9 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 continue  # it was opened so that others may delete it
             if at.state.statuses[holder].removed:
                 continue  # an earlier removal is the one that fails
+            if at.context.handling and holder in reported:
+                continue  # a retry, or the cleanup after the first refusal
+            reported.add(holder)
             call, depth = trace.home(holder, "handle")
             name = called(call, "its descriptor" if holder.kind == "mkstemp" else "a handle", 0)
             yield Report(
@@ -78,6 +91,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 "On Windows this raises PermissionError (WinError 32 or 5).",
                 "close it first",
                 [(call, "opened here")],
-                partial(close_first, trace=trace, holder=holder, moment=at),
-                about=[identity(holder)],
+                None
+                if holder.is_a_reader
+                else partial(close_first, trace=trace, holder=holder, moment=at),
+                about=[identity(holder), at.site.range],
             )

@@ -56,10 +56,12 @@ from functools import partial
 import libcst as cst
 
 from tempsafe_lint.fixes.reopening import allow_reopening
+from tempsafe_lint.flow.core import files, lifetimes
 from tempsafe_lint.flow.domain import paths
-from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.events import Trace, Use
+from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.module_index import ModuleIndex
-from tempsafe_lint.rules.reports import Report, is_ordinary, temp_thing
+from tempsafe_lint.rules.reports import Report, called, identity, is_ordinary, temp_thing
 
 _OPENS = ("read", "write", "run", "pass")
 
@@ -73,6 +75,16 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         if is_yielded and trace.entry and index.is_private_helper(trace.entry):
             continue  # its callers show what becomes of the name
         row = index.library.holder(use.callee)
+        for writer in _plain_writers(use) if row and row.refuses_writers else ():
+            yield Report(
+                writer.site,
+                f"{called(writer.site, 'the file', 0)} is still open for writing when the model "
+                "is loaded",
+                "On Windows it cannot be opened then (system error 13 or 32).",
+                "close it first",
+                [(use.argument, "opened by name here")],
+                about=[identity(writer)],
+            )
         for resource, exact in paths.temp_names(use.path):
             status = state.statuses.get(resource)
             if not (exact and status and status.open and not status.removed):
@@ -93,3 +105,11 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                     [(use.argument, f"{verb} by name here")],
                     partial(allow_reopening, trace=trace, resource=resource, use=use),
                 )
+
+
+def _plain_writers(use: Use) -> Iterator[Resource]:
+    """Yield the descriptors from `mkstemp`, and the ordinary files, that can write to a path."""
+    for holder in lifetimes.holders_of(use.at.state, use.path):
+        writes = holder.kind == "file" and files.access_of(holder.arguments.get("mode")) == "write"
+        if writes or holder.kind == "mkstemp":
+            yield holder

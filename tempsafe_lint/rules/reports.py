@@ -28,6 +28,10 @@ class Report(NamedTuple):
     """Reports with the same code and cause are one finding. The default is the site."""
     about: Sequence[Hashable] = ()
     """The causes for which another rule's finding may win over this one."""
+    is_a_fallback: bool = False
+    """Whether it gives way to another report of its own rule that is about its cause."""
+    severity: str = ""
+    """Where it is not the rule's usual one."""
 
 
 def identity(resource: Resource) -> Hashable:

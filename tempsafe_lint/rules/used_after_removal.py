@@ -1,7 +1,9 @@
 """A temp path is used, returned or stored for later after it has been removed.
 
 It is reported on any path through the code, also when ONNX external data is loaded from a directory
-that is gone.
+that is gone. So is a reader that comes too late: a browser, a web response, or a child process that
+is not waited for. So are a closed temp file that is returned, and a removed directory that is made
+again and leaks.
 
 It is silent when only contents or base names escape, when the path is only printed or tested for
 existence, when its owner escapes with it, when it is yielded inside the block, and when an unused
@@ -47,19 +49,35 @@ from collections.abc import Iterator
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace, Use
 from tempsafe_lint.flow.domain.state import Status
-from tempsafe_lint.flow.domain.values import NONE, Const, Resource
+from tempsafe_lint.flow.domain.values import NONE, Const, Handle, Resource
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report, identity, is_ordinary, removal_note, temp_thing
+from tempsafe_lint.rules.steps import steps_to
 from tempsafe_lint.source.syntax import arguments_of
 
 _VERBS = {"return": "returned", "store": "stored for later"}
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
+    yield from _late_readers(trace, index)
     for use in trace.uses:
-        for resource, exact in paths.temp_names(use.path):
+        yield from _closed_files(use)
+        is_kept = use.access in _VERBS  # a path in a sentence is only shown
+        values = paths.paths_in(use.path) if is_kept else [use.path]
+        for resource, exact in (found for value in values for found in paths.temp_names(value)):
             status = use.at.state.statuses.get(resource)
+            if status and _is_made_again(use, resource, status, trace):
+                yield Report(
+                    use.at.site,
+                    f"{temp_thing(resource)} is made again after its removal, and nothing "
+                    "removes it then",
+                    "Each run leaves a directory behind, under a name that another process "
+                    "could take.",
+                    "move this into the block, or use `mkdtemp` and remove it",
+                    [removal_note(status.removed or use.at.site)],
+                    cause=identity(resource),
+                )
             if (
                 not status
                 or not status.removed
@@ -77,10 +95,57 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                     f"{temp_thing(resource)} is {_VERBS.get(use.access, 'used')} after its removal",
                     "Opening it raises FileNotFoundError.",
                     "use it before the removal, or move it to a lasting place",
-                    [collected if is_collected else removal_note(status.removed)],
+                    [
+                        collected if is_collected else removal_note(status.removed),
+                        *steps_to(use, resource, index),
+                    ],
                     cause=identity(resource),
                     about=[identity(resource)],
                 )
+
+
+def _late_readers(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
+    for reader, at in trace.late_readers:
+        who = "the child process" if reader.label == "Popen" else "the program that opens it"
+        if is_ordinary(at, strict=False) and not at.context.handling:
+            yield Report(
+                reader.site,
+                f"the path is removed before {who} has had time to read it",
+                "Nothing waits for it, so it finds the file gone.",
+                "wait for it before the removal, or keep the file",
+                [removal_note(at.site)],
+                about=[identity(found) for found, _ in paths.temp_names(reader.path)],
+            )
+
+
+def _closed_files(use: Use) -> Iterator[Report]:
+    returned = use.path if use.access == "return" else None
+    resource = (
+        returned.resource if isinstance(returned, Handle) and returned.form == "object" else None
+    )
+    status = use.at.state.statuses.get(resource) if resource else None
+    if (
+        resource
+        and status
+        and status.removed
+        and status.removed_by == "owner"
+        and is_ordinary(use.at, strict=False)
+    ):
+        yield Report(
+            use.at.site,
+            f"{temp_thing(resource)} is returned after it has been closed and removed",
+            "Reading it raises ValueError, and opening its name FileNotFoundError.",
+            "leave out the `with`, and let the caller close it",
+            [removal_note(status.removed)],
+            cause=identity(resource),
+        )
+
+
+def _is_made_again(use: Use, resource: Resource, status: Status, trace: Trace) -> bool:
+    if use.access != "mkdir" or use.is_a_guess or status.removed_by != "owner":
+        return False
+    is_removed_again = any(at.step > use.at.step for at in trace.removed.get(resource, ()))
+    return resource.is_directory and not (is_removed_again or resource in trace.handed_over)
 
 
 def _is_only_a_name(use: Use, resource: Resource, trace: Trace) -> bool:
@@ -119,8 +184,7 @@ def _needs_it(use: Use, resource: Resource, status: Status, exact: bool, trace: 
         return not exact
     is_explicit = status.removed_by == "call"
     if use.access in _VERBS:  # what is removed before it is returned was only made for its name
-        is_a_message = any(" " in p for p in paths.pieces(use.path) if isinstance(p, str))
-        return not is_explicit and not is_a_message
+        return not is_explicit
     if exact and status.path_escaped and not resource.is_directory:
         return False  # whoever has the name may have made a new file
     if use.access in ("pass", "run"):

@@ -152,7 +152,7 @@ class Outline:
         """Yield the `if` tests that lead to a definition in its scope, with their outcome."""
         width, in_later_arm = self.indent(definition.start), False
         parent = definition.parent
-        if not width or (parent and width <= self.indent(parent.start) + self._step):
+        if not width or (parent and width <= self.indent(parent.start) + len(self.indent_unit)):
             return
         for start, end in self.lines_before(definition.start):
             indent = self.indent(start)
@@ -170,9 +170,9 @@ class Outline:
                 return
 
     @cached_property
-    def _step(self) -> int:
+    def indent_unit(self) -> str:
         first = re.search(r":[ \t]*\n+([ \t]+)\S", self.code)
-        return len(first[1]) if first else 1
+        return first[1] if first else "    "
 
     @cached_property
     def statements(self) -> list[Range]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from tempsafe_lint.library import triggers
 from tempsafe_lint.library.rows import ProjectLibrary
 from tempsafe_lint.settings import Settings
+from tempsafe_lint.source.file_removals import file_removals, needs_a_look
 
 _TESTS_TEMP_OPTION = re.compile(triggers.TESTS_TEMP_OPTION.encode() + b"$")
 _LONGEST_OPTION_TEST = 200
@@ -28,11 +29,12 @@ def _patterns(project: ProjectLibrary, strict: bool) -> list[re.Pattern[bytes]]:
             shared[letters].insert(0, f"(?<={before}{letters}){after}")
         else:
             patterns.append(word)
+    patterns.append(r"""MP(?:(?<=["']TMP)(?:DIR)?|(?<=["']TEMP))["']""")
     patterns += [f"{letters}(?:{'|'.join(rest)})" for letters, rest in shared.items()]
     return [re.compile(pattern.encode()) for pattern in patterns]
 
 
-def may_matter(data: bytes, settings: Settings) -> bool:
+def has_trigger_word(data: bytes, settings: Settings) -> bool:
     """Whether `data`, in any encoding that Python source can have, holds a trigger word."""
     for pattern in _patterns(settings.library, settings.strict):
         for hit in pattern.finditer(data):
@@ -40,3 +42,11 @@ def may_matter(data: bytes, settings: Settings) -> bool:
             if hit.lastgroup != "option" or _TESTS_TEMP_OPTION.search(data, start, hit.end()):
                 return True
     return False
+
+
+def may_matter(data: bytes, settings: Settings) -> bool:
+    """Whether a rule can fire in a file, going by that file alone."""
+    if has_trigger_word(data, settings):
+        return True
+    text = data.decode("latin-1")
+    return any(needs_a_look(text, offset, settings.library) for offset in file_removals(text))

@@ -6,24 +6,18 @@ from collections.abc import Iterator, Mapping
 from tempsafe_lint.library import triggers
 from tempsafe_lint.library.calls import FILE_REMOVAL_METHODS, TEMPFILE_NAMES
 from tempsafe_lint.settings import Settings
+from tempsafe_lint.source.file_removals import file_removals, needs_a_look
 from tempsafe_lint.source.module import Module
 
 _IN_STRINGS = [
     *(re.compile(rf"{root}\b") for root in triggers.ROOT_ENDINGS),
     re.compile(triggers.SHELL_DELETE),
+    re.compile(triggers.TEMP_VARIABLE),
 ]
 _TEMP_OPTION = re.compile(triggers.TEMP_OPTION_ENDING)
 _OPTION_TEST = re.compile(triggers.TESTS_TEMP_OPTION)
 _OTHER_OPTION = re.compile(rf"\.(?!\w*{triggers.TEMP_OPTION_SPELLING})\w*(?:dir|folder|path|root)")
-_FILE_REMOVALS = [
-    re.compile(pattern)
-    for pattern in (
-        r"move(?:(?<=\bmove)|(?<=\bremove)(?<!\.remove)|(?<=os\.remove))\(",
-        r"unlink\(",
-        r"rename\(",
-        r"""\.replace\((?:(?<=os\.replace\()|[^",\n]*\))""",
-    )
-]
+_OPTION_NAME = re.compile(r"""["']--([\w-]+)["']|dest=["'](\w+)""")
 
 
 class Triggers:
@@ -47,6 +41,14 @@ class Triggers:
         if self.offsets or borrowed or "tempfile" in module.code:
             self._add_imported_names()
             self._add_assigned_names()
+            self._add_option_names()
+        in_code = (at for at in file_removals(module.text) if module.code[at] == module.text[at])
+        self.file_removals = sorted(in_code)
+        """The places that may remove or move a file."""
+        self.lone_removals = [
+            at for at in self.file_removals if needs_a_look(module.text, at, settings.library)
+        ]
+        """Those of them that are worth a look without any other trigger."""
 
     @property
     def tree_removals(self) -> list[int]:
@@ -60,10 +62,6 @@ class Triggers:
         aliases += [name for name, deletes in self.borrowed.items() if deletes]
         starts = ("rm", *self._tree_deleters, *aliases)
         return [offset for offset in self.offsets if module.text.startswith(starts, offset)]
-
-    def file_removals(self) -> Iterator[int]:
-        """Yield places that may remove or move a file. They matter only beside other triggers."""
-        return (hit.start() for p in _FILE_REMOVALS for hit in p.finditer(self._module.code))
 
     def _is_a_choice(self, offset: int) -> bool:
         """Whether the definition around this `if` has an `else`, and what may be another option."""
@@ -110,6 +108,16 @@ class Triggers:
         for start, end in lines:
             if ";" not in module.code[start:end]:
                 self.offsets.difference_update(range(start, end))
+
+    def _add_option_names(self) -> None:
+        """An option whose default lies in the temp directory is a trigger wherever it is read."""
+        module = self._module
+        for offset in list(self.offsets) if "default=" in module.code else ():
+            line = module.code[module.code.rfind("\n", 0, offset) : offset]
+            keyword = module.code.rfind("default=", offset - len(line), offset)
+            if keyword >= 0 and (call := module.outline.call_around(keyword)):
+                for option in _OPTION_NAME.finditer(module.text, *call):
+                    self.offsets.update(module.mentions((option[1] or option[2]).replace("-", "_")))
 
     def _add_assigned_names(self) -> None:
         module = self._module

@@ -43,6 +43,7 @@ from tempsafe_lint.source.syntax import (
 )
 
 _EMPTY = ('""', "''", 'b""', "b''", "[]", "0", "assertFalse")
+_ONLY_PATHLIB_HAS = ("with_suffix", "with_name", "with_stem")
 _STRAIGHT = (cst.Arg, cst.Call, cst.Attribute, cst.Element, cst.Tuple, cst.List, cst.WithItem)
 
 
@@ -245,3 +246,18 @@ def _is_passive(part: Site, scope: Scope) -> bool:
     return not runs_code(part) or (
         name.partition(".")[0] in scope.index.module.imports and name != "tempfile.tempdir"
     )
+
+
+def of_replacement(change: changes.Replacement, evidence: Evidence) -> Doubts:
+    """On Linux the two are one call. On Windows, no code may have counted on the refusal."""
+    call, scope = change.move.at.site, evidence.scope
+    callee = cst.ensure_type(call.node, cst.Call).func
+    if scope.callee(call) != "os.rename":
+        receiver = call.at(callee.value) if isinstance(callee, cst.Attribute) else call
+        made = (scope.sole_value(receiver) or receiver).node
+        is_derived = isinstance(made, cst.Call) and callee_name(made) in _ONLY_PATHLIB_HAS
+        if not is_derived and scope.callee(call.at(made)) != "pathlib.Path":
+            yield "the object may have no `replace`, or another one"
+    names_it = evidence.module_says(("FileExistsError", "EEXIST", "WindowsError", "OSError"))
+    if names_it and may_be_caught(evidence.index, call):
+        yield "a caller may count on the error, to keep the file that is there"

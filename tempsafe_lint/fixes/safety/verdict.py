@@ -27,6 +27,7 @@ _DOUBTS: dict[type, Callable[[Any, Evidence], Doubts]] = {
     changes.AddedCall: calls.of_added_call,
     changes.Conversion: calls.of_conversion,
     changes.Hoisting: calls.of_hoisting,
+    changes.Replacement: calls.of_replacement,
     changes.Release: releases.of_release,
     changes.RemovalAfterClose: removals.of_removal_after_close,
     changes.EarlierEnd: removals.of_earlier_end,

@@ -68,6 +68,23 @@ def equal(left: Value, right: Value) -> Value:
     return platforms.compare(left, right, membership=False) or Test("==", (left, right))
 
 
+def ordered(operator: str, left: Value, right: Value) -> Value:
+    """Model `<` and its like. Of tuples only the first members are read, as in a version test."""
+    if isinstance(left, Items) and isinstance(right, Items) and left.values and right.values:
+        is_prefix = len(right.values) == 1 < len(left.values)
+        ours, theirs = left.values[0], right.values[0]
+        if isinstance(ours, Const) and isinstance(theirs, Const):
+            if ours == theirs and (is_prefix or right.values[1:] == (Const(0),)):
+                return Const(operator.startswith("Greater"))
+            left, right = (left, right) if ours == theirs else (ours, theirs)
+    if isinstance(left, Const) and isinstance(right, Const):
+        first, second = left.value, right.value
+        if isinstance(first, int) and isinstance(second, int):
+            is_equal = first == second and operator.endswith("Equal")
+            return Const(is_equal or (first > second if "Greater" in operator else first < second))
+    return Test(operator, (left, right))
+
+
 def contains(container: Value, member: Value) -> Value:
     if isinstance(container, Items) and container.complete and isinstance(member, Const):
         listed = container.keys if container.kind == "dict" else container.values
@@ -166,6 +183,8 @@ def _learn(m: Machine, value: Value, outcome: bool) -> None:
             assume(m, value.operands[0], True)  # an empty string names nothing
         if not outcome and value.operator == "exists":  # there is nothing to lose
             state.guard(path)
+        if value.operator == "exists":
+            state.found = state.found | {path} if outcome else state.found - {path}
     elif _shows_consent(value, outcome):
         state.guards = None
     elif not (outcome and name_of(value) in _LISTINGS):

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
+
 from tempsafe_lint.flow.core import lifetimes
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Argument, Arguments
 from tempsafe_lint.flow.domain.bounds import MOST_OPTIONS, Bound
-from tempsafe_lint.flow.domain.events import REMOVAL, Misuse, Move, Release, Removal, Use
+from tempsafe_lint.flow.domain.events import REMOVAL, Misuse, Move, PathEvent, Release, Removal, Use
 from tempsafe_lint.flow.domain.state import WorkingDirectory
 from tempsafe_lint.flow.domain.values import (
     FALSE,
     NONE,
+    TEMP_ROOT,
+    TEMP_SETTING,
     TRUE,
     WORKING_DIRECTORY,
     Choice,
@@ -26,12 +31,16 @@ from tempsafe_lint.flow.domain.values import (
     Test,
     Text,
     Value,
+    either,
+    flag_names,
     literal,
 )
 from tempsafe_lint.flow.index.relevance import Effect
-from tempsafe_lint.library.calls import EXISTENCE_TESTS, Access
+from tempsafe_lint.library.calls import EXISTENCE_TESTS, TEMP_VARIABLES, Access
 from tempsafe_lint.source.fragment import Site
 
+MEMBERS = "<members>"
+"""Stands for the files of an archive that is unpacked into the working directory."""
 _USERS = (Origin.COMMAND_LINE, Origin.OPTIONS, Origin.PARAMETER)
 
 
@@ -51,7 +60,23 @@ def as_path(m: Machine, argument: Argument) -> Value:
         if resource.is_temporary and not resource.foreign:
             m.record(m.trace.misuses, Misuse(m.now(argument.site), value))
         return resource.path
-    return value
+    return value if value.tracked else _with_its_root(m, value, argument.site)
+
+
+def _with_its_root(m: Machine, path: Value, site: Site) -> Value:
+    """Bring out the temp directory behind a setting that names it, or whose default lies in it."""
+    root, *rest = paths.pieces(path) or ("",)
+    if not isinstance(root, Symbol):
+        return path
+    is_a_variable = root.origin is Origin.ENVIRONMENT and root.name in TEMP_VARIABLES
+    if root is TEMP_SETTING or (is_a_variable and root.default in (None, NONE)):
+        m.record(m.trace.unset_roots, PathEvent(m.now(m.trace.looked_up.get(root, site)), root))
+    if root is TEMP_SETTING:
+        return paths.text((TEMP_ROOT, *rest), "str" if root is path else paths.form_of(path))
+    if root.origin is not Origin.PARAMETER and root.default and paths.in_temp_root(root.default):
+        both = m.once((root, "default"), lambda: either((root, root.default or root)))
+        return replace(path, pieces=(both, *rest)) if isinstance(path, Text) else both
+    return path
 
 
 def need(m: Machine, path: Value, *, guards: bool = False) -> None:
@@ -91,11 +116,18 @@ def anchored(m: Machine, path: Value) -> Value:
     return paths.text(paths.normal(located(m, path)), paths.form_of(path))
 
 
-def use(m: Machine, argument: Argument, access: Access, call: Arguments) -> None:
+def use(
+    m: Machine, argument: Argument, access: Access, call: Arguments, *, is_a_guess: bool = False
+) -> None:
     path = argument.value
     if access not in ("pass", "run"):
         path = located(m, as_path(m, argument))
-    m.record(m.trace.uses, Use(m.now(call.site), path, access, call.callee, m.lift(argument.site)))
+    m.record(
+        m.trace.uses,
+        Use(m.now(call.site), path, access, call.callee, m.lift(argument.site), is_a_guess),
+    )
+    if m.state.statuses and access in ("write", "pass", "run"):
+        _note_other_writer(m, path, access, call)
     for resource, exact in paths.temp_names(path):
         status = m.status(resource)
         if resource.kind == "mktemp" and access in ("create", "mkdir"):
@@ -107,8 +139,20 @@ def use(m: Machine, argument: Argument, access: Access, call: Arguments) -> None
             m.change(resource, removed=None, removed_by="", path_escaped=True)
 
 
+def _note_other_writer(m: Machine, path: Value, access: Access, call: Arguments) -> None:
+    for resource, status in m.state.statuses.items():
+        if status.at_end and status.sought and paths.mentions(path, resource.path):
+            m.change(resource, at_end=None)  # there may be more to read now
+    is_truncated = access == "write" and not (literal(call.get("mode")) or "w").startswith("a")
+    for holder in lifetimes.holders_of(m.state, path) if is_truncated else ():
+        if holder.holder and holder.holder.maps and paths.normal(holder.path) == paths.normal(path):
+            m.record(m.trace.overwrites, (m.now(call.site), holder))
+
+
 def unpack(m: Machine, directory: Argument | None, call: Arguments) -> None:
-    """Note that an archive's members, which have fixed names, go to the shared temp directory."""
+    """Note that an archive's members, which have fixed names, go to a shared directory."""
+    if not directory or paths.normal(directory.value) == (WORKING_DIRECTORY,):
+        use(m, Argument(Const(MEMBERS), call.site), "write", call)
     if directory and paths.in_temp_root(directory.value):
         member = literal(call.get(0)) if call.callee.endswith(".extract") else None
         target = paths.join((directory.value, Const(member or "*")), "str")
@@ -119,8 +163,9 @@ def exists(m: Machine, argument: Argument, site: Site, test: str) -> Value:
     """Model a test of existence, such as `isdir`."""
     kind = EXISTENCE_TESTS.get(test)
     path = as_path(m, argument)
+    m.record(m.trace.probes, PathEvent(m.now(site), located(m, path)))
     if m.context.denying and (gone := paths.named(path)):  # its author knows better than the model
-        lifetimes.escape(m, path)
+        lifetimes.escape(m, path, hands_over=True)
         m.change(gone, removed_by="choice")
     if any(m.status(resource).removed for resource, _ in paths.temp_names(path)):
         return FALSE
@@ -131,14 +176,21 @@ def exists(m: Machine, argument: Argument, site: Site, test: str) -> Value:
     return Test("is file" if kind == "file" else "exists", (path, m.here(site.node, Value)))
 
 
-def made_afresh(m: Machine, path: Value) -> None:
+def made_afresh(m: Machine, path: Value, site: Site) -> None:
     """Note a `mkdir` that would have failed, had the directory been there."""
     if not m.context.forgiving and not m.context.expects_error:
         m.state.guard(paths.normal(path))
+        m.trace.exclusive.add(m.lift(site))
 
 
 def remove(
-    m: Machine, argument: Argument, call: Arguments, *, recursive: bool, tolerant: bool = False
+    m: Machine,
+    argument: Argument,
+    call: Arguments,
+    *,
+    recursive: bool,
+    tolerant: bool = False,
+    unquoted: tuple[Value, ...] = (),
 ) -> Value:
     path = located(m, as_path(m, argument))
     if recursive or m.state.statuses:
@@ -146,14 +198,16 @@ def remove(
     if recursive and len(paths.alternatives(path)) >= MOST_OPTIONS:
         m.cut_short(Bound.OPTIONS)
     holders = lifetimes.holders_of(m.state, path)
-    removal = Removal(m.now(call.site), path, recursive, holders, tolerant, arguments=call)
+    removal = Removal(m.now(call.site), path, recursive, holders, tolerant, None, call, unquoted)
     m.record(m.trace.removals, removal)
+    if m.state.found:
+        m.state.found -= {paths.normal(path)}
     if path.tracked or recursive:
         lifetimes.mark_removed(m, path, call.site, "call")
         if not paths.named(path):
             _remove_derived(m, path)
     if not path.tracked:
-        lifetimes.escape(m, path, paths_too=True)
+        lifetimes.escape(m, path, paths_too=True, hands_over=True)
     m.record(m.trace.releases, Release(removal.at, path, REMOVAL))
     m.may_raise(call.site)
     return NONE
@@ -163,7 +217,7 @@ def _remove_derived(m: Machine, path: Value) -> None:
     """A name such as `name + suffix` may be the temp file's own, if the suffix is not known."""
     tail = paths.split(paths.normal(path))[1]
     if tail and isinstance(tail[0], Resource) and not any(isinstance(piece, str) for piece in tail):
-        lifetimes.escape(m, tail[0].path)
+        lifetimes.escape(m, tail[0].path, hands_over=True)
 
 
 def remove_by_owner(m: Machine, resource: Resource, site: Site) -> None:
@@ -177,7 +231,13 @@ def remove_by_owner(m: Machine, resource: Resource, site: Site) -> None:
 
 
 def move(
-    m: Machine, source: Argument, target: Argument, call: Arguments, *, renames: bool
+    m: Machine,
+    source: Argument,
+    target: Argument,
+    call: Arguments,
+    *,
+    renames: bool,
+    replaces: bool = True,
 ) -> Value:
     old, new = (located(m, as_path(m, argument)) for argument in (source, target))
     if m.state.statuses:
@@ -186,16 +246,26 @@ def move(
     holders = (*lifetimes.holders_of(m.state, old), *lifetimes.holders_of(m.state, new))
     moment = m.now(call.site)
     m.record(m.trace.releases, Release(moment, old, "move"))
-    m.record(m.trace.moves, Move(moment, old, new, renames, holders))
+    m.record(m.trace.moves, Move(moment, old, new, renames, holders, replaces))
     m.record(m.trace.uses, Use(moment, old, "move", call.callee, m.lift(source.site)))
     if moved := paths.named(old):
         m.trace.path_escaped.add(moved)
+        m.trace.handed_over.add(moved)
         lifetimes.mark_removed(m, old, call.site, "call")
     elif not old.tracked:
-        lifetimes.escape(m, old, paths_too=True)
+        lifetimes.escape(m, old, paths_too=True, hands_over=True)
     if replaced := paths.named(new):
         m.change(replaced, removed=None, removed_by="")
     return new
+
+
+def change_mode(m: Machine, path: Argument, mode: Value | None, site: Site) -> None:
+    """Note a `chmod` that takes the permission to write away."""
+    flags = " ".join(flag_names(mode)) if mode else ""
+    is_a_number = isinstance(mode, Const) and isinstance(mode.value, int) and not mode.value & 0o200
+    is_spelled = all(flag.startswith("S_I") for flag in flags.split(" "))
+    if is_a_number or (is_spelled and not re.search("WRITE|WUSR|RWXU", flags)):
+        m.record(m.trace.read_only, PathEvent(m.now(site), located(m, path.value)))
 
 
 def change_directory(m: Machine, argument: Argument, site: Site) -> Value:

@@ -19,20 +19,22 @@ from tempsafe_lint.flow.domain.values import (
     FALSE,
     NONE,
     TEMP_ROOT,
+    TEMP_SETTING,
     Const,
     Handle,
     Items,
+    Origin,
     Resource,
     Symbol,
-    Test,
     Value,
     Wrapper,
+    flag_names,
     literal,
     name_of,
-    options_of,
+    origin_of,
 )
 from tempsafe_lint.flow.index.scopes import scope_of
-from tempsafe_lint.library import lending
+from tempsafe_lint.library import lending, words
 from tempsafe_lint.library.calls import Access, Kind
 from tempsafe_lint.source.fragment import Site
 
@@ -86,7 +88,18 @@ def create(m: Machine, kind: Kind, call: Arguments, *, foreign: bool = False) ->
 
     directory = given("dir")
     if directory is not None:
-        directory = disk.as_path(m, Argument(directory, call.site)) if directory != NONE else None
+        is_unset = directory in (NONE, TEMP_SETTING)
+        is_a_variable = origin_of(directory) is Origin.ENVIRONMENT  # `dir=None` does no harm
+        directory = (
+            None
+            if is_unset
+            else directory
+            if is_a_variable
+            else disk.as_path(m, Argument(directory, call.site))
+        )
+    if _is_a_path(prefix := given("prefix") or NONE):  # it is joined to the directory, and so wins
+        directory = paths.parent(prefix, "str") if "/" in paths.pieces(prefix) else directory
+        directory = directory or m.here((call.site.node, "dir"), Symbol)
     if directory is None and (call.open_ended or (foreign and call.given)):
         directory = m.here((call.site.node, "dir"), Symbol)
     has_object = kind in ("NamedTemporaryFile", "TemporaryFile", "TemporaryDirectory")
@@ -107,6 +120,7 @@ def create(m: Machine, kind: Kind, call: Arguments, *, foreign: bool = False) ->
         resource.buffered = _is_buffered(given("buffering"))
         if unsure or not isinstance(given("delete") or NONE, Const):  # the caller's choice
             m.trace.path_escaped.add(resource)
+            m.trace.handed_over.add(resource)
         return resource
 
     key = (call.site.node, directory, deletes, on_close, mode)
@@ -114,6 +128,14 @@ def create(m: Machine, kind: Kind, call: Arguments, *, foreign: bool = False) ->
     if kind == "mkstemp":
         return Items("pair", (Handle(resource, "descriptor"), resource.path))
     return Handle(resource) if has_object else resource.path
+
+
+def _is_a_path(prefix: Value) -> bool:
+    first, *rest = paths.pieces(prefix) or ("",)
+    if isinstance(first, str):
+        return first.startswith("/")
+    has_a_slash = any(isinstance(piece, str) and "/" in piece for piece in rest)
+    return has_a_slash or "path" in words.words(name_of(first))
 
 
 def _is_buffered(buffering: Value | None) -> bool:
@@ -161,7 +183,7 @@ def open_file(m: Machine, target: Argument, mode: Value | None, call: Arguments)
 def open_descriptor(m: Machine, call: Arguments) -> Value:
     """Model `os.open`."""
     target, flags = call.find("path"), call.get("flags")
-    names = _flag_names(flags) if flags else set()
+    names = flag_names(flags) if flags else set()
     if target is None or "O_TEMPORARY" in names:
         return m.here(call.site.node, Symbol)
     target = target._replace(value=disk.located(m, target.value))
@@ -173,13 +195,6 @@ def open_descriptor(m: Machine, call: Arguments) -> Value:
         return Resource("file", m.now(call.site), call, target.value)
 
     return Handle(add(m, (call.site.node, target.value), make, is_open=True), "descriptor")
-
-
-def _flag_names(flags: Value) -> set[str]:
-    if isinstance(flags, Test):
-        return {name for operand in flags.operands for name in _flag_names(operand)}
-    options = options_of(flags)
-    return {name_of(flags)} if len(options) == 1 else set().union(*map(_flag_names, options))
 
 
 def close(m: Machine, resource: Resource, site: Site, *, leaving: bool = False) -> None:
@@ -199,7 +214,13 @@ def close(m: Machine, resource: Resource, site: Site, *, leaving: bool = False) 
 def touch(m: Machine, value: Value, member: str, site: Site) -> None:
     """Note that a holder's member is used or, with none, that unknown code is given the holder."""
     resource = value.resource if isinstance(value, Handle) else None
-    if not resource or not (row := resource.holder) or not m.status(resource).dormant:
+    if not resource or not (row := resource.holder):
+        return
+    if row.reads_later and member in ("terminate", "kill", "send_signal"):
+        m.change(resource, stopping=True)
+    elif row.reads_later and member != "pid":
+        m.change(resource, maybe_closed=True)  # it may be waited for, or read to its end
+    if row.reads_later or not m.status(resource).dormant:
         return
     is_any = "*" in row.opened_by and member not in (*row.stays_idle_for, row.release)
     if is_any or member in row.opened_by:
@@ -210,7 +231,7 @@ def touch(m: Machine, value: Value, member: str, site: Site) -> None:
 
 def file_in(value: Value | None) -> Resource | None:
     """Give the resource whose file object this is, or wraps."""
-    while isinstance(value, Wrapper) and value.role in ("file", "rows"):
+    while isinstance(value, Wrapper) and value.role in ("file", "inner", "rows"):
         value = value.inner
     if isinstance(value, Handle) and value.form == "object":
         resource = value.resource
@@ -219,7 +240,12 @@ def file_in(value: Value | None) -> Resource | None:
 
 
 def transfer(
-    m: Machine, value: Value | None, action: Literal["read", "write", "write text"], site: Site
+    m: Machine,
+    value: Value | None,
+    action: Literal["read", "write", "write text"],
+    site: Site,
+    *,
+    to_the_end: bool = False,
 ) -> None:
     resource = file_in(value)
     if resource is None:
@@ -230,7 +256,7 @@ def transfer(
     m.record(m.trace.transfers, Transfer(m.now(site), resource, action))
     status = m.status(resource)
     if action == "read":
-        m.change(resource, unflushed=None, at_end=None, sought=True)
+        m.change(resource, unflushed=None, at_end=m.lift(site) if to_the_end else None, sought=True)
     elif status.open:
         # Only the first write is kept, so that paths which differ in the later ones merge.
         unflushed = (status.unflushed or m.lift(site)) if resource.buffered else None
@@ -256,6 +282,9 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
     resource, row = handle.resource, handle.resource.holder
     if isinstance(receiver, Wrapper) and receiver.role == "view":
         return None
+    if isinstance(receiver, Wrapper) and receiver.role == "inner" and name == "close":
+        m.change(resource, maybe_closed=True, unflushed=None)  # the wrapper has yet to remove it
+        return NONE
     touch(m, handle, name, call.site)
     if row and row.survives_close:
         return None
@@ -284,7 +313,13 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
         writes_rows = isinstance(receiver, Wrapper) and receiver.role == "rows"
         is_text = writes_rows or paths.form_of(data) == "str"
         action: Literal["write", "write text"] = "write text" if is_text else "write"
-        transfer(m, receiver, "read" if name in lending.READING_METHODS else action, call.site)
+        transfer(
+            m,
+            receiver,
+            "read" if name in lending.READING_METHODS else action,
+            call.site,
+            to_the_end=name in ("read", "readlines") and not call.given,
+        )
     elif name in ("flush", "tell", "truncate"):
         if name != "tell" or not resource.binary:
             m.change(resource, unflushed=None)
@@ -311,10 +346,14 @@ def entered(value: Value) -> Value:
 
 def attribute(m: Machine, handle: Handle, name: str) -> Value | None:
     resource = handle.resource
+    if resource.holder and name in resource.holder.stays_idle_for:
+        return None
     if name in ("name", "filename", "baseFilename"):
         if resource.kind == "TemporaryFile":
             return Handle(resource, "name")
         return None if resource.wraps else resource.path
+    if name == "file" and resource.kind == "NamedTemporaryFile":
+        return Wrapper("inner", handle)
     if name in ("file", "_file", "_mmap", "base"):
         return handle
     if name in ("buffer", "raw"):

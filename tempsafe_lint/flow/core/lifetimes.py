@@ -73,7 +73,8 @@ def holders_of(state: State, path: Value) -> tuple[Resource, ...]:
     candidates = [
         (resource, status)
         for resource, status in state.statuses.items()
-        if status.open and not (status.maybe_closed or status.dormant or resource.is_directory)
+        if status.open and not (status.maybe_closed or resource.is_directory)
+        if (status.stopping if resource.is_a_reader else not status.dormant)
     ]
     if not candidates:
         return ()
@@ -137,12 +138,24 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
             pending.append((part, keeps_paths))
 
 
-def escape(m: Machine, value: Value, *, paths_too: bool = False, for_now: bool = False) -> None:
-    """Note that others can reach `value`. With `for_now`, this path stays responsible for it."""
+def escape(
+    m: Machine,
+    value: Value,
+    *,
+    paths_too: bool = False,
+    for_now: bool = False,
+    hands_over: bool = False,
+) -> None:
+    """Note that others can reach `value`. With `for_now`, this path stays responsible for it.
+
+    `hands_over` says that they may well be meant to remove it.
+    """
     if not m.state.statuses:
         return
     for found in possibly_in(m, value, paths_too=paths_too):
         owned = [resource for resource, _ in paths.temp_names(found)]
+        if found.tracked and isinstance(found, Text):
+            m.trace.escaped_paths.add(paths.normal(found))
         if isinstance(found, Handle) and found.form in ("object", "descriptor"):
             m.trace.object_escaped.add(found.resource)
             if not for_now:
@@ -151,13 +164,15 @@ def escape(m: Machine, value: Value, *, paths_too: bool = False, for_now: bool =
             if found.form == "object" and (found.resource.is_temporary or has_a_name):
                 owned = [resource for resource, _ in paths.temp_names(found.resource.path)]
         m.trace.path_escaped.update(owned)
+        m.trace.only_a_child.difference_update(owned)
+        m.trace.handed_over.update(owned if hands_over else ())
         for resource in () if for_now else owned:
             m.change(resource, path_escaped=True)
             if paths_too and not resource.is_directory and m.status(resource).removed:
                 m.change(resource, removed_by="choice")  # its new owner may make the file again
 
 
-def hands_over(m: Machine, value: Value) -> bool:
+def gives_a_resource(m: Machine, value: Value) -> bool:
     """Whether whoever gets `value` gets a resource that nothing else has taken over."""
     for part in reach(m.state, [value]):
         if isinstance(part, Handle) and part.form in ("object", "descriptor"):
@@ -169,11 +184,18 @@ def hands_over(m: Machine, value: Value) -> bool:
 
 def register(m: Machine, cleanup: Value) -> None:
     """Note that a cleanup, which the interpreter may or may not get to run, has `cleanup`."""
-    escape(m, cleanup, paths_too=True, for_now=True)
+    escape(m, cleanup, paths_too=True, for_now=True, hands_over=True)
     for found in possibly_in(m, cleanup, paths_too=True):
         path = found.resource.path if isinstance(found, Handle) else found
         for resource, _ in paths.temp_names(path):
             m.change(resource, kept=True)
+
+
+def may_wait(m: Machine) -> None:
+    """Note a call that may take long enough for a browser or a child process to read its path."""
+    for resource, status in m.state.statuses.items():
+        if resource.is_a_reader and not status.dormant:
+            m.change(resource, dormant=True)
 
 
 def show(m: Machine, value: Value, site: Site) -> None:
@@ -199,17 +221,19 @@ def may_release(
 ) -> None:
     """Note that unknown code may close or remove `value`, now or later."""
     if paths_too:
-        escape(m, value, paths_too=True)
+        escape(m, value, paths_too=True, hands_over=True)
     for found in possibly_in(m, value) if m.state.statuses else ():
         if isinstance(found, Handle):
             m.trace.object_escaped.add(found.resource)
             m.change(found.resource, object_escaped=True)
             if found.resource.is_temporary:
-                escape(m, found)
+                escape(m, found, hands_over=True)
             m.change(found.resource, maybe_closed=True, unflushed=None)
     for resource in m.state.statuses if method and not value.tracked else ():
         if resource.directory and paths.within(paths.normal(resource.path), paths.normal(value)):
-            escape(m, resource.path)  # it goes with the directory that it was made in
+            escape(
+                m, resource.path, hands_over=True
+            )  # it goes with the directory that it was made in
     if method:
         m.record(m.trace.releases, Release(m.now(site), value, method))
 
@@ -300,6 +324,13 @@ def mark_removed(
     directory = paths.normal(path)
     is_returning = any(e and e.kind == "return" and e.value.tracked for e in m.state.suspended)
     for resource, status in m.state.statuses.items():
+        is_waited_for = status.maybe_closed or status.stopping or status.dormant or not status.open
+        if (
+            resource.is_a_reader
+            and not is_waited_for
+            and paths.within(paths.normal(resource.path), directory)
+        ):
+            m.record(m.trace.late_readers, (resource, m.now(site)))
         if resource.is_temporary and paths.within(paths.normal(resource.path), directory):
             if by != "collector":
                 m.record(m.trace.removed[resource], m.now(site))

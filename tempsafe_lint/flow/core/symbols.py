@@ -20,6 +20,7 @@ from tempsafe_lint.flow.domain.values import (
 from tempsafe_lint.flow.index import command_lines
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import TEMP_FIXTURES
+from tempsafe_lint.source.fragment import Site
 
 _INHERITED_ORIGINS = {
     Origin.OPTIONS: Origin.COMMAND_LINE,
@@ -28,8 +29,13 @@ _INHERITED_ORIGINS = {
 }
 
 
-def derived(m: Machine, owner: Value, name: str, key: object = None) -> Symbol:
+def derived(
+    m: Machine, owner: Value, name: str, key: object = None, default: Value | None = None
+) -> Symbol:
     """Give the symbol for an attribute of `owner`, or with `key` for an item."""
+    given = owner.keywords.get(name) if isinstance(owner, Symbol) and key is None else None
+    if isinstance(given, Symbol) and given.origin in (Origin.PARAMETER, Origin.COMMAND_LINE):
+        return given  # `Options(output=output).output`
 
     def make() -> Symbol:
         origin = Origin.SETTING if isinstance(owner, Instance) else Origin.UNKNOWN
@@ -44,21 +50,23 @@ def derived(m: Machine, owner: Value, name: str, key: object = None) -> Symbol:
             origin = Origin.OPTIONS
         elif name in TEMP_FIXTURES and origin is not Origin.COMMAND_LINE:
             origin = Origin.PRIVATE
-        default = (
+        declared = (
             command_lines.option_default(m.index, name) if origin is Origin.COMMAND_LINE else None
         )
-        return Symbol(name or name_of(owner), origin, owner, default)
+        return Symbol(name or name_of(owner), origin, owner, declared or default)
 
-    return m.once((owner, name, key), make)
+    return m.once((owner, name, key, default), make)
 
 
-def environment(m: Machine, variable: Value, default: Value | None) -> Value:
+def environment(m: Machine, variable: Value, default: Value | None, site: Site) -> Value:
     def make() -> Symbol:
         return Symbol(literal(variable) or "", Origin.ENVIRONMENT, default=default)
 
     if literal(variable) in ("HOME", "USERPROFILE"):
         return Text((HOME,))
-    return m.once((Origin.ENVIRONMENT, variable, default), make)
+    symbol = m.once((Origin.ENVIRONMENT, variable, default), make)
+    m.trace.looked_up.setdefault(symbol, site)
+    return symbol
 
 
 def result(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Symbol:
@@ -72,7 +80,8 @@ def result(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Sy
             origin = Origin.PRIVATE
         elif words.UNIQUE(name) or any(map(paths.is_unique, (receiver or NONE, *values))):
             origin = Origin.UNIQUE
-        return Symbol(name, origin, receiver, None, values, _keeps_paths(name, call))
+        keywords = {given.keyword: given.value for given in call.given if given.keyword}
+        return Symbol(name, origin, receiver, None, values, _keeps_paths(name, call), keywords)
 
     return m.here((call.site.node, *(value for value in values if value.tracked)), make)
 

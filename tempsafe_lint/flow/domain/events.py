@@ -79,6 +79,8 @@ class Use(NamedTuple):
     access: Access
     callee: str
     argument: Site
+    is_a_guess: bool = False
+    """Whether only the words in the callee's name say what it does."""
 
 
 class Removal(NamedTuple):
@@ -92,6 +94,8 @@ class Removal(NamedTuple):
     owner: Resource | None = None
     """The self-deleting object that removes it."""
     arguments: Arguments | None = None
+    unquoted: tuple[Value, ...] = ()
+    """The values in the path that a shell splits at their spaces."""
 
 
 class Move(NamedTuple):
@@ -101,6 +105,13 @@ class Move(NamedTuple):
     renames: bool
     """Whether it is a bare rename, which cannot cross file systems."""
     holders: tuple[Resource, ...]
+    replaces: bool = True
+    """Whether Windows lets it take the place of a file that exists."""
+
+
+class PathEvent(NamedTuple):
+    at: Moment
+    path: Value
 
 
 class Transfer(NamedTuple):
@@ -168,6 +179,8 @@ class Trace:
     uses: list[Use] = field(default_factory=list)
     removals: list[Removal] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)
+    copies: list[Move] = field(default_factory=list)
+    """The copies that take the mode of their source along."""
     transfers: list[Transfer] = field(default_factory=list)
     misuses: list[Misuse] = field(default_factory=list)
     collections: list[Collection] = field(default_factory=list)
@@ -177,6 +190,18 @@ class Trace:
     """Where a method of a closed object is called."""
     late_opens: list[tuple[Resource, Moment]] = field(default_factory=list)
     """Where a holder first needs its file, when that is gone."""
+    late_readers: list[tuple[Resource, Moment]] = field(default_factory=list)
+    """Where a path is removed that a browser or a child process has yet to read."""
+    probes: list[PathEvent] = field(default_factory=list)
+    """The tests of whether a path exists."""
+    read_only: list[PathEvent] = field(default_factory=list)
+    """Where a file, or some files of a tree, lose the permission to write."""
+    overwrites: list[tuple[Moment, Resource]] = field(default_factory=list)
+    """Where a file is written anew while a holder has it mapped."""
+    sidecars: list[tuple[Moment, Resource]] = field(default_factory=list)
+    """Where a library writes a second file beside a temp file."""
+    unset_roots: list[PathEvent] = field(default_factory=list)
+    """Where a setting of the temp directory, which may be unset, is used as a path."""
     ends: list[State] = field(default_factory=list)
     """The paths on which the entry ended."""
 
@@ -185,6 +210,12 @@ class Trace:
     shown: dict[Resource, list[Moment]] = field(default_factory=lambda: defaultdict(list))
     """Where its path is printed."""
     path_escaped: set[Resource] = field(default_factory=set)
+    handed_over: set[Resource] = field(default_factory=set)
+    """Those of them that went to a caller, or to code that may be there to remove them."""
+    only_a_child: set[Resource] = field(default_factory=set)
+    """The directories that nothing has left but a returned path below them."""
+    escaped_paths: set[Pieces] = field(default_factory=set)
+    """All the paths with a temp name in them that others can reach."""
     object_escaped: set[Resource] = field(default_factory=set)
     from_fixtures: set[Resource] = field(default_factory=set)
     """What a fixture or a base class has set up. Its end is judged where that is run by itself."""
@@ -194,6 +225,10 @@ class Trace:
     """Those of them whose object it keeps, and not just their path."""
     examined: set[Resource] = field(default_factory=set)
     """The objects whose type is tested, so that they may well be told from paths."""
+    exclusive: set[Site] = field(default_factory=set)
+    """The calls of `mkdir` that fail when the directory exists."""
+    looked_up: dict[Value, Site] = field(default_factory=dict)
+    """Where an environment variable, or `tempfile.tempdir`, is first read."""
     stringified: dict[Resource, Site] = field(default_factory=dict)
     """Where `str` was called on its object."""
     given_away: set[Resource] = field(default_factory=set)
@@ -241,6 +276,7 @@ class Trace:
             or self.decisions
             or self.releases
             or self.moves
+            or self.unset_roots
         )
 
     def home(self, resource: Resource, aspect: Literal["handle", "path"]) -> tuple[Site, int]:

@@ -3,16 +3,29 @@
 from __future__ import annotations
 
 from tempsafe_lint.flow.domain import platforms
-from tempsafe_lint.flow.domain.values import TEMP_ROOT, Const, Origin, Ref, Symbol, Value
+from tempsafe_lint.flow.domain.values import (
+    TEMP_SETTING,
+    Const,
+    Items,
+    Origin,
+    Ref,
+    Symbol,
+    Value,
+)
 
 _ARGV = Symbol("sys.argv", Origin.COMMAND_LINE)
+_VERSION = Items("tuple", (Const(3), Symbol("minor"), Symbol("micro")))
 _IMPORTED: dict[str, Value] = {
     **platforms.NAMES,
     **dict.fromkeys(("os.sep", "os.path.sep"), Const("/")),
     **dict.fromkeys(("os.curdir", "os.path.curdir"), Const(".")),
     **dict.fromkeys(("os.pathsep", "os.path.pathsep"), Const(":")),
     "sys.argv": _ARGV,
-    "tempfile.tempdir": TEMP_ROOT,
+    "tempfile.tempdir": TEMP_SETTING,
+    "sys.version_info": _VERSION,
+    "sys.version_info.major": Const(3),
+    "six.PY2": Const(False),
+    "six.PY3": Const(True),
 }
 
 

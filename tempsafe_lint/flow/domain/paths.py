@@ -35,7 +35,7 @@ Pieces = tuple[str | Value, ...]
 _ENDS_A_PATH = re.compile(r"""[\s'";:|&<>),?]|\.\s""")
 _STARTS_AT_TEMP_ROOT = re.compile(rf"(?:{'|'.join(TEMP_ROOTS)})(?=/|$)")
 _MAY_BE_ABSOLUTE = (Origin.COMMAND_LINE, Origin.PARAMETER)
-_OPTION = re.compile(r"(?:^|\s)--?[a-zA-Z]")
+_OPTION = re.compile(r"(?:^|\s)--?[a-zA-Z]| > ")
 _ABSOLUTE = re.compile(r"[/~]|\w:[/\\]")
 
 
@@ -182,6 +182,22 @@ def temp_names(value: Value) -> Iterator[tuple[Resource, bool]]:
                     yield piece, True
                 elif following[0] in "/\\":
                     yield piece, following == "/" and is_last
+
+
+def paths_in(value: Value) -> Iterator[Value]:
+    """Yield the members of a container, or the value itself, but for sentences."""
+    if isinstance(value, Items):
+        for part in value.parts:
+            yield from paths_in(part)
+    elif not any(" " in piece for piece in pieces(value) if isinstance(piece, str)):
+        yield value
+
+
+def sibling_of(path: Value) -> Resource | None:
+    """Give the temp file or directory to whose name a literal suffix has been added."""
+    tail = split(normal(path))[1] if path.tracked else ()
+    is_suffixed = len(tail) == 2 and isinstance(tail[1], str) and not _ENDS_A_PATH.search(tail[1])
+    return tail[0] if is_suffixed and isinstance(tail[0], Resource) else None
 
 
 def mentions(value: Value, path: Value) -> bool:

@@ -43,6 +43,8 @@ class Status(NamedTuple):
     maybe_closed: bool = False
     dormant: bool = False
     """Whether it is a holder that opens its file only when it is first used."""
+    stopping: bool = False
+    """Whether it is a child process that has been told to stop."""
     attached: bool = False
     """Whether a logger keeps it alive."""
     exists: bool = False
@@ -88,7 +90,7 @@ class State:
     """One path. Its fields are replaced, never changed, so a copy is cheap."""
 
     __slots__ = (
-        *("cwd", "exit", "facts", "guards", "names", "recovered"),
+        *("cwd", "exit", "facts", "found", "guards", "names", "recovered"),
         *("statuses", "suspended", "tracked", "windows", "_frozen"),
     )
 
@@ -100,6 +102,8 @@ class State:
         self.facts: Mapping[Hashable, bool] = {}
         self.guards: frozenset[Pieces] | None = frozenset()
         """The paths that are shown to be safe to delete. After an opt-in it is None: all are."""
+        self.found: frozenset[Pieces] = frozenset()
+        """The paths that a test has found to exist, on some route, before the code made them."""
         self.windows = True
         """Whether Windows can come this way."""
         self.cwd: WorkingDirectory | None = None
@@ -115,7 +119,7 @@ class State:
         new.names, new.tracked, new.statuses = self.names, self.tracked, self.statuses
         new.facts, new.guards, new.windows = self.facts, self.guards, self.windows
         new.cwd, new.exit, new.suspended = self.cwd, self.exit, self.suspended
-        new.recovered, new._frozen = self.recovered, self._frozen
+        new.recovered, new.found, new._frozen = self.recovered, self.found, self._frozen
         return new
 
     def get(self, key: Key) -> Value | None:
@@ -214,6 +218,8 @@ class State:
         else:
             self.guards &= other.guards
         self.windows |= other.windows
+        if self.found is not other.found:
+            self.found |= other.found
         self.recovered = self.recovered and other.recovered
         self.exit = _joined(self.exit, other.exit)
         if self.suspended:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Literal
@@ -92,11 +92,14 @@ class Symbol(Value):
     """Of the call that gave it."""
     keeps_paths: bool = False
     """Whether that call's result probably is, or has, a path that it was given."""
+    keywords: Mapping[str, Value] = field(default_factory=dict)
+    """The keyword arguments of that call, which an attribute of the same name probably has."""
     helper: Definition | Ref | None = None
     """The function of the project that gave it, if that was not run."""
 
 
 TEMP_ROOT = Symbol("the temp directory", Origin.TEMP_ROOT)
+TEMP_SETTING = Symbol("tempfile.tempdir", Origin.PRIVATE)
 WORKING_DIRECTORY = Symbol("the working directory", Origin.WORKING_DIRECTORY)
 HOME = Symbol("the home directory", Origin.HOME)
 
@@ -170,6 +173,11 @@ class Resource(Value):
         return self.kind == "mkstemp" or self.arguments.callee == "os.open"
 
     @property
+    def is_a_reader(self) -> bool:
+        """Whether it is a browser or a child process, which opens its path in its own time."""
+        return self.holder is not None and self.holder.reads_later
+
+    @property
     def is_awaited(self) -> bool:
         """Whether its methods are coroutines."""
         is_a_twin = self.arguments.callee.startswith(("aiofiles.", "anyio.", "trio."))
@@ -230,7 +238,7 @@ class Items(Composite):
 class Wrapper(Composite):
     """An object of the standard library that acts on `inner`."""
 
-    role: Literal["closing", "file", "rows", "view", "chdir", "null", "suppress", "raises"]
+    role: Literal["closing", "file", "inner", "rows", "view", "chdir", "null", "suppress", "raises"]
     inner: Value = NONE
 
     @property
@@ -331,3 +339,11 @@ def origin_of(value: Value | str | None) -> Origin | None:
 
 def default_of(value: Value | str) -> Value | None:
     return value.default if isinstance(value, Symbol) else None
+
+
+def flag_names(flags: Value) -> set[str]:
+    """Name the constants that `|` has joined."""
+    if isinstance(flags, Test):
+        return {name for operand in flags.operands for name in flag_names(operand)}
+    options = options_of(flags)
+    return {name_of(flags)} if len(options) == 1 else set().union(*map(flag_names, options))

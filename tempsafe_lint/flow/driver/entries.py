@@ -31,10 +31,14 @@ def index_of(
 def traces(index: ModuleIndex) -> Iterator[Trace]:
     """Run the definitions that can lead to a finding or, to check that choice, all of them."""
     outline = index.module.outline
-    offsets = list(index.relevance.triggers)
+    offsets = [*index.relevance.triggers, *index.relevance.lone_removals]
     wanted = dict.fromkeys(map(outline.definition_at, offsets))
     for function in dict.fromkeys(map(outline.definition_at, index.relevance.file_removals)):
-        if function and index.relevance.may_remove_what_it_holds(function):
+        if (
+            function
+            and index.relevance.triggers
+            and index.relevance.may_remove_what_it_holds(function)
+        ):
             wanted[function] = None
     if index.everything:
         wanted.update(dict.fromkeys(outline.definitions))

@@ -17,10 +17,12 @@ from tempsafe_lint.flow.domain.values import (
     Function,
     Origin,
     Symbol,
+    Text,
     Value,
     either,
     literal,
 )
+from tempsafe_lint.flow.driver import reachability
 from tempsafe_lint.flow.index import command_lines, roles
 from tempsafe_lint.flow.index.relevance import Effect
 from tempsafe_lint.flow.language import expressions, functions
@@ -33,6 +35,8 @@ from tempsafe_lint.source.syntax import dotted_name, parameters
 def start(m: Machine, states: list[State], function: Definition) -> list[State]:
     """Run a function from copies of `states`, and give the paths on which it ends."""
     index = m.index
+    if reachability.never_runs(index, function):
+        return []
     site = index.site_of(function)
     is_bound = function.owner and "staticmethod" not in roles.decorators(index, function)
     receiver = m.instance if is_bound else None
@@ -59,9 +63,12 @@ def start(m: Machine, states: list[State], function: Definition) -> list[State]:
             _use_fixture(m, function, parameter)
 
     def give_back(value: Value) -> None:
-        m.trace.exports |= lifetimes.hands_over(m, value) or paths.in_temp_root(value)
+        m.trace.exports |= lifetimes.gives_a_resource(m, value) or paths.in_temp_root(value)
         if value is not m.instance:
-            lifetimes.escape(m, value)
+            named = list(paths.temp_names(value)) if isinstance(value, Text) else []
+            parents = {found for found, exact in named if not exact} - m.trace.path_escaped
+            lifetimes.escape(m, value, hands_over=value.tracked)
+            m.trace.only_a_child |= parents
 
     ends = functions.run_body(m, m.each(states, bind), site, give_back)
     for end in ends:

@@ -10,7 +10,7 @@ from tempsafe_lint.flow.core import conditions
 from tempsafe_lint.flow.domain import platforms
 from tempsafe_lint.flow.domain.frames import Frame
 from tempsafe_lint.flow.domain.state import State
-from tempsafe_lint.flow.domain.values import Items, Test, Value, name_of, options_of
+from tempsafe_lint.flow.domain.values import TRUE, Items, Test, Value, name_of, options_of
 from tempsafe_lint.flow.driver import constants
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
@@ -23,6 +23,8 @@ from tempsafe_lint.source.outline import Definition, Range
 from tempsafe_lint.source.syntax import callee_name, dotted_name, literal_text
 
 _ABOUT_PLATFORMS = re.compile(r"(?i)win|posix|linux|unix|platform|os\.name|mac|hasattr\(os")
+_ABOUT_VERSIONS = re.compile(r"skip.*(?:version_info|PY[23])")
+_ALWAYS_SKIPS = Test("skips", (TRUE,))
 _IMPORT_OR_SKIP = ("importorskip", "import_module")
 _SKIPS = re.compile(r"(?i)skip|xfail|only|require|win|posix|unix|linux")
 _STOPS = re.compile(r"\b(?:raise|exit|skip|skipTest)\b")
@@ -135,6 +137,19 @@ def runs_on_windows(index: ModuleIndex, definition: Definition | None) -> bool:
         ):
             return False
     return not _is_only_called_elsewhere(index, definition)
+
+
+@memoized
+def never_runs(index: ModuleIndex, function: Definition) -> bool:
+    """Whether a test, or its class, is skipped on every Python 3."""
+    index = index.at(function.path)
+    for where in (
+        at for d in (function, function.owner) if d for at in index.module.outline.decorators(d)
+    ):
+        is_about_versions = _ABOUT_VERSIONS.search(index.module.code, *where)
+        if is_about_versions and constants.evaluate(index, where, None, True) == _ALWAYS_SKIPS:
+            return True
+    return False
 
 
 def _is_on_another_branch(index: ModuleIndex, definition: Definition) -> bool:

@@ -88,6 +88,7 @@ class Scenario:
             ):
                 ends = entry_arguments.start(self.m, states, method)
                 self.m.trace.path_escaped.update(self.m.trace.resources)
+                self.m.trace.handed_over.update(self.m.trace.resources)
                 self.m.trace.object_escaped.update(self.m.trace.resources)
                 states = self._later(ends, method, self.entry) or states
         return states
@@ -173,7 +174,7 @@ class Scenario:
                     if isinstance(part, Handle) and part.form == "object":
                         m.trace.owned_by_self.add(part.resource)
                 if self.owner and self.index.classes.is_released_outside(self.owner, name):
-                    lifetimes.escape(m, value)
+                    lifetimes.escape(m, value, hands_over=True)
                 site = m.stored_at.get(name)
                 if site and method in self.initialisers and not _raises(state):
                     m.trace.uses.append(Use(m.now(site), value, "store", name, site))
@@ -188,6 +189,7 @@ class Scenario:
                 resource = part.resource if isinstance(part, Handle) else part
                 if isinstance(resource, Resource) and resource in made:
                     self.m.trace.path_escaped.add(resource)
+                    self.m.trace.handed_over.add(resource)
                     self.m.trace.object_escaped.add(resource)
                     self.m.trace.on_self.setdefault(resource, "")
 

@@ -8,11 +8,13 @@ from itertools import chain
 
 import libcst as cst
 
+from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import FALSE, TRUE, Value
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
+from tempsafe_lint.source.fragment import Fragment
 from tempsafe_lint.source.limits import CannotAnalyse
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import arguments_of, callee_name, dotted_name, literal_text
@@ -36,13 +38,24 @@ def _places(index: ModuleIndex, _: None) -> dict[str, list[int]]:
 
 @memoized
 def option_default(index: ModuleIndex, name: str) -> Value | None:
-    """Tell whether a command-line flag is on or off by default, if this module declares it."""
-    if not index.relevance.may_remove_trees:
-        return None
+    """Give the default of a flag, or of an option in the temp directory, that a module declares."""
     for offset in sorted(_places(index, None).get(name.replace("-", "_"), ())):
         if where := index.module.outline.call_around(offset):
+            has_a_place = index.relevance.has_trigger_in(where)
             with suppress(CannotAnalyse):  # the bracket is no call's
-                return _default_in(index.module.parse(*where, expression=True).expression)
+                if has_a_place or index.relevance.may_remove_trees:
+                    declaration = index.module.parse(*where, expression=True)
+                    return _place_in(index, declaration) or _default_in(declaration.expression)
+    return None
+
+
+def _place_in(index: ModuleIndex, declaration: Fragment) -> Value | None:
+    for argument in arguments_of(declaration.expression):
+        if dotted_name(argument.keyword) == "default":
+            where = declaration.range(argument.value)
+            if index.relevance.has_trigger_in(where):
+                value = index.evaluator.constant(index, where, None, True)
+                return value if value and paths.in_temp_root(value) else None
     return None
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tempsafe_lint.flow.domain.bounds import MOST_ASSIGNMENTS
+from tempsafe_lint.flow.domain.imported import imported
 from tempsafe_lint.flow.domain.values import (
     Class,
     Function,
@@ -20,7 +21,7 @@ from tempsafe_lint.flow.domain.values import (
     options_of,
 )
 from tempsafe_lint.library import words
-from tempsafe_lint.library.calls import MOVERS, STAR_EXPORTS
+from tempsafe_lint.library.calls import CREATORS, MOVERS, STAR_EXPORTS
 from tempsafe_lint.source.imports import member_of
 from tempsafe_lint.source.outline import Definition
 
@@ -81,6 +82,8 @@ class Globals:
         module = self._module
         imports = [entry for entry in module.imports.get(name, ()) if entry.scope is scope]
         definition = (scope.children if scope else module.outline.top_level).get(name)
+        if definition and imports and imports[0].target in CREATORS:
+            return imported(imports[0].target)  # the definition is a fallback for old Pythons
         if definition:
             if imports or self._index.is_redefined(definition):
                 alias = None if imports or scope else self.assigned(name, None)
@@ -116,7 +119,7 @@ class Globals:
         """Give the value that the module's or a class's body assigns to a name."""
         lines = self._module.assignments(scope).get(name, [])
         values = [
-            self._index.evaluator.constant(self._index, line, scope)
+            self._index.evaluator.constant(self._index, line, scope, False)
             for line in lines[:MOST_ASSIGNMENTS]
         ]
         if not values or None in values:

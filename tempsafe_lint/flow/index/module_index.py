@@ -26,8 +26,8 @@ from tempsafe_lint.source.triggers import Triggers
 class Evaluator(NamedTuple):
     """The questions whose answers need the interpreter. `driver` supplies it."""
 
-    constant: Callable[[ModuleIndex, Range, Definition | None], Value | None]
-    """The value that an assignment in the module, or in a class, gives."""
+    constant: Callable[[ModuleIndex, Range, Definition | None, bool], Value | None]
+    """The value of an assignment in the module or a class or, with the flag, of an expression."""
     runs_on_windows: Callable[[ModuleIndex, Definition | None], bool]
     """Whether nothing around a definition, or at the top of the module, keeps Windows out."""
 
@@ -130,6 +130,11 @@ class ModuleIndex:
         root, dot, rest = dotted.partition(".")
         entries = self.module.imports.get(root)
         return f"{entries[0].target}{dot}{rest}" if entries else dotted
+
+    @cached_property
+    def is_a_test_file(self) -> bool:
+        """Whether the file's name, or that of a folder in its project, says that it has tests."""
+        return self.project.is_a_test_file(self.module.path)
 
     def is_generator(self, function: Definition) -> bool:
         return "yield" in self.words_in(function) and self.facts(function).yields

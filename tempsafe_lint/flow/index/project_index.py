@@ -48,6 +48,9 @@ class ProjectIndex:
         assert index is not None
         return index
 
+    def is_a_test_file(self, path: str) -> bool:
+        return self._gate is not None and self._gate.files.layout.is_a_test_file(path)
+
     def has(self, dotted: str, importer: Module) -> bool:
         folder = os.path.dirname(importer.path)
         return self._gate is not None and self._gate.files.layout.has(dotted, folder)

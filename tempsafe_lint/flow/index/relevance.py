@@ -16,7 +16,7 @@ from tempsafe_lint.flow.domain.bounds import DEEPEST_CALLS, MOST_MODULES
 from tempsafe_lint.flow.domain.values import Ref
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.library import calls
-from tempsafe_lint.source.outline import Definition
+from tempsafe_lint.source.outline import Definition, Range
 from tempsafe_lint.source.triggers import Triggers
 
 if TYPE_CHECKING:
@@ -91,7 +91,8 @@ class Relevance:
         self._module = index.module
         self.memory = index.memory
         self.triggers = sorted(triggers.offsets)
-        self.file_removals = sorted(triggers.file_removals()) if self.triggers else []
+        self.file_removals = triggers.file_removals
+        self.lone_removals = triggers.lone_removals
         self.tree_removals = sorted(triggers.tree_removals)
         self.may_remove_trees = bool(self.tree_removals) or index.everything
         self.borrowed = triggers.borrowed
@@ -103,6 +104,9 @@ class Relevance:
 
     def is_triggered(self, definition: Definition) -> bool:
         return bool(_between(self._home(definition).triggers, definition))
+
+    def has_trigger_in(self, stretch: Range) -> bool:
+        return bisect_left(self.triggers, stretch[0]) < bisect_left(self.triggers, stretch[1])
 
     def removes_trees(self, definition: Definition) -> bool:
         return bool(_between(self._home(definition).tree_removals, definition))
@@ -222,7 +226,7 @@ class Relevance:
 
     def removes_files(self, functions: Iterable[Definition | None]) -> bool:
         """Whether it is worth following ordinary files while these functions run."""
-        return (self._index.everything and bool(self.triggers)) or any(
+        return self._index.everything or any(
             not function or self.removes_trees(function) or self.may_remove_what_it_holds(function)
             for function in functions
         )

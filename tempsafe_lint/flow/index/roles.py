@@ -33,6 +33,14 @@ def is_test_code(function: Definition | None) -> bool:
     return function is not None and words.TEST(function.dotted_name)
 
 
+def is_run_as_a_test(index: ModuleIndex, scope: Definition | None) -> bool:
+    """Whether a definition is, or lies in, a test function, a fixture or a class of tests."""
+    outer = scope.outermost if scope else None
+    if outer and outer.is_class:
+        return outer.name.startswith("Test") or index.classes.is_a_test_case(outer)
+    return outer is not None and (outer.name.startswith("test_") or role(index, outer) == "fixture")
+
+
 @memoized
 def decorators(index: ModuleIndex, definition: Definition) -> frozenset[str]:
     """Give the last part of each decorator's name."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 
@@ -11,10 +12,18 @@ from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.facts import Facts
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.library import words
+from tempsafe_lint.library.calls import WINDOWS_ONLY_MODULES
 from tempsafe_lint.source.bindings import targets_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.outline import Definition
-from tempsafe_lint.source.syntax import callee_name, descendants, dotted_name, literal_text
+from tempsafe_lint.source.syntax import (
+    callee_name,
+    descendants,
+    dotted_name,
+    identifiers,
+    literal_text,
+)
 
 _CHANGES_DIRECTORY = frozenset({"chdir", "fchdir", "pushd", "isolated_filesystem", "cd", "cwd"})
 _CHANGING_FIXTURES = frozenset({"pytester", "testdir"})
@@ -120,3 +129,40 @@ def makes_directory(index: ModuleIndex, path: cst.CSTNode) -> bool:
             if spelling(path) in map(spelling, (*receiver, *(a.value for a in call.args[:1]))):
                 return True
     return False
+
+
+def sets_tempdir(index: ModuleIndex, function: Definition | None) -> bool:
+    """Whether `tempfile.tempdir` may have been assigned, or filled by `gettempdir()`."""
+    return moves_temp_root(index, function) or says_nearby(index, function, "gettempdir")
+
+
+def says_nearby(index: ModuleIndex, function: Definition | None, word: str) -> bool:
+    """Whether a function, or code that runs with it, has this word."""
+    return any(_run_before(index, function, index.module.mentions(word)))
+
+
+def minds_variable(index: ModuleIndex, function: Definition | None, name: str) -> bool:
+    """Whether code that runs with a function sets an environment variable, or tests for it."""
+    offsets = (hit.start() for hit in re.finditer(f"""["']{name}["']""", index.module.text))
+    for facts in _run_before(index, function, offsets):
+        targets = (target for node in facts.find(cst.Assign) for target in targets_of(node))
+        setters = (
+            call
+            for call in facts.calls
+            if callee_name(call).startswith(("set", "put", "update", "dict"))
+        )
+        tests = (
+            node.test for node in facts.nodes if isinstance(node, cst.If | cst.IfExp | cst.Assert)
+        )
+        if any(name in identifiers(node) for node in (*targets, *setters, *tests)):
+            return True
+    return False
+
+
+def is_for_windows(index: ModuleIndex, function: Definition | None) -> bool:
+    """Whether a module's imports, or the name of a function or its file, say that it is."""
+    imported = {entry.target.partition(".")[0] for entry in index.module.all_imports}
+    names = f"{os.path.basename(index.module.path)} {function.dotted_name if function else ''}"
+    return not (
+        imported.isdisjoint(WINDOWS_ONLY_MODULES) and words.WINDOWS.isdisjoint(words.words(names))
+    )

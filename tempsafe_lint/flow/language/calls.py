@@ -144,6 +144,8 @@ def _call_imported(m: Machine, reference: Ref, call: Arguments) -> Value:
 def call_method(m: Machine, receiver: Value, name: str, call: Arguments) -> Value:
     if name in METHOD_SIGNATURES:
         call = call._replace(parameters=METHOD_SIGNATURES[name])
+    if isinstance(receiver, Symbol) and receiver.name in ("os", "shutil") and receiver.base:
+        receiver = Ref(receiver.name)  # `self.tools.os`, a module that tests can replace
     if isinstance(receiver, Instance):
         is_cleanup = name in TEST_CLEANUPS or name in ("enterContext", "doCleanups")
         if receiver.definition is None or (is_cleanup and receiver is m.instance):

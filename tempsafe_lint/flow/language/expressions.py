@@ -30,7 +30,7 @@ from tempsafe_lint.flow.domain.values import (
 )
 from tempsafe_lint.flow.language import branching, calls, decisions, functions, names
 from tempsafe_lint.flow.models import containers, string_methods
-from tempsafe_lint.source.syntax import string_value
+from tempsafe_lint.source.syntax import identifiers, string_value
 
 _CONSTANTS = {"None": NONE, "True": TRUE, "False": FALSE}
 PLAIN = (cst.Name, cst.SimpleString, cst.Integer)
@@ -49,6 +49,8 @@ def _name(m: Machine, node: cst.Name) -> Value:
 
 
 def _integer(m: Machine, node: cst.Integer) -> Value:
+    if node.value.startswith(("0o", "0O")):  # a mode
+        return Const(int(node.value, 8))
     is_small = node.value.isdecimal() and len(node.value) < 19
     return Const(int(node.value)) if is_small else _unknown(m, node)
 
@@ -227,7 +229,9 @@ def _comparison(m: Machine, node: cst.Comparison) -> Value:
     elif isinstance(left, Handle) and _is_number(right):  # a descriptor is never negative
         value = Const(isinstance(operator, (cst.GreaterThan, cst.GreaterThanEqual)))
     else:
-        value = Test(type(operator).__name__, (left, right))
+        is_a_version = "version_info" in identifiers(node.left)
+        name = type(operator).__name__
+        value = conditions.ordered(name, left, right) if is_a_version else Test(name, (left, right))
     negated = isinstance(operator, (cst.NotEqual, cst.IsNot, cst.NotIn))
     return conditions.negation(value) if negated else value
 

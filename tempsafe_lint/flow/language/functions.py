@@ -217,7 +217,7 @@ def give_out(m: Machine, value: Value, site: Site) -> None:
         and value.tracked
     ):  # nothing can be done with a name alone, but to open it
         disk.use(m, Argument(value, site), "pass", Arguments(site, callee="yield"))
-    lifetimes.escape(m, value, for_now=frame.role != "function")
+    lifetimes.escape(m, value, for_now=frame.role != "function", hands_over=True)
     for part in value.walk():
         if isinstance(part, Handle):
             m.change(part.resource, unflushed=None, at_end=None)

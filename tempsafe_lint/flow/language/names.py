@@ -10,6 +10,7 @@ from tempsafe_lint.flow.domain.arguments import Arguments
 from tempsafe_lint.flow.domain.frames import Frame
 from tempsafe_lint.flow.domain.imported import imported
 from tempsafe_lint.flow.domain.values import (
+    TEMP_SETTING,
     Choice,
     Class,
     Const,
@@ -83,6 +84,9 @@ def attribute(m: Machine, owner: Value, name: str, site: Site) -> Value:
         if owner.name.endswith("FLAGS"):
             return symbols.derived(m, m.once(owner, lambda: Symbol("FLAGS", Origin.OPTIONS)), name)
         value = imported(f"{owner.name}.{name}", owner.importer)
+        if value is TEMP_SETTING:
+            m.trace.looked_up[value] = site
+            return m.state.get((owner, name)) or value
         return _constant(m, value) if isinstance(value, Ref) and value.importer else value
     if stored := m.state.get((_same_object(m, owner), name)):
         return stored
@@ -128,7 +132,7 @@ def _member(m: Machine, owner: Instance | Class, name: str, site: Site) -> Value
 
 def item(m: Machine, owner: Value, index: Value, site: Site) -> Value:
     if owner == Ref("os.environ"):
-        return symbols.environment(m, index, None)
+        return symbols.environment(m, index, None, site)
     if isinstance(owner, Items):
         return containers.item(m, owner, index, site)
     files.touch(m, owner, "__getitem__", site)

@@ -146,8 +146,9 @@ def leave(m: Machine, manager: Value, site: Site) -> None:
     if isinstance(manager, Wrapper):
         if manager.role == "chdir":
             disk.change_directory(m, Argument(manager.inner, site), site)
-        elif manager.role in ("closing", "file"):
-            calls.call_method(m, manager.inner, "close", call)
+        elif manager.role in ("closing", "file", "inner"):
+            closed = manager if manager.role == "inner" else manager.inner
+            calls.call_method(m, closed, "close", call)
     elif isinstance(manager, Handle):
         row = manager.resource.holder
         if row is None or row.context_manager:

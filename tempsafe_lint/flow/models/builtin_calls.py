@@ -84,6 +84,19 @@ def _reflect(m: Machine, call: Arguments) -> Value | None:
     return TRUE if m.state.get((owner, name)) else Test("has", call.values)
 
 
+@models("locals")
+def _variables(m: Machine, call: Arguments) -> Value:
+    """Give the parameters, which `Options(**locals())` passes on."""
+    values = {name: m.state.get((m.frame, name)) for name in sorted(m.frame.parameters)}
+    known = {name: value for name, value in values.items() if isinstance(value, Symbol)}
+    lifetimes.escape(
+        m,
+        Items("tuple", tuple(v for k, v in m.state.tracked.items() if k[0] is m.frame)),
+        hands_over=True,
+    )
+    return Items("dict", tuple(known.values()), tuple(map(Const, known)))
+
+
 @models("bytes")
 def _no_bytes(m: Machine, call: Arguments) -> Value | None:
     return None if call.given else Const(b"")

@@ -52,6 +52,12 @@ def register(m: Machine, call: Arguments) -> Value:
     return m.here(call.site.node, Symbol)
 
 
+@models("asyncio.run", "asyncio.wait_for")
+def _run_a_coroutine(m: Machine, call: Arguments) -> Value | None:
+    """A coroutine of the project is run where it is called, so its result is known by now."""
+    return call.first.value if call.first and call.first.value.tracked else None
+
+
 @models("asyncio.to_thread")
 def _call_in_a_thread(m: Machine, call: Arguments) -> Value:
     return m.invoke(call.get(0) or NONE, call.after(1))

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from tempsafe_lint.flow.core import disk, files, lifetimes, symbols
+from tempsafe_lint.flow.core import disk, files, lifetimes, origins, symbols
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Arguments
+from tempsafe_lint.flow.domain.events import Move
 from tempsafe_lint.flow.domain.values import (
     FALSE,
     NONE,
+    TRUE,
     WORKING_DIRECTORY,
+    Handle,
     Items,
     Symbol,
     Text,
@@ -37,7 +40,14 @@ def _move(m: Machine, call: Arguments) -> Value | None:
     source, target = call.find(0), call.find(1)
     if not source or not target:
         return None
-    return disk.move(m, source, target, call, renames=call.callee in calls.RENAMERS)
+    return disk.move(
+        m,
+        source,
+        target,
+        call,
+        renames=call.callee in calls.RENAMERS,
+        replaces=not call.callee.startswith("os.rename"),
+    )
 
 
 @models(*calls.PATH_USERS)
@@ -50,18 +60,43 @@ def _use_paths(m: Machine, call: Arguments) -> Value:
             disk.use(m, argument, access, call)
             tolerates = call.get("exist_ok") or call.get("dirs_exist_ok")
             if access == "mkdir" and tolerates in (None, FALSE):
-                disk.made_afresh(m, argument.value)
+                disk.made_afresh(m, argument.value, call.site)
+    if call.callee == "os.chmod" and (path := call.find("path")):
+        disk.change_mode(m, path, call.get("mode"), call.site)
+    if call.callee.startswith("onnx.save") and call.get("save_as_external_data") == TRUE:
+        model = paths.named(call.get("f") or NONE)
+        if model and not model.is_directory:
+            m.record(m.trace.sidecars, (m.now(call.site), model))
+    if call.callee == "urllib.request.urlretrieve" and call.get("filename") in (None, NONE):
+        return _downloaded(m, call)
+    source, target = call.get("src"), call.get("dst")
+    if call.callee in calls.COPY_THE_MODE and source and source.tracked and target:
+        m.record(m.trace.copies, Move(m.now(call.site), source, target, False, ()))
     if call.callee == "os.symlink":
         lifetimes.escape(m, call.get("src") or NONE)
     if call.callee == "shutil.unpack_archive":
         disk.unpack(m, call.find("extract_dir"), call)
     m.may_raise(call.site)
-    if call.callee.startswith("shutil.copy") and (target := call.get("dst")):
+    if call.callee.startswith("shutil.copy") and target:
         resource = paths.named(target)
         if resource and resource.is_directory and call.callee != "shutil.copytree":
             return paths.join([target, m.here(call.site.node, Symbol)], "unknown")
         return target
     return symbols.result(m, call.callee.rpartition(".")[2], None, call)
+
+
+def _downloaded(m: Machine, call: Arguments) -> Value:
+    """`urlretrieve` makes a temp file, which `urlcleanup` may remove."""
+    made = files.create(m, "mktemp", Arguments(call.site, callee=call.callee), foreign=True)
+    return Items("tuple", (made, m.here(call.site.node, Symbol)))
+
+
+@models("os.fchmod")
+def _change_mode_by_descriptor(m: Machine, call: Arguments) -> Value:
+    descriptor = call.find("fd")
+    if descriptor and isinstance(descriptor.value, Handle):
+        disk.use(m, descriptor._replace(value=descriptor.value.resource.path), "chmod", call)
+    return NONE
 
 
 @models(*(f"os.path.{name}" for name in calls.EXISTENCE_TESTS), "os.access")
@@ -99,4 +134,5 @@ def _load_external_data(m: Machine, call: Arguments) -> Value:
 @models(*(f"{module}.FileResponse" for module in calls.READ_THE_PATH_LATER))
 def _file_response(m: Machine, call: Arguments) -> Value:
     lifetimes.may_release(m, call.get("background") or NONE, call.site)
-    return Items("tuple", (call.get("path") or call.get(0) or NONE,), complete=False)
+    path = origins.traced(call.get("path") or call.get(0) or NONE)
+    return Items("tuple", (path,), complete=False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from tempsafe_lint.flow.core import disk, files, origins
@@ -110,3 +111,19 @@ def guess(m: Machine, path: Argument, call: Arguments) -> Handle | None:
     return hold(
         m, Holder(call.callee, release=""), call._replace(given=(path._replace(keyword=""),))
     )
+
+
+_READER = Holder("", "wait", in_a_cycle=True, reads_later=True)
+
+
+def start_reader(m: Machine, given: Iterable[Value], call: Arguments) -> Handle | None:
+    """Model another program that is started with a temp path, and is not waited for."""
+    named = [found for value in given for found, _ in paths.temp_names(value)]
+    if not named:
+        return None
+    path, row = named[-1].path, _READER._replace(call=call.callee)
+
+    def make() -> Resource:
+        return Resource("holder", m.now(call.site), call, path, holder=row)
+
+    return Handle(files.add(m, (call.site.node, path), make, is_open=True))

@@ -17,6 +17,7 @@ from tempsafe_lint.flow.domain.values import (
 )
 from tempsafe_lint.flow.models import (
     contexts,
+    git,
     holders,
 )
 from tempsafe_lint.flow.models.registry import MODELS
@@ -35,6 +36,8 @@ def call(m: Machine, call: Arguments) -> Value | None:
         return _leave_alone(m, call)
     if deleter := library.deleters.get(name):
         return delete(m, deleter, call)
+    if name in calls.CLONES:
+        git.note_call(m, "clone", None, call)
     if (row := library.holder(name)) and (holder := holders.hold(m, row, call)):
         return holder
     if name in library.holder_factories:

@@ -53,6 +53,8 @@ def _same_path(m: Machine, call: Arguments) -> Value | None:
         if isinstance(value, Handle):
             m.trace.stringified[value.resource] = call.site
         return replace(value, form="str") if isinstance(value, Text) else paths.text([value])
+    if call.callee.endswith("quote"):
+        return paths.text(["'", disk.as_path(m, path), "'"])
     if call.callee.endswith(("abspath", "realpath")):
         path = path._replace(value=disk.anchored(m, path.value))
     return string_methods.same_path(

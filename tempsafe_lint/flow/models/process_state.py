@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from tempsafe_lint.flow.core import lifetimes, symbols
+from tempsafe_lint.flow.core import disk, lifetimes, symbols
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import platforms
 from tempsafe_lint.flow.domain.arguments import Arguments
 from tempsafe_lint.flow.domain.state import Exit
-from tempsafe_lint.flow.domain.values import NONE, Items, Origin, Symbol, Value
+from tempsafe_lint.flow.domain.values import NONE, Items, Origin, Ref, Symbol, Value
+from tempsafe_lint.flow.models import holders
 from tempsafe_lint.flow.models.registry import models
 from tempsafe_lint.library import calls
 
@@ -19,12 +20,13 @@ def _platform(m: Machine, call: Arguments) -> Value:
 
 @models("os.getenv", "os.environ.get")
 def _environment(m: Machine, call: Arguments) -> Value:
-    return symbols.environment(m, call.get("key") or NONE, call.get("default"))
+    return symbols.environment(m, call.get("key") or NONE, call.get("default"), call.site)
 
 
 @models(*calls.PROMPTS)
 def _prompt(m: Machine, call: Arguments) -> Value:
     lifetimes.show(m, Items("tuple", call.values), call.site)
+    lifetimes.may_wait(m)
     if call.callee.endswith("confirm"):
         m.state.guards = None
     return m.here(call.site.node, lambda: Symbol("answer", Origin.ANSWER))
@@ -38,8 +40,24 @@ def _exit(m: Machine, call: Arguments) -> Value:
     raise m.leave(Exit("raise", call.site, "raise", "SystemExit"))
 
 
-@models(*(f"webbrowser.{name}" for name in ("open", "open_new", "open_new_tab", "get")))
-def _browse(m: Machine, call: Arguments) -> None:
+@models(*(f"webbrowser.{name}" for name in ("open", "open_new", "open_new_tab")), "os.startfile")
+def _browse(m: Machine, call: Arguments) -> Value | None:
     """A browser reads its file after the call, and by a URL in which the path may not show."""
     for resource in m.state.statuses:
-        lifetimes.escape(m, resource.path)
+        lifetimes.escape(m, resource.path, hands_over=True)
+    if not call.first:
+        return None
+    disk.use(m, call.first, "pass", call)
+    holders.start_reader(m, [call.first.value], call)
+    return m.here(call.site.node, Symbol)
+
+
+@models("webbrowser.get")
+def _browser(m: Machine, call: Arguments) -> Value:
+    return Ref("webbrowser")
+
+
+@models("time.sleep", "asyncio.sleep")
+def _sleep(m: Machine, call: Arguments) -> Value:
+    lifetimes.may_wait(m)
+    return NONE

@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 import re
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from tempsafe_lint.flow.core import disk, files, lifetimes, symbols
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Argument, Arguments
-from tempsafe_lint.flow.domain.values import NONE, TRUE, Choice, Handle, Items, Value, literal
-from tempsafe_lint.flow.models import containers
+from tempsafe_lint.flow.domain.values import (
+    FALSE,
+    NONE,
+    TRUE,
+    Choice,
+    Handle,
+    Items,
+    Text,
+    Value,
+    literal,
+)
+from tempsafe_lint.flow.models import containers, git, holders
 from tempsafe_lint.flow.models.registry import models
-from tempsafe_lint.library.calls import CHECKED_PROCESSES, UNCHECKED_PROCESSES
+from tempsafe_lint.library.calls import CHECKED_PROCESSES, SHELLS, UNCHECKED_PROCESSES
 
 _SEPARATORS = (";", "&&", "|", "||")
 _REDIRECTION = re.compile(r">+|[12&]")
@@ -28,7 +38,9 @@ def _run(m: Machine, call: Arguments) -> Value:
         first = next(iter(paths.pieces(word)), None)
         if command and isinstance(first, Handle):
             disk.as_path(m, command._replace(value=word))
-    if command and not run_shell_commands(m, command, call):
+    lifetimes.may_wait(m)
+    has_a_shell = call.callee in SHELLS or call.get("shell") not in (None, FALSE)
+    if command and not run_shell_commands(m, command, call, splits=has_a_shell):
         disk.use(m, command, "run", call)
     if (directory := call.find("cwd")) and directory.value.tracked:
         disk.use(m, directory._replace(value=disk.as_path(m, directory)), "pass", call)
@@ -41,11 +53,22 @@ def _run(m: Machine, call: Arguments) -> Value:
     m.may_raise(call.site)
     if is_checked:
         m.may_raise(call.site, "process")
+    if (
+        command
+        and call.callee == "subprocess.Popen"
+        and (child := holders.start_reader(m, [command.value], call))
+    ):
+        return child
     return symbols.result(m, call.callee.rpartition(".")[2], None, call)
 
 
-def run_shell_commands(m: Machine, command: Argument, call: Arguments) -> bool:
-    """Apply the `rm`, `mkdir` and `mv` of a command line. Say whether it has nothing else."""
+def run_shell_commands(
+    m: Machine, command: Argument, call: Arguments, *, splits: bool = True
+) -> bool:
+    """Apply the `rm`, `mkdir` and `mv` of a command line. Say whether it has nothing else.
+
+    `splits` says that a string is split into words at its spaces.
+    """
     value = command.value
     is_list = isinstance(value, Choice) and isinstance(value.options[0], Items)
     commands: list[list[Value]] = [[]]
@@ -55,23 +78,47 @@ def run_shell_commands(m: Machine, command: Argument, call: Arguments) -> bool:
         elif commands[-1] or literal(word) != "sudo":
             commands[-1].append(word)
     understood = True
+    bare = _unquoted(value) if splits else []
     for program, *whole in filter(None, commands):
         rest = list(takewhile(lambda word: not _REDIRECTION.fullmatch(literal(word) or ""), whole))
         flags = [text for word in rest if (text := literal(word) or "").startswith("-")]
         operands = [command._replace(value=word) for word in rest if literal(word) not in flags]
         name = (literal(program) or "").rpartition("/")[2]
+        git.note_command(m, [program, *rest], call)
+        for sign, target in pairwise(whole):
+            if literal(sign) in (">", ">>") and not target.tracked:
+                disk.use(m, command._replace(value=target), "write", call)
         if name == "cd":
             return False  # what follows is relative to another directory
         for operand in operands:
             if name in ("rm", "rmdir"):
                 recursive = any(map(_RECURSIVE.fullmatch, flags))
-                disk.remove(m, operand, call, recursive=recursive, tolerant=True)
+                loose = tuple(value for value in bare if value in paths.pieces(operand.value))
+                disk.remove(m, operand, call, recursive=recursive, tolerant=True, unquoted=loose)
             elif name == "mkdir":
                 disk.use(m, operand, "mkdir", call)
             elif name == "mv":
                 lifetimes.escape(m, operand.value)
         understood &= name in ("rm", "rmdir", "mkdir")
     return understood
+
+
+def _unquoted(command: Value) -> list[Value]:
+    """List the values in a command line that stand outside quotes."""
+    found, quote = [], ""
+    for piece in paths.pieces(command) if isinstance(command, Text) else ():
+        if isinstance(piece, str):
+            quote = open_quote(piece, quote)
+        elif not quote:
+            found.append(piece)
+    return found
+
+
+def open_quote(text: str, quote: str = "") -> str:
+    """Give the quote that is still open after a piece of a command line."""
+    for character in re.findall("[\"']", text):
+        quote = "" if character == quote else quote or character
+    return quote
 
 
 @models("shlex.split", "shlex.join", "subprocess.list2cmdline")

@@ -42,7 +42,7 @@ def _transfer(m: Machine, call: Arguments) -> Value | None:
     if not files.file_in(source) and not files.file_in(target):
         return NONE if target and not source else None
     m.may_raise(call.site)
-    files.transfer(m, source, "read", call.site)
+    files.transfer(m, source, "read", call.site, to_the_end=call.callee in calls.READ_TO_THE_END)
     files.transfer(m, target, "write text" if is_text else "write", call.site)
     if call.callee.startswith("csv."):  # it reads on demand
         return symbols.result(m, "reader", None, call)

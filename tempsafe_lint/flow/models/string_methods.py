@@ -14,6 +14,7 @@ from tempsafe_lint.flow.domain import paths, platforms
 from tempsafe_lint.flow.domain.arguments import Argument, Arguments
 from tempsafe_lint.flow.domain.events import Misuse
 from tempsafe_lint.flow.domain.values import (
+    FALSE,
     HOME,
     NONE,
     TRUE,
@@ -180,8 +181,11 @@ def call_method(m: Machine, receiver: Value, name: str, call: Arguments) -> Valu
         return paths.text([receiver], "unknown")
     if name in _PATH_COPIES and is_path and (target := call.find(0)):
         return _move_or_copy(m, Argument(receiver, call.receiver_site), name, target, call)
-    if name == "replace" and len(call.given) == 1 and (is_path or first.tracked):
-        name = "rename"
+    is_named_a_path = isinstance(receiver, Symbol) and words.PATH(receiver.name)
+    if name == "replace" and len(call.given) == 1 and (is_path or first.tracked or is_named_a_path):
+        return disk.move(
+            m, Argument(receiver, call.receiver_site), call.given[0], call, renames=True
+        )
     if name in _MODELLED_METHODS and literal(receiver) is None:
         return _path_method(m, Argument(receiver, call.receiver_site), name, call)
     if not receiver.tracked:
@@ -240,26 +244,42 @@ def _path_method(m: Machine, path: Argument, name: str, call: Arguments) -> Valu
         m.trace.derived.update(resource for resource, _ in paths.temp_names(value))
         return paths.text([value, "+", *call.values], "Path")
     if name == "rename":
-        if first and len(call.given) == 1 and (isinstance(value, Text) or first.value.tracked):
-            return disk.move(m, path, first, call, renames=True)
+        if (
+            first
+            and len(call.given) == 1
+            and (isinstance(value, Text) or first.value.tracked or _is_used_as_a_path(m, value))
+        ):
+            return disk.move(m, path, first, call, renames=True, replaces=False)
         return None
     if name == "open":
         mode = call.get("mode")
         is_path = isinstance(value, Text) or re.fullmatch("[rwaxbt+]+", literal(mode) or "")
         return files.open_file(m, path, mode, call) if is_path else None
-    if first and not isinstance(value, Text) and not name.startswith(("write_", "symlink")):
+    if (
+        first
+        and not isinstance(value, Text)
+        and not name.startswith(("write_", "symlink"))
+        and not first.keyword.endswith(("_ok", "parents"))
+    ):
         return None  # a file system's or a client's method, which takes the path as an argument
     if name in calls.EXISTENCE_TESTS:
         return disk.exists(m, path, call.site, name)
     if name in ("unlink", "rmdir"):
         return disk.remove(m, path, call, recursive=False)
-    disk.use(m, path, calls.PATH_METHODS[name], call)
+    is_exclusive = name == "touch" and call.get("exist_ok") == FALSE
+    disk.use(m, path, "create" if is_exclusive else calls.PATH_METHODS[name], call)
+    if name == "chmod":
+        disk.change_mode(m, path, call.get("mode"), call.site)
     if name == "mkdir" and call.get("exist_ok") != TRUE:
-        disk.made_afresh(m, value)
+        disk.made_afresh(m, value, call.site)
     m.may_raise(call.site)
     if name == "iterdir" and value.tracked:
         return call_method(m, value, "glob", call)
     return m.here(call.site.node, lambda: Symbol(name, base=value, arguments=()))
+
+
+def _is_used_as_a_path(m: Machine, value: Value) -> bool:
+    return any(use.path is value and use.access != "pass" for use in m.trace.uses)
 
 
 def sliced(m: Machine, owner: Value, index: Value) -> Value | None:

@@ -27,7 +27,7 @@ from tempsafe_lint.flow.domain.values import (
     name_of,
     origin_of,
 )
-from tempsafe_lint.flow.models import containers, downloads, holders, logs, shell
+from tempsafe_lint.flow.models import containers, downloads, git, holders, logs, shell
 from tempsafe_lint.library import calls, words
 
 _MAY_CHANGE = (Origin.UNKNOWN, Origin.PARAMETER, Origin.PRIVATE)
@@ -41,6 +41,10 @@ _STORES = frozenset(
 def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Value:
     """Guess what a call does from the words in its name."""
     logs.note_set_up(m, call)
+    if m.index.relevance.may_remove_trees:
+        git.note_call(m, name, receiver, call)
+    if m.state.statuses and not logs.shows(name, receiver):
+        lifetimes.may_wait(m)
     if (
         origin_of(receiver) in _MAY_CHANGE
         and isinstance(receiver, Symbol)
@@ -64,15 +68,20 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
         return Wrapper("raises")
     if name in calls.ENTER_A_CONTEXT and first:
         value = m.enter(first.value, call.site)[1]
-        lifetimes.escape(m, Items("tuple", (first.value, value)), paths_too=True)
+        lifetimes.escape(m, Items("tuple", (first.value, value)), paths_too=True, hands_over=True)
         return value
     if (
         name == "get"
-        and isinstance(receiver, Symbol)
+        and isinstance(receiver, Symbol | Ref)
         and (key := literal(call.get(0)))
         and not everything.tracked
     ):
-        return symbols.derived(m, receiver, key, call.get(0))
+        default = call.get(1) or NONE
+        is_telling = default == Const("") or paths.in_temp_root(default)
+        if is_telling or isinstance(receiver, Symbol):
+            return symbols.derived(m, receiver, key, call.get(0), default if is_telling else None)
+    if name == "run_until_complete" and first and first.value.tracked:
+        return first.value
     if (
         "rmtree" in name.lower()
         and first
@@ -86,7 +95,7 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
         return disk.change_directory(m, first, call.site)
     if name == "download_file":
         downloads.replace_target(m, receiver, call)
-    if name in ("extract", "extractall"):
+    if name == "extractall" or (name == "extract" and call.find("path")):
         disk.unpack(m, call.find("path"), call)
     if words.RESTORES_DIRECTORY(name):
         m.state.cwd = None
@@ -98,7 +107,7 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
         logs.note_record(m, name)
         if name not in ("debug", "trace"):
             lifetimes.show(m, everything, call.site)
-    elif words.describes(name) and not _compares_files(name):
+    elif (words.describes(name) and not _compares_files(name)) or name in calls.ONLY_STAT_THE_PATH:
         files.may_flush(m, everything)
         if words.PATCHES(name):
             lifetimes.escape(m, everything)
@@ -115,7 +124,7 @@ def _says_something(name: str) -> bool:
         words.ends_the_run(name)
         or name in calls.COMMAND_LINE_PARSERS
         or name in calls.ENTER_A_CONTEXT
-        or name in ("get", "error")
+        or name in ("get", "error", "extractall")
     )
     acts = (words.MAKES_DIRECTORY, words.RESTORES_DIRECTORY, words.RUNS_COMMANDS, words.CLOSES)
     is_special = (
@@ -167,7 +176,9 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
         value = argument.value
         if isinstance(value, Handle) and words.MOVES(name) and not (releases or registers):
             _pass(m, argument, name, call)
-            lifetimes.escape(m, value, paths_too=True)  # it may move the file, and leave it open
+            lifetimes.escape(
+                m, value, paths_too=True, hands_over=True
+            )  # it may move the file, and leave it open
         elif releases or registers or words.MOVES(name) or _is_callback(value):
             if (
                 isinstance(value, Text)
@@ -185,13 +196,13 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
         else:
             _pass(m, argument, name, call)
             if paths.pieces(value)[:1] == ("file://",):
-                lifetimes.escape(m, value)
+                lifetimes.escape(m, value, hands_over=True)
             if detaches or argument.keyword in ("delete", "cleanup"):
                 lifetimes.may_release(m, value, site)
     callbacks = (name_of(value) for value in call.values if isinstance(value, Ref))
     keywords = (given.keyword for given in call.given)
     if any(map(words.REMOVES, callbacks)) or any(map(words.ASKS_FOR_REMOVAL, keywords)):
-        lifetimes.escape(m, Items("tuple", call.values))
+        lifetimes.escape(m, Items("tuple", call.values), hands_over=True)
     if words.RUNS_COMMANDS(name) and (command := call.first):
         shell.run_shell_commands(m, command, call)
 
@@ -236,7 +247,7 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
     if name in calls.BINDS_A_SOCKET:
         disk.use(m, argument, "create", call)
     elif words.MAKES_DIRECTORY(name):
-        disk.use(m, argument, "mkdir", call)
+        disk.use(m, argument, "mkdir", call, is_a_guess=True)
     elif name in calls.WRITING_METHODS and isinstance(value, Text) | (literal(value) is not None):
         if argument is call.given[0]:
             disk.use(m, argument, "write", call)
@@ -251,8 +262,8 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
         and paths.has_extension(value)
         and not _is_remote(call)
     ):
-        disk.use(m, argument, "write", call)
-    elif m.index.relevance.may_remove_trees and _may_be_wiped(value):
+        disk.use(m, argument, "write", call, is_a_guess=True)
+    elif _may_be_wiped(m, value):
         disk.use(m, argument, "pass", call)
     if value.tracked:
         _pass_objects(m, argument._replace(value=value), name, call)
@@ -261,6 +272,8 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
 
 
 def _pass_objects(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
+    if name in calls.UPLOADS_A_STREAM:
+        files.transfer(m, argument.value, "read", call.site)
     files.may_flush(m, argument.value)
     for part in argument.value.walk():
         if not isinstance(part, Handle):
@@ -274,12 +287,13 @@ def _pass_objects(m: Machine, argument: Argument, name: str, call: Arguments) ->
             lifetimes.escape(m, part, paths_too=True)
 
 
-def _may_be_wiped(value: Value) -> bool:
-    """Whether a path is an output or a scratch directory, whose uses matter if it is deleted."""
+def _may_be_wiped(m: Machine, value: Value) -> bool:
+    """Whether a path is an output or scratch, whose uses matter if it is deleted."""
     spelled = (
         piece for piece in paths.pieces(value) if isinstance(piece, str) and " " not in piece
     )
-    return words.OUTPUT(paths.root_name(value)) or any(map(words.SCRATCH, spelled))
+    is_an_output = m.index.relevance.may_remove_trees and words.OUTPUT(paths.root_name(value))
+    return is_an_output or any(map(words.SCRATCH, spelled))
 
 
 def _names_without_objects(m: Machine, value: Value, call: Arguments) -> Value:

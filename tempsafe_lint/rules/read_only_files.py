@@ -1,0 +1,106 @@
+"""`shutil.rmtree` meets read-only files, which Windows does not delete.
+
+Git makes its objects read-only, so this holds for a directory in which the code clones or commits,
+and for any `.git`. It holds too after a `chmod` that takes the permission to write away.
+
+It is silent with an `onerror` or `onexc` handler; for `TemporaryDirectory`, which clears the flag
+itself; after another `chmod`; and on paths that Windows cannot reach. Where the removal's errors
+are ignored, only `--strict` reports the leak.
+
+## Bad
+
+```python
+import shutil
+import subprocess
+import tempfile
+
+
+def inspect(url, look):
+    folder = tempfile.mkdtemp()
+    try:
+        subprocess.run(["git", "clone", url, folder], check=True)
+        look(folder)
+    finally:
+        shutil.rmtree(folder)
+```
+
+## Good
+
+```python
+import subprocess
+import tempfile
+
+
+def inspect(url, look):
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["git", "clone", url, folder], check=True)
+        look(folder)
+```
+
+## Fix
+
+Unsafe, since it deletes files that the flag has protected: a handler clears the flag and tries
+again.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tempsafe_lint.fixes.read_only import add_handler
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import PathEvent, Removal, Trace
+from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.rules.reports import Report, is_ordinary
+
+
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
+    strict = index.settings.strict
+    for removal in trace.removals:
+        at, call = removal.at, removal.arguments
+        if not call or call.callee != "shutil.rmtree" or not at.state.windows:
+            continue
+        is_handled = call.open_ended or call.get("onerror") or call.get("onexc")
+        is_ignored = removal.tolerant or at.context.forgiving
+        if is_handled or (is_ignored and not strict) or not is_ordinary(at, strict=strict):
+            continue
+        cause = next((event for event in trace.read_only if _blocks(event, removal, trace)), None)
+        is_gits = paths.split(paths.normal(removal.path))[1] == (".git",) and not at.passage
+        if (cause or is_gits) and not _is_made_writable(cause, removal, trace):
+            yield Report(
+                at.site,
+                "this removes a directory with read-only files in it",
+                "On Windows the directory is left behind."
+                if is_ignored
+                else "On Windows this raises PermissionError (WinError 5).",
+                "give it a handler that clears the flag, or use `TemporaryDirectory`",
+                [(cause.at.site, "this makes read-only files")] if cause else [],
+                None if is_ignored else partial(add_handler, call=at.site),
+            )
+
+
+def _blocks(event: PathEvent, removal: Removal, trace: Trace) -> bool:
+    """Outside a temp directory, what one run leaves is there when the next one starts."""
+    path = paths.normal(event.path)
+    if not paths.within(path, paths.normal(removal.path)):
+        return False
+    if event.at.step > removal.at.step:
+        return not paths.is_unique(removal.path) and not removal.at.context.handling
+    between = range(event.at.step, removal.at.step)
+    gone = [(r.at, r.path) for r in trace.removals] + [(m.at, m.source) for m in trace.moves]
+    return not any(
+        at.step in between
+        and at.site != removal.at.site
+        and paths.within(path, paths.normal(other))
+        for at, other in gone
+    )
+
+
+def _is_made_writable(cause: PathEvent | None, removal: Removal, trace: Trace) -> bool:
+    protecting = {event.at.site for event in trace.read_only}
+    first = cause.at.step if cause and cause.at.step < removal.at.step else 0
+    return any(
+        use.access == "chmod"
+        and first < use.at.step < removal.at.step
+        and use.at.site not in protecting
+        for use in trace.uses
+    )

@@ -1,0 +1,123 @@
+"""A finished draft is renamed onto a file that may exist, which Windows refuses.
+
+`os.rename` and `Path.rename` replace their target on Linux and macOS, and raise `FileExistsError`
+on Windows. So the first save works there, and the second fails. A draft is a temp file, a name such
+as `path + ".tmp"`, or any file that the function writes and then puts in the place of one it read.
+
+It is silent when the target is new, has been tested or has just been removed; for a directory;
+where the error is handled; and on paths that Windows cannot reach.
+
+## Bad
+
+```python
+import os
+
+
+def save(text, path):
+    with open(path + ".tmp", "w") as draft:
+        draft.write(text)
+    os.rename(path + ".tmp", path)
+```
+
+## Good
+
+```python
+import os
+
+
+def save(text, path):
+    with open(path + ".tmp", "w") as draft:
+        draft.write(text)
+    os.replace(path + ".tmp", path)
+```
+
+## Fix
+
+Safe when the call is surely `os.rename` or pathlib's, and no handler in the module waits for the
+error: `replace`, which does on every system what `rename` does on Linux.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from tempsafe_lint.fixes.renaming import use_replace
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.events import Move, Trace
+from tempsafe_lint.flow.domain.state import Status
+from tempsafe_lint.flow.domain.values import NONE, Origin, Test, name_of, origin_of
+from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.library import words
+from tempsafe_lint.rules.reports import Report, is_ordinary
+
+
+def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
+    for move in trace.moves:
+        at = move.at
+        is_handled = at.context.forgiving or at.context.handling
+        if move.replaces or at.passage or not at.state.windows or is_handled:
+            continue
+        if is_ordinary(at, strict=False) and _is_a_draft(move, trace) and _may_exist(move, trace):
+            yield Report(
+                at.site,
+                "this renames a draft onto a file that may exist",
+                "On Windows this raises FileExistsError (WinError 183).",
+                "use `replace`",
+                fix=partial(use_replace, move=move),
+                about=[at.site.range],
+            )
+
+
+def _accesses(trace: Trace, path: paths.Pieces, move: Move) -> set[str]:
+    earlier = (use for use in trace.uses if use.at.step < move.at.step)
+    return {use.access for use in earlier if paths.normal(use.path) == path}
+
+
+def _is_a_draft(move: Move, trace: Trace) -> bool:
+    if made := paths.named(move.source):
+        return not made.is_directory and (
+            made.kind != "mktemp" or not move.at.state.statuses.get(made, Status(False)).exists
+        )
+    source = paths.normal(move.source)
+    accesses = _accesses(trace, source, move)
+    below = (use for use in trace.uses if paths.normal(use.path) != source)
+    is_removed_whole = any(r.recursive and paths.normal(r.path) == source for r in trace.removals)
+    if (
+        "mkdir" in accesses
+        or is_removed_whole
+        or any(paths.within(paths.normal(u.path), source) for u in below)
+    ):
+        return False
+    last = paths.split(source)[1]
+    name = " ".join(piece if isinstance(piece, str) else name_of(piece) for piece in last)
+    if accesses & {"write", "create"}:
+        was_read = "read" in _accesses(trace, paths.normal(move.target), move)
+        return move.source.tracked or words.DRAFT(name) or was_read
+    says_file = paths.has_extension(move.source) or "file" in name.lower()
+    is_temporary = move.source.tracked or words.TEMPORARY(name)
+    return (
+        is_temporary
+        and says_file
+        and not words.DIRECTORY(
+            f"{name} {paths.root_name(move.target)}" if len(source) == 1 else name
+        )
+    )
+
+
+def _may_exist(move: Move, trace: Trace) -> bool:
+    target, before = paths.normal(move.target), move.at.step
+    gone = [(r.at, r.path) for r in trace.removals] + [(m.at, m.source) for m in trace.moves]
+    if any(at.step < before and paths.within(target, paths.normal(path)) for at, path in gone):
+        return False
+    if any(probe.at.step < before and paths.normal(probe.path) == target for probe in trace.probes):
+        return any(  # a test counts for nothing on a route where it has found the file
+            isinstance(fact, Test) and fact.operator in ("exists", "is file") and truth
+            for fact, truth in move.at.state.facts.items()
+            if isinstance(fact, Test)
+            and paths.normal(fact.operands[0] if fact.operands else NONE) == target
+        )
+    is_new = (
+        paths.is_unique(move.target) or origin_of(target[0] if target else None) is Origin.PRIVATE
+    )
+    if made := paths.named(move.target):
+        return made.kind != "mktemp" and not made.is_directory
+    return not is_new or bool(_accesses(trace, target, move) & {"write", "read"})
