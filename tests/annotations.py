@@ -151,3 +151,16 @@ def analysed_files():
 
 def annotated_definitions():
     return [found for path in fixture_files() for found in definitions(path)]
+
+
+def expected_and_found(text, findings, strict=False):
+    """Give the codes that each annotated definition expects, and has among (line, code) pairs."""
+    lines, expected, found = text.split("\n"), {}, {}
+    for node in ast.walk(ast.parse(text)):
+        is_a_definition = isinstance(node, (*FUNCTIONS, ast.ClassDef))
+        if is_a_definition and (comment := COMMENT.search(lines[node.lineno - 1])):
+            answer, key = parse_expectation(comment[1]), (node.lineno, node.name)
+            if not strict or answer.mentions_strict:
+                expected[key] = answer.codes | answer.strict_codes if strict else answer.codes
+                found[key] = {code for at, code in findings if node.lineno <= at <= node.end_lineno}
+    return expected, found

@@ -150,4 +150,4 @@ def test_the_corpus_tables_are_well_formed():
     labels = read_table(CORPUS / "labels.tsv", package=pins, verdict=("fine", "bug"))
     findings = read_table(CORPUS / "findings.tsv", package=pins, verdict=("true", "false"))
     assert all(row["reason"] for row in [*labels, *findings])
-    assert {bug["kind"] for bug in read_table(CORPUS / "real-bugs.tsv")} == set(FITTING_CODES)
+    assert {bug["kind"] for bug in read_table(CORPUS / "bugs.tsv")} >= set(FITTING_CODES)

@@ -50,6 +50,12 @@ def check(folder: Path, *options, paths=(".",)):
     return read_ruff_json(output, folder)
 
 
+def check_as_a_user(folder: Path):
+    """Check a project with its own settings and metadata, and the default exclusions."""
+    command = [word for word in COMMAND if word != "--isolated"]
+    return read_ruff_json(output_of([*command, "--output-format", "json", "."], folder), folder)
+
+
 def print_fix_shares(found, left):
     """Count the findings that `--fix` takes away."""
     total = Counter(report.code for report in found)

@@ -213,7 +213,7 @@ def _scratch_files(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 "Two runs at once overwrite each other's data, and a file of that name is lost.",
                 "make a unique file with `tempfile.mkstemp` or `NamedTemporaryFile`",
                 [(write.at.site, "written here")],
-                cause=paths.render(path),
+                cause=write.at.site.range,
             )
 
 

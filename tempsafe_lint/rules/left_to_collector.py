@@ -60,7 +60,9 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         ) or resource.created.context.expects_failure:
             continue
         is_an_attribute = resource in trace.owned_by_self
-        in_a_test = roles.is_test_code(resource.created.functions[0]) or index.is_a_test_file
+        maker = resource.created.functions[0]
+        in_a_test = roles.is_test_code(maker) or roles.is_run_as_a_test(index, maker)
+        in_a_test |= index.is_a_test_file
         if is_an_attribute and resource.self_deleting and not (in_a_test or index.settings.strict):
             continue  # it is meant to last as long as its owner
         is_kept = resource in collected or is_an_attribute

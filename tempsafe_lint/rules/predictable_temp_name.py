@@ -66,7 +66,8 @@ _PURE = {
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
-    uses = [use for use in trace.uses if use.access in ("write", "mkdir") and _is_real(use, index)]
+    made = (use for use in trace.uses if use.access in ("write", "mkdir"))
+    uses = [use for use in made if _is_real(use, trace, index)]
     if not uses or surroundings.moves_temp_root(index, trace.entry):
         return
     for use in uses:
@@ -104,7 +105,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 )
 
 
-def _is_real(use: Use, index: ModuleIndex) -> bool:
+def _is_real(use: Use, trace: Trace, index: ModuleIndex) -> bool:
     """In a test, a callee whose name says that it writes may well be given a name to refuse."""
     is_a_test = roles.is_test_code(use.at.functions[0]) or index.is_a_test_file
     is_on_windows = use.at.state.facts.get(platforms.WINDOWS)  # each user has a temp directory
@@ -112,8 +113,15 @@ def _is_real(use: Use, index: ModuleIndex) -> bool:
         use.path.tracked
         or use.at.context.expects_error
         or is_on_windows
-        or (use.is_a_guess and is_a_test)
+        or (use.is_a_guess and is_a_test and not _is_looked_for(use, trace))
     )
+
+
+def _is_looked_for(use: Use, trace: Trace) -> bool:
+    """Whether later code probes or removes the path, and so expects a file there."""
+    later = [(probe.at, probe.path) for probe in trace.probes]
+    later += [(removal.at, removal.path) for removal in trace.removals]
+    return any(at.step > use.at.step and path == use.path for at, path in later)
 
 
 def _is_home_made(path: Pieces, use: Use, trace: Trace) -> bool:

@@ -87,7 +87,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             )
         for resource, exact in paths.temp_names(use.path):
             status = state.statuses.get(resource)
-            if not (exact and status and status.open and not status.removed):
+            if not (exact and status and status.open) or status.removed or status.inner_closed:
                 continue
             if (
                 resource.kind == "NamedTemporaryFile"

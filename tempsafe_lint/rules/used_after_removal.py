@@ -63,6 +63,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     yield from _late_readers(trace, index)
     for use in trace.uses:
         yield from _closed_files(use)
+        yield from _gone_on_windows(use)
         is_kept = use.access in _VERBS  # a path in a sentence is only shown
         values = paths.paths_in(use.path) if is_kept else [use.path]
         for resource, exact in (found for value in values for found in paths.temp_names(value)):
@@ -116,6 +117,24 @@ def _late_readers(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 [removal_note(at.site)],
                 about=[identity(found) for found, _ in paths.temp_names(reader.path)],
             )
+
+
+def _gone_on_windows(use: Use) -> Iterator[Report]:
+    resource = paths.named(use.path)
+    status = use.at.state.statuses.get(resource) if resource else None
+    if not (resource and status and status.inner_closed) or status.removed:
+        return
+    is_read = use.access == "read" and not use.at.context.expects_error
+    if resource.deletes_on_close and is_read and use.at.state.windows:
+        yield Report(
+            use.at.site,
+            f"{temp_thing(resource)} is read by name after its `.file` is closed",
+            "On Windows that close deletes it, so opening it raises FileNotFoundError.",
+            "create it with `delete=False`, and remove it in a `finally`",
+            [(status.inner_closed, "closed here")],
+            cause=identity(resource),
+            about=[identity(resource)],
+        )
 
 
 def _closed_files(use: Use) -> Iterator[Report]:

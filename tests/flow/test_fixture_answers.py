@@ -1,6 +1,5 @@
 """Each definition of the fixtures gets its answer, whatever else its module has."""
 
-import ast
 import re
 
 import pytest
@@ -8,11 +7,9 @@ import pytest
 from tempsafe_lint.checking.analysis import analyse
 from tempsafe_lint.settings import Settings
 from tests.annotations import (
-    COMMENT,
-    FUNCTIONS,
     analysed_files,
     annotated_definitions,
-    parse_expectation,
+    expected_and_found,
     relative,
 )
 
@@ -24,15 +21,14 @@ ALONE = [found for found in annotated_definitions() if found.path.parent.name !=
 def test_code_that_is_only_analysed(path, everything):
     text = path.read_text(encoding="utf-8")
     findings = analyse(text, Settings(), everything=everything).findings
-    lines, expected, found = text.split("\n"), {}, {}
-    for node in ast.walk(ast.parse(text)):
-        is_a_definition = isinstance(node, (*FUNCTIONS, ast.ClassDef))
-        if is_a_definition and (comment := COMMENT.search(lines[node.lineno - 1])):
-            inside = [f for f in findings if node.lineno <= f.span.start.line <= node.end_lineno]
-            expected[node.lineno, node.name] = parse_expectation(comment[1]).codes
-            found[node.lineno, node.name] = {finding.code for finding in inside}
+    expected, found = expected_and_found(text, [(f.span.start.line, f.code) for f in findings])
     assert len(expected) == len(re.findall("# expect", text)) > 0
     assert found == expected
+    if re.search("# expect.*strict", text):
+        findings = analyse(text, Settings(strict=True), everything=everything).findings
+        places = [(finding.span.start.line, finding.code) for finding in findings]
+        expected, found = expected_and_found(text, places, strict=True)
+        assert all(codes <= found[key] for key, codes in expected.items())
 
 
 @pytest.mark.parametrize("definition", ALONE, ids=lambda found: found.id)

@@ -43,6 +43,7 @@ METHODS = (
     | lending.READING_METHODS
     | {"close", "cleanup", "dispose", "flush", "seek", "__exit__"}
 )
+_STOPS_A_PROCESS = ("terminate", "kill", "send_signal")
 
 
 def add(m: Machine, key: object, make: Callable[[], Resource], *, is_open: bool) -> Resource:
@@ -216,8 +217,8 @@ def touch(m: Machine, value: Value, member: str, site: Site) -> None:
     resource = value.resource if isinstance(value, Handle) else None
     if not resource or not (row := resource.holder):
         return
-    if row.reads_later and member in ("terminate", "kill", "send_signal"):
-        m.change(resource, stopping=True)
+    if row.reads_later and member in _STOPS_A_PROCESS:
+        m.change(resource, stopping=True, maybe_closed=False)
     elif row.reads_later and member != "pid":
         m.change(resource, maybe_closed=True)  # it may be waited for, or read to its end
     if row.reads_later or not m.status(resource).dormant:
@@ -283,9 +284,11 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
     if isinstance(receiver, Wrapper) and receiver.role == "view":
         return None
     if isinstance(receiver, Wrapper) and receiver.role == "inner" and name == "close":
-        m.change(resource, maybe_closed=True, unflushed=None)  # the wrapper has yet to remove it
+        m.change(resource, maybe_closed=True, unflushed=None, inner_closed=m.lift(call.site))
         return NONE
     touch(m, handle, name, call.site)
+    if resource.is_a_reader and name in _STOPS_A_PROCESS:
+        return NONE
     if row and row.survives_close:
         return None
     if name in ("close", "cleanup", "aclose", "__exit__") or (row and name == row.release):

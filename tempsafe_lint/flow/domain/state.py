@@ -41,6 +41,8 @@ class Status(NamedTuple):
     object_escaped: bool = False
     """Whether others can reach its object or descriptor."""
     maybe_closed: bool = False
+    inner_closed: Site | None = None
+    """Where its `.file` was closed, which leaves the removal to the wrapper except on Windows."""
     dormant: bool = False
     """Whether it is a holder that opens its file only when it is first used."""
     stopping: bool = False

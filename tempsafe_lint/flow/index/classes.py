@@ -161,6 +161,7 @@ class Classes:
 
     def may_close(self, owner: Definition, but: Collection[Definition]) -> bool:
         """Whether a method, other than these and `__del__`, closes or drops anything."""
+        own = {f"self.{name}" for name in self.methods(owner)}  # each is looked at in its turn
         for name, method in self.methods(owner).items():
             if (
                 name != "__del__"
@@ -169,9 +170,11 @@ class Classes:
             ):
                 facts = self._index.facts(method)
                 values = (store.value for store in chain(*facts.stores.values()))
-                members = (node.attr.value for node in facts.find(cst.Attribute))
+                members = (
+                    n.attr.value for n in facts.find(cst.Attribute) if dotted_name(n) not in own
+                )
                 if any(value is None or dotted_name(value) == "None" for value in values) or any(
-                    name.endswith(("close", "dispose")) for name in chain(facts.callees, members)
+                    name.endswith(("close", "dispose")) for name in chain(facts.names, members)
                 ):
                     return True
         return False

@@ -174,7 +174,9 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
     stores = name in _STORES and not isinstance(receiver, Handle) and not _is_archive(call)
     for argument in call.given:
         value = argument.value
-        if isinstance(value, Handle) and words.MOVES(name) and not (releases or registers):
+        if isinstance(value, Handle) and value.resource.holder and _is_a_class(name):
+            _pass(m, argument, name, call)
+        elif isinstance(value, Handle) and words.MOVES(name) and not (releases or registers):
             _pass(m, argument, name, call)
             lifetimes.escape(
                 m, value, paths_too=True, hands_over=True
@@ -205,6 +207,10 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
         lifetimes.escape(m, Items("tuple", call.values), hands_over=True)
     if words.RUNS_COMMANDS(name) and (command := call.first):
         shell.run_shell_commands(m, command, call)
+
+
+def _is_a_class(name: str) -> bool:
+    return name.lstrip("_")[:1].isupper()
 
 
 def _release_through_a_part(m: Machine, part: Value | None) -> None:
@@ -283,7 +289,7 @@ def _pass_objects(m: Machine, argument: Argument, name: str, call: Arguments) ->
             m.change(part.resource, maybe_closed=True)  # as reading an image's pixels does
         if part.form == "descriptor" or part.resource.arguments.site == argument.site:
             lifetimes.may_release(m, part, call.site)
-        elif name[:1].isupper():  # the new object has it, until that is closed
+        elif _is_a_class(name):  # the new object has it, until that is closed
             lifetimes.escape(m, part, paths_too=True)
 
 

@@ -170,7 +170,7 @@ def test_a_removed_path_can_be_made_again(m, below, access, is_back):
         ("tar.extract", argument("/tmp"), ["/tmp/a"]),
         ("tar.extractall", argument("/tmp"), ["/tmp/*"]),
         ("tar.extractall", argument(D), []),
-        ("tar.extractall", None, []),
+        ("tar.extractall", None, [disk.MEMBERS]),
     ],
 )
 def test_unpacking_in_the_shared_temp_directory_writes_fixed_names(m, callee, directory, written):
@@ -209,7 +209,7 @@ def test_asserting_that_a_path_is_gone_shows_that_something_removes_it(m):
 @pytest.mark.parametrize("context", [{}, {"forgiving": True}, {"expects_error": True}])
 def test_a_directory_is_new_unless_the_error_of_mkdir_is_caught(m, context):
     with m.inside(**context):
-        disk.made_afresh(m, X)
+        disk.made_afresh(m, X, HERE)
     assert m.state.guards == (set() if context else {(X,)})
 
 

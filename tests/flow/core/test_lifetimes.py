@@ -193,7 +193,7 @@ def test_a_new_owner_may_make_a_removed_file_again(m, resource, status, paths_to
 )
 def test_only_what_nothing_has_taken_over_is_handed_over(m, value, answer):
     m.state = state({FILE: OPEN, DIRECTORY: CLOSED, OTHER: CLOSED._replace(path_escaped=True)})
-    assert lifetimes.hands_over(m, value) is answer
+    assert lifetimes.gives_a_resource(m, value) is answer
 
 
 def test_a_registered_cleanup_keeps_its_paths(m):

@@ -5,7 +5,7 @@ import pytest
 from tempsafe_lint.flow.core import symbols
 from tempsafe_lint.flow.domain.values import FALSE, HOME, Const, Instance, Origin, Ref, Symbol
 from tests.flow.core.machines import machine
-from tests.flow.domain.samples import DIRECTORY, OTHER, X, argument, call, text
+from tests.flow.domain.samples import DIRECTORY, HERE, OTHER, X, argument, call, text
 
 D = DIRECTORY.path
 
@@ -52,10 +52,10 @@ def test_only_an_option_has_the_declared_default():
 
 
 def test_environment_variables(m):
-    out = symbols.environment(m, Const("OUT"), X)
+    out = symbols.environment(m, Const("OUT"), X, HERE)
     assert (out.name, out.origin, out.default) == ("OUT", Origin.ENVIRONMENT, X)
-    assert symbols.environment(m, Const("OUT"), X) is out
-    assert symbols.environment(m, Const("HOME"), None) == text(HOME)
+    assert symbols.environment(m, Const("OUT"), X, HERE) is out
+    assert symbols.environment(m, Const("HOME"), None, HERE) == text(HOME)
 
 
 @pytest.mark.parametrize(

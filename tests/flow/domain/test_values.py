@@ -6,7 +6,7 @@ from tempsafe_lint.flow.domain import values
 from tempsafe_lint.flow.domain.bounds import MOST_OPTIONS
 from tempsafe_lint.flow.domain.imported import imported
 from tempsafe_lint.flow.domain.values import (
-    TEMP_ROOT,
+    TEMP_SETTING,
     Class,
     Const,
     Deferred,
@@ -98,7 +98,7 @@ def test_only_a_holder_in_a_cycle_outlives_its_names():
 
 @pytest.mark.parametrize(
     ("dotted", "value"),
-    [("os.sep", Const("/")), ("tempfile.tempdir", TEMP_ROOT), ("a.b", Ref("a.b"))],
+    [("os.sep", Const("/")), ("tempfile.tempdir", TEMP_SETTING), ("a.b", Ref("a.b"))],
 )
 def test_imported_names(dotted, value):
     assert imported(dotted) == value

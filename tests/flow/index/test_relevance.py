@@ -135,9 +135,9 @@ def test_may_remove_what_it_holds(body, may):
     assert index.relevance.removes_files([f]) is may
 
 
-def test_file_removals_count_only_beside_a_trigger():
+def test_the_removal_of_a_file_that_is_held_needs_no_other_trigger():
     index, f = function_f("s = open(p)\nos.remove(p)")
-    assert not index.relevance.may_remove_what_it_holds(f)
+    assert index.relevance.may_remove_what_it_holds(f)
 
 
 def test_files_are_followed_in_the_modules_body_and_beside_a_tree_removal():
@@ -146,7 +146,6 @@ def test_files_are_followed_in_the_modules_body_and_beside_a_tree_removal():
     assert index.relevance.removes_files([None])
 
 
-@pytest.mark.parametrize(("above", "follows"), [(TRIGGER, True), ("", False)])
-def test_with_everything_files_are_followed_wherever_the_module_has_a_trigger(above, follows):
-    index = index_of_everything(f"{above}def f(): pass")
-    assert index.relevance.removes_files([definition(index, "f")]) is follows
+def test_with_everything_files_are_followed_in_every_function():
+    index = index_of_everything("def f(): pass")
+    assert index.relevance.removes_files([definition(index, "f")])

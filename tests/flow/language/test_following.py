@@ -2,6 +2,8 @@
 
 import pytest
 
+from tempsafe_lint.flow.domain.values import Origin, origin_of
+from tests.flow.harness import trace_of
 from tests.flow.language.probes import cases, check, check_module, ends, followed, function
 
 INERT = "def h(p=None):\n    print(p)"
@@ -153,7 +155,9 @@ def test_an_initialiser_is_run_if_it_may_store_a_tree_of_the_users(argument, act
             def start(self):
                 {action}
         """
-    assert ("Job" in followed(function(f"{ARGS}Job({argument})", helpers))) is is_run
+    trace = trace_of(function(f"{ARGS}Job({argument}).start()", helpers))
+    removed = [origin_of(removal.path) for removal in trace.removals]
+    assert (Origin.COMMAND_LINE in removed) is is_run
 
 
 def test_only_a_method_can_be_abstract():

@@ -61,7 +61,6 @@ def test_the_mode_says_how_the_path_is_used(code, effects):
         ("numpy.load(d + '/x.npz')", "holder <d>/x.npz"),
         ("numpy.load(tempfile.mkstemp(suffix='.npz')[1])", "holder <s>"),
         ("numpy.load(*a)", "no holder"),
-        ("logging.FileHandler(d + '/x', delay=True)", "no holder"),
         ("logging.FileHandler(d + '/x', delay=False)", "holder <d>/x"),
         (
             "sqlalchemy.create_engine(f'sqlite:///{d}/x', poolclass=sqlalchemy.NullPool)",

@@ -1,0 +1,1 @@
+"""Tests of following imports into the other modules of a project."""
