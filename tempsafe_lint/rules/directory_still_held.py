@@ -97,6 +97,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             continue
         given = removal.arguments.first if removal.arguments else None
         for holder in removal.holders if is_ordinary(at, strict=strict) else ():
+            if holder.created.context.expects_failure:
+                continue
             call, depth = trace.home(holder, "handle")
             shared = holder.created.shared_depth(at)
             if depth != shared:  # an object has it in an attribute, or a caller is given it

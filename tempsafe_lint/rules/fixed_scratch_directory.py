@@ -80,6 +80,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for deletion in deletions(trace):
         path, removal = deletion.path, deletion.removal
         made = [use for use in creations(trace, path) if path in paths.alternatives(use.path)]
+        if made and removal.at.passage and all(use.at.passage for use in made):
+            continue  # the other file both makes and removes it
         is_shared = len(path) == 2 and path[0] is TEMP_ROOT and isinstance(path[1], str)
         if is_shared:
             is_scratch = bool(made) or not words.TOOL_OWNED(str(path[1]))
@@ -206,7 +208,7 @@ def _scratch_files(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         if removal.recursive or removal.path.tracked or not at.answers_for(path):
             continue
         write = _first_write(trace, removal, path)
-        if write and _is_a_scratch_file(path, removal, index):
+        if write and _is_a_scratch_file(path, removal, index) and _is_free(trace, write, removal):
             yield Report(
                 at.site,
                 f"the scratch file `{paths.render(path)}` has a fixed name",
@@ -215,6 +217,13 @@ def _scratch_files(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 [(write.at.site, "written here")],
                 cause=write.at.site.range,
             )
+
+
+def _is_free(trace: Trace, write: Use, removal: Removal) -> bool:
+    """Whether the name could be another. A reader that is not given it must know it by heart."""
+    between = (use for use in trace.uses if write.at.step < use.at.step < removal.at.step)
+    is_given = any(paths.mentions(use.path, removal.path) for use in between)
+    return is_given or words.SCRATCH(paths.render(paths.split(paths.normal(removal.path))[1]))
 
 
 def _first_write(trace: Trace, removal: Removal, path: Pieces) -> Use | None:

@@ -69,7 +69,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         yield Report(
             call,
             f"{temp_thing(resource, call)} is never removed"
-            + (", and only a path inside it is returned" if is_a_parent else ""),
+            + (", and only a path inside it is kept" if is_a_parent else ""),
             f"Each run leaves a {'directory' if resource.is_directory else 'file'} behind.",
             "remove it, or use a form that deletes itself",
             fix=None

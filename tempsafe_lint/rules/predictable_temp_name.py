@@ -145,7 +145,8 @@ def _sources(piece: str | Value) -> str:
 def _takes_what_is_there(path: Pieces, use: Use, trace: Trace, index: ModuleIndex) -> bool:
     """Whether a `mkdir` of a fixed name goes on when the directory exists, whoever owns it."""
     top = [path, *_directories(path)][-1]
-    is_optional = any(paths.normal(probe.path) == path for probe in trace.probes)
+    nearby = (probe for probe in trace.probes if probe.at.functions == use.at.functions)
+    is_optional = any(paths.normal(probe.path) == path for probe in nearby)
     is_tolerant = use.is_a_guess or is_optional or top != path or use.at.site not in trace.exclusive
     checks_owner = any(
         surroundings.says_nearby(index, trace.entry, word) for word in ("st_uid", "owner")

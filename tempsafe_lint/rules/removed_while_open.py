@@ -59,7 +59,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 [(late.opened, "opened here"), (late.closed, "closed here")],
             )
     for at, holder in trace.overwrites:
-        if at.state.windows and is_ordinary(at, strict=index.settings.strict):
+        is_in_order = at.functions[0] is holder.created.functions[0]
+        if at.state.windows and is_in_order and is_ordinary(at, strict=index.settings.strict):
             yield Report(
                 at.site,
                 f"the file is overwritten while {called(holder.site, 'a holder')} has it mapped",
@@ -78,6 +79,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         for holder in holders if index.settings.strict or not at.context.forgiving else ():
             if verb == "removed" and holder.deletes_on_close:
                 continue  # it was opened so that others may delete it
+            if holder.created.context.expects_failure:
+                continue
             if at.state.statuses[holder].removed:
                 continue  # an earlier removal is the one that fails
             if at.context.handling and holder in reported:

@@ -64,8 +64,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for use in trace.uses:
         yield from _closed_files(use)
         yield from _gone_on_windows(use)
-        is_kept = use.access in _VERBS  # a path in a sentence is only shown
-        values = paths.paths_in(use.path) if is_kept else [use.path]
+        may_be_a_sentence = use.access in (*_VERBS, "pass")  # in which a path is only shown
+        values = paths.paths_in(use.path) if may_be_a_sentence else [use.path]
         for resource, exact in (found for value in values for found in paths.temp_names(value)):
             status = use.at.state.statuses.get(resource)
             if status and _is_made_again(use, resource, status, trace):
@@ -172,13 +172,20 @@ def _is_only_a_name(use: Use, resource: Resource, trace: Trace) -> bool:
     is_asked_for = not isinstance(resource.arguments.get("delete") or NONE, Const)
     if resource.is_directory or not (use.access == "store" or is_asked_for):
         return False
-    earlier = (other for other in trace.uses if other.access not in _VERBS)
-    was_used = any(
-        other.at.step < use.at.step and paths.mentions(other.path, resource.path)
-        for other in earlier
-    )
+    return not _was_used(resource, use.at.step, trace)
+
+
+def _was_used(resource: Resource, step: int, trace: Trace) -> bool:
+    """Whether anything may have been put in a temp file or directory before a step."""
+    earlier = (use for use in trace.uses if use.access not in _VERBS and use.at.step < step)
+    was_named = any(found is resource for use in earlier for found, _ in paths.temp_names(use.path))
     was_written = any(transfer.resource is resource for transfer in trace.transfers)
-    return not (was_used or was_written or resource in trace.given_away)
+    return was_named or was_written or resource in trace.given_away
+
+
+def _removed_at(resource: Resource, use: Use, trace: Trace) -> int:
+    steps = (at.step for at in trace.removed.get(resource, ()) if at.step < use.at.step)
+    return max(steps, default=use.at.step)
 
 
 def _has_lost_data(use: Use, resource: Resource, status: Status, trace: Trace) -> bool:
@@ -204,8 +211,11 @@ def _needs_it(use: Use, resource: Resource, status: Status, exact: bool, trace: 
     is_explicit = status.removed_by == "call"
     if use.access in _VERBS:  # what is removed before it is returned was only made for its name
         return not is_explicit
-    if exact and status.path_escaped and not resource.is_directory:
-        return False  # whoever has the name may have made a new file
+    if is_explicit and not _was_used(resource, _removed_at(resource, use, trace), trace):
+        return use.access == "read" and not _was_used(resource, use.at.step, trace)
+    is_known_elsewhere = status.path_escaped or resource in trace.from_fixtures
+    if is_known_elsewhere and (is_explicit if resource.is_directory else exact):
+        return False  # whoever has the name may have made it again
     if use.access in ("pass", "run"):
         name = use.callee.rpartition(".")[2]
         is_a_link = paths.pieces(use.path)[:1] == ("file://",)

@@ -205,6 +205,7 @@ class Scenario:
             if other not in self.initialisers or _sets_up_later(method, other)
             if not self.heir or other.owner is self.heir or other in self.initialisers
             if not (method.name in SET_UP and name in TEAR_DOWN)
+            if name not in CLASS_TEAR_DOWN or method.name not in SET_UP  # `_tear_down` runs it
             if not index.words_in(other).isdisjoint(stored)
             or (is_initialiser and index.relevance.removes_trees(other))
         ]

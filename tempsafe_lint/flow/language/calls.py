@@ -128,7 +128,12 @@ def _call_imported(m: Machine, reference: Ref, call: Arguments) -> Value:
     owner, _, name = reference.name.rpartition(".")
     if name == "__init__" and call.given and instances.hold_as_base(m, owner, call.after(1)):
         return NONE
-    if reference.importer and following.is_worth_reading(m, reference, call):
+    is_in_the_table = m.index.library.holder(reference.name) is not None  # which says "not held"
+    if (
+        reference.importer
+        and not is_in_the_table
+        and following.is_worth_reading(m, reference, call)
+    ):
         callee = names.imported_value(m, reference)
         if isinstance(callee, Ref):
             return invoke(m, callee, call)

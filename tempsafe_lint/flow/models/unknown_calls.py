@@ -174,7 +174,7 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
     stores = name in _STORES and not isinstance(receiver, Handle) and not _is_archive(call)
     for argument in call.given:
         value = argument.value
-        if isinstance(value, Handle) and value.resource.holder and _is_a_class(name):
+        if _is_a_class(name) and _has_only_holders(m, value):
             _pass(m, argument, name, call)
         elif isinstance(value, Handle) and words.MOVES(name) and not (releases or registers):
             _pass(m, argument, name, call)
@@ -211,6 +211,11 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
 
 def _is_a_class(name: str) -> bool:
     return name.lstrip("_")[:1].isupper()
+
+
+def _has_only_holders(m: Machine, value: Value) -> bool:
+    handles = [part for part in lifetimes.possibly_in(m, value) if isinstance(part, Handle)]
+    return bool(handles) and all(handle.resource.holder for handle in handles)
 
 
 def _release_through_a_part(m: Machine, part: Value | None) -> None:
