@@ -90,7 +90,7 @@ class _Reader:
         yields = module.code.find("yield", start, function.end) >= 0
         while start < function.end:
             line = start, module.outline.line_end(start)
-            code, said = module.code[start : line[1]], module.words(*line)
+            code, said = " ".join(module.code[start : line[1]].split()), module.words(*line)
             bound = {name for hit in _BOUND.findall(code) for name in _NAME.findall(" ".join(hit))}
             removes = _has(self._removals, line) or not deleters.isdisjoint(said)
             if not given.isdisjoint(said):

@@ -65,6 +65,8 @@ class Machine(ABC):
         self.calls_left = MOST_CALLS
         self.statements_left: int | None = None
         """Of the tentative run that is under way."""
+        self.borrowed_statements = 0
+        """How many all tentative runs have taken."""
         self._made: dict[Hashable, Any] = {}
         self._script: list[list[Any]] = []  # for each choice: its options, the one taken, its code
         self._cursor = 0
@@ -191,6 +193,7 @@ class Machine(ABC):
     def count_statements(self, count: int) -> None:
         if self.statements_left is not None:
             self.statements_left -= count
+            self.borrowed_statements += count
             if self.statements_left < 0:
                 raise TooLong
 

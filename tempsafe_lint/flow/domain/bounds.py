@@ -17,6 +17,7 @@ DEEPEST_METHODS = 2
 # Past these a value is only less exact, and no code goes unread.
 MOST_MODULES = 2
 MOST_STATEMENTS = 600
+MOST_BORROWED_STATEMENTS = 1500
 MOST_TURNS = 4
 DEEPEST_CONTAINER = 4
 LONGEST_TEXT = 60

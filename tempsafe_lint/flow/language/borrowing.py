@@ -12,6 +12,7 @@ from tempsafe_lint.flow.core import lifetimes
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Arguments
+from tempsafe_lint.flow.domain.bounds import MOST_BORROWED_STATEMENTS
 from tempsafe_lint.flow.domain.state import State, Status
 from tempsafe_lint.flow.domain.values import (
     NONE,
@@ -35,6 +36,9 @@ def try_call(
         return _has_deleted(m, first_step) or any(_has_changed(m.state, end) for end in ends)
 
     def options() -> Sequence[State | None]:
+        is_offered = function.definition and m.index.project.offers(function.definition)
+        if m.borrowed_statements > MOST_BORROWED_STATEMENTS and not is_offered:
+            return [None]
         ends = m.tentatively(run, is_kept)
         return [None] if ends is None else ends
 
