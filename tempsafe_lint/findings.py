@@ -115,3 +115,4 @@ class Analysis(NamedTuple):
     harms: frozenset[Harm] = frozenset()
     waiting: tuple[Finding, ...] = ()
     """Those that are reported only once another finding at their place is mended."""
+    rows_matched: frozenset[str] = frozenset()

@@ -94,6 +94,7 @@ def _run_rules(index: ModuleIndex, fixes: bool) -> Analysis:
             found.append(_finding(index, code, report, trace, edits_made if fixes else None))
         elif code in _SEPARATE_FAULTS:
             waiting.append(_finding(index, code, report, trace, None))
+    rows_matched = frozenset(index.rows_matched)
     index.dispose()
     cut_short = (
         CutShort(
@@ -109,6 +110,7 @@ def _run_rules(index: ModuleIndex, fixes: bool) -> Analysis:
         tuple(sorted(cut_short)),
         frozenset(harms),
         tuple(waiting),
+        rows_matched,
     )
 
 

@@ -125,7 +125,8 @@ def _platforms(value: object) -> tuple[str, ...]:
 
 def _dotted_name(value: object) -> str:
     name = expect(str, value)
-    if not all(part.isidentifier() for part in name.split(".")):
+    parts = name.split(".")
+    if not (all(part.replace("*", "_").isidentifier() for part in parts) and parts[-1].strip("*")):
         raise UsageError(f"expected a dotted name such as `package.function`, not `{name}`")
     return name
 
@@ -180,5 +181,6 @@ READERS: dict[str, Callable[[Any], object]] = {
     "holders": partial(_list_of, partial(_row, Holder)),
     "deleters": partial(_list_of, partial(_row, Deleter)),
     "cleanup-registrars": partial(_list_of, _dotted_name),
+    "temp-directories": partial(_list_of, _dotted_name),
     "leaves-path-alone": partial(_list_of, _dotted_name),
 }

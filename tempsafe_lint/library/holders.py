@@ -72,12 +72,14 @@ _ROWS: tuple[Holder, ...] = (
         context_manager=False,
         refuses_writers=True,
         kept_by_errors=True,
+        needs_external_data=True,
     ),
     Holder(
         "optimum.onnxruntime.ORTModel*.from_pretrained",
         "del",
         keyword="model_id",
         context_manager=False,
+        needs_external_data=True,
     ),
     Holder("onnxruntime_genai.Model", "del", context_manager=False),
     Holder(

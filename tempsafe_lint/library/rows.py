@@ -7,8 +7,8 @@ class Holder(NamedTuple):
     """A call whose result keeps a file open or mapped."""
 
     call: str
-    """The dotted name, as it is imported. In the built-in table, `Class().method` is a method of
-    an instance, and one `*` stands for any part of a name."""
+    """The dotted name, in which `*` stands for any part. In the built-in table, `Class().method`
+    is a method of an instance."""
     release: str = "close"
     """The method that lets go of the file, or `del` when only dropping the last reference does.
     It is empty when nothing does, or when that is not known."""
@@ -54,6 +54,8 @@ class Holder(NamedTuple):
     """Whether it maps the file, which Windows then refuses to truncate."""
     reads_later: bool = False
     """Whether it is another program, which opens the file when it gets to it."""
+    needs_external_data: bool = False
+    """Whether it holds nothing of an ONNX model that is in one file."""
     survives_close: bool = False
     """Whether it has a `close()` that leaves the file open."""
     closes_once: bool = False
@@ -83,3 +85,11 @@ class ProjectLibrary(NamedTuple):
     """Dotted names of calls that take over the cleanup of what they are given."""
     leaves_path_alone: tuple[str, ...] = ()
     """Dotted names of calls that never open a path that they are given."""
+    temp_directories: tuple[str, ...] = ()
+    """Dotted names of calls that give a new temp directory."""
+
+    @property
+    def calls(self) -> tuple[str, ...]:
+        """The names in all the rows."""
+        named = (*self.cleanup_registrars, *self.leaves_path_alone, *self.temp_directories)
+        return (*named, *(row.call for row in self.deleters), *(row.call for row in self.holders))

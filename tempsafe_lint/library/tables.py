@@ -11,8 +11,6 @@ from tempsafe_lint.library.rows import Deleter, Holder, ProjectLibrary
 class Tables(NamedTuple):
     holders: dict[str, Holder]
     deleters: dict[str, Deleter]
-    cleanup_registrars: frozenset[str]
-    leaves_path_alone: frozenset[str]
     holder_families: tuple[Holder, ...]
     """The rows whose `call` has a `*`."""
     holder_factories: frozenset[str]
@@ -33,8 +31,6 @@ def tables(project: ProjectLibrary) -> Tables:
     return Tables(
         {row.call: row for row in (*HOLDERS, *project.holders)},
         {row.call: row for row in (*DELETERS, *project.deleters)},
-        frozenset(project.cleanup_registrars),
-        frozenset(project.leaves_path_alone),
         tuple(row for row in HOLDERS if "*" in row.call),
         frozenset(row.call.partition("()")[0] for row in HOLDERS if "()" in row.call),
     )

@@ -1,6 +1,7 @@
 """The words without which no rule can fire in a file. They follow from the tables."""
 
 from tempsafe_lint.library.calls import DELETERS, FILE_REMOVAL_METHODS, TEMP_ROOTS
+from tempsafe_lint.library.own_names import word_of
 from tempsafe_lint.library.rows import ProjectLibrary
 
 TEMP_WORDS = ("tempfile", "TemporaryDirectory", "TemporaryFile", "mkstemp", "mkdtemp")
@@ -19,12 +20,12 @@ TESTS_TEMP_OPTION = rf"if[\s(]+(?:not[\s(]+)?[\w.]+\.\w*{TEMP_OPTION_SPELLING}"
 def tree_deleters(project: ProjectLibrary) -> set[str]:
     """Give the last names of the calls that delete a whole directory."""
     rows = (*DELETERS, *project.deleters)
-    return {row.call.rpartition(".")[2] for row in rows if row.recursive}
+    return {word_of(row.call) for row in rows if row.recursive}
 
 
-def deleters(project: ProjectLibrary, *, strict: bool) -> set[str]:
-    """Give the last names of the deleting calls that make a function worth running."""
-    own = {row.call.rpartition(".")[2] for row in project.deleters}
+def called_words(project: ProjectLibrary, *, strict: bool) -> set[str]:
+    """Give the last names of the calls, other than `tempfile`'s, that make a function matter."""
+    own = set(map(word_of, (*(row.call for row in project.deleters), *project.temp_directories)))
     return (
         tree_deleters(project) | own | {"removedirs"} | (FILE_REMOVAL_METHODS if strict else set())
     )

@@ -109,9 +109,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             yield Report(
                 call,
                 f"{name} still holds a file in {folder} when it is removed",
-                "On Windows the directory is left behind."
-                if ignores_errors
-                else "On Windows the cleanup raises PermissionError (WinError 5 or 32).",
+                _consequence(holder, ignores_errors=ignores_errors),
                 f"{'wait for' if holder.is_a_reader else 'release'} {name} before the directory "
                 "is removed",
                 [removal_note(at.site)],
@@ -120,6 +118,14 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 else partial(release_holder, trace=trace, holder=holder, removal=removal),
                 about=[identity(holder)],
             )
+
+
+def _consequence(holder: Resource, *, ignores_errors: bool) -> str:
+    is_a_model = holder.holder and holder.holder.needs_external_data
+    when = "If the model has external data, on" if is_a_model else "On"
+    if ignores_errors:
+        return f"{when} Windows the directory is left behind."
+    return f"{when} Windows the cleanup raises PermissionError (WinError 5 or 32)."
 
 
 def _removal_sites(holder: Resource, at: Moment) -> list[Site]:

@@ -99,4 +99,5 @@ def _may_be_held(text: str, start: int, end: int, openers: re.Pattern[str]) -> b
 def _openers(library: ProjectLibrary) -> re.Pattern[str]:
     names = {"open", "FileIO", *(call.rpartition(".")[2] for call in tables(library).holders)}
     common = {"Path", "init", "input", "load", "Model", "Cache", "from_pretrained"}
-    return re.compile(rf"\b(?:{'|'.join(sorted(names - common))})\(|mmap|n(?:p|umpy)\.load\(")
+    either = "|".join(sorted(names - common)).replace("*", r"\w*")
+    return re.compile(rf"\b(?:{either})\(|mmap|n(?:p|umpy)\.load\(")

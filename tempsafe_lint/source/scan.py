@@ -21,7 +21,7 @@ def _patterns(project: ProjectLibrary, strict: bool) -> list[re.Pattern[bytes]]:
         "mp": [f"(?P<option>{triggers.TEMP_OPTION_ENDING[2:]})"],
         "rm": [triggers.SHELL_DELETE[2:]],
     }
-    for word in (*fixed, *triggers.deleters(project, strict=strict)):
+    for word in (*fixed, *triggers.called_words(project, strict=strict)):
         if not word.isascii():  # it has other bytes in each encoding, so it is taken to be there
             patterns.append("")
         elif letters := next((letters for letters in shared if letters in word), ""):

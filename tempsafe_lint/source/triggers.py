@@ -32,8 +32,8 @@ class Triggers:
         self.aliases: set[str] = set()
         """The names under which trigger words are imported."""
         self._tree_deleters = tuple(triggers.tree_deleters(settings.library))
-        deleters = triggers.deleters(settings.library, strict=settings.strict)
-        self._in_code = (*triggers.TEMP_WORDS[1:], triggers.FINALISER, *deleters)
+        called = triggers.called_words(settings.library, strict=settings.strict)
+        self._in_code = (*triggers.TEMP_WORDS[1:], triggers.FINALISER, *called)
         self.offsets = {*self._words(), *self._strings()}
         if _TEMP_OPTION.search(module.text):
             tests = (hit.start() for hit in _OPTION_TEST.finditer(module.code))

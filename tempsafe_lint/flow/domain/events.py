@@ -200,6 +200,8 @@ class Trace:
     """Where a file is written anew while a holder has it mapped."""
     sidecars: list[tuple[Moment, Resource]] = field(default_factory=list)
     """Where a library writes a second file beside a temp file."""
+    one_file_models: set[Pieces] = field(default_factory=set)
+    """Where ONNX models that the code has built are saved without external data."""
     unset_roots: list[PathEvent] = field(default_factory=list)
     """Where a setting of the temp directory, which may be unset, is used as a path."""
     ends: list[State] = field(default_factory=list)

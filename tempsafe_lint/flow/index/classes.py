@@ -170,11 +170,12 @@ class Classes:
             ):
                 facts = self._index.facts(method)
                 values = (store.value for store in chain(*facts.stores.values()))
+                called = (c.func.value for c in facts.calls if isinstance(c.func, cst.Name))
                 members = (
                     n.attr.value for n in facts.find(cst.Attribute) if dotted_name(n) not in own
                 )
                 if any(value is None or dotted_name(value) == "None" for value in values) or any(
-                    name.endswith(("close", "dispose")) for name in chain(facts.names, members)
+                    name.endswith(("close", "dispose")) for name in chain(called, members)
                 ):
                     return True
         return False

@@ -54,6 +54,8 @@ class ModuleIndex:
         self.evaluator = evaluator
         self.everything = everything
         self.library = tables(settings.library)
+        self.rows_matched: set[str] = set()
+        """The names in the project's own rows that a call has matched."""
         self.resources: list[Resource] = []
         """Those of all runs, for `dispose`."""
         self._on_windows: dict[Definition | None, bool] = {}

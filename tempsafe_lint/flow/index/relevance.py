@@ -5,6 +5,7 @@ The answers only save work: with `everything` the findings must be the same with
 
 from __future__ import annotations
 
+import fnmatch
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -268,6 +269,9 @@ class Relevance:
         names = _last_names(openers).union(
             e.name for e in self._module.all_imports if e.target in openers
         )
+        for row in self._index.settings.library.holders:
+            said = self._module.words(0, len(self._module.code))
+            names |= set(fnmatch.filter(said, row.call.rpartition(".")[2]))
         classes = (found for found in self._module.outline.top_level.values() if found.is_class)
         bases = self._index.classes.bases
         return names.union(c.name for c in classes if not names.isdisjoint(_last_names(bases(c))))

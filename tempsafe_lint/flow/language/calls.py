@@ -33,7 +33,13 @@ from tempsafe_lint.flow.language import (
     names,
     with_statements,
 )
-from tempsafe_lint.flow.models import containers, known_calls, string_methods, unknown_calls
+from tempsafe_lint.flow.models import (
+    containers,
+    known_calls,
+    own_rows,
+    string_methods,
+    unknown_calls,
+)
 from tempsafe_lint.library.calls import TEST_CLEANUPS
 from tempsafe_lint.library.signatures import METHOD_SIGNATURES, SIGNATURES
 from tempsafe_lint.source.syntax import dotted_name, has_a_call_argument
@@ -81,6 +87,9 @@ def invoke(m: Machine, function: Value, call: Arguments) -> Value:
         function = m.choose(lambda: [option for option in options if option != NONE])
     if isinstance(function, Ref):
         call = Arguments(call.site, call.given, function.name, SIGNATURES.get(function.name, ()))
+    if listed := own_rows.call(m, function, call):
+        return listed
+    if isinstance(function, Ref):
         return known_calls.call(m, call) or _call_imported(m, function, call)
     if isinstance(function, Method):
         return call_method(m, function.receiver, function.name, call)
@@ -151,6 +160,8 @@ def call_method(m: Machine, receiver: Value, name: str, call: Arguments) -> Valu
         call = call._replace(parameters=METHOD_SIGNATURES[name])
     if isinstance(receiver, Symbol) and receiver.name in ("os", "shutil") and receiver.base:
         receiver = Ref(receiver.name)  # `self.tools.os`, a module that tests can replace
+    if listed := own_rows.call_method(m, name, call):
+        return listed
     if isinstance(receiver, Instance):
         is_cleanup = name in TEST_CLEANUPS or name in ("enterContext", "doCleanups")
         if receiver.definition is None or (is_cleanup and receiver is m.instance):

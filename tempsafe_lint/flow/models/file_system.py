@@ -50,6 +50,21 @@ def _move(m: Machine, call: Arguments) -> Value | None:
     )
 
 
+def _note_saved_model(m: Machine, call: Arguments) -> None:
+    path, model, apart = call.get("f") or NONE, call.get(0), call.get("save_as_external_data")
+    if apart == TRUE and (file := paths.named(path)) and not file.is_directory:
+        m.record(m.trace.sidecars, (m.now(call.site), file))
+    is_built = isinstance(model, Symbol) and model.name.startswith("make_model")
+    said = m.index.words_in(m.frame.definition) if m.frame.definition else ()
+    may_be_split = apart not in (None, FALSE) or any(
+        "_external_data" in word and word != "save_as_external_data" for word in said
+    )
+    if is_built and not may_be_split:
+        m.trace.one_file_models.add(paths.normal(path))
+    else:
+        m.trace.one_file_models.discard(paths.normal(path))
+
+
 @models(*calls.PATH_USERS)
 def _use_paths(m: Machine, call: Arguments) -> Value:
     for parameter, access in calls.PATH_USERS[call.callee].items():
@@ -63,10 +78,8 @@ def _use_paths(m: Machine, call: Arguments) -> Value:
                 disk.made_afresh(m, argument.value, call.site)
     if call.callee == "os.chmod" and (path := call.find("path")):
         disk.change_mode(m, path, call.get("mode"), call.site)
-    if call.callee.startswith("onnx.save") and call.get("save_as_external_data") == TRUE:
-        model = paths.named(call.get("f") or NONE)
-        if model and not model.is_directory:
-            m.record(m.trace.sidecars, (m.now(call.site), model))
+    if call.callee.startswith("onnx.save"):
+        _note_saved_model(m, call)
     if call.callee == "urllib.request.urlretrieve" and call.get("filename") in (None, NONE):
         return _downloaded(m, call)
     source, target = call.get("src"), call.get("dst")

@@ -46,6 +46,8 @@ def hold(m: Machine, row: Holder, call: Arguments) -> Handle | None:
         access = "write" if row.writes else files.access_of(mode.value if mode else Const(""))
         if not _is_set(call.get("delay")):
             disk.use(m, target._replace(value=path), access, call)
+        if row.needs_external_data and paths.normal(path) in m.trace.one_file_models:
+            return None
         path = origins.traced(path)
     if not path.tracked and not m.index.relevance.removes_files(m.frame.functions):
         return None

@@ -16,7 +16,6 @@ from tempsafe_lint.flow.domain.values import (
     Value,
 )
 from tempsafe_lint.flow.models import (
-    contexts,
     git,
     holders,
 )
@@ -30,10 +29,6 @@ def call(m: Machine, call: Arguments) -> Value | None:
     name, library = call.callee, m.index.library
     if platforms.is_posix_only(name):
         m.state.windows = False
-    if name in library.cleanup_registrars:
-        return contexts.register(m, call)
-    if name in library.leaves_path_alone:
-        return _leave_alone(m, call)
     if deleter := library.deleters.get(name):
         return delete(m, deleter, call)
     if name in calls.CLONES:
@@ -50,11 +45,11 @@ def call(m: Machine, call: Arguments) -> Value | None:
     if name.startswith(calls.UNIQUE_SOURCES):
         return m.here(call.site.node, lambda: Symbol(name, Origin.UNIQUE))
     if name in calls.LEAVE_PATH_ALONE or name.startswith(calls.LEAVE_PATH_ALONE_PREFIXES):
-        return _leave_alone(m, call)
+        return leave_alone(m, call)
     return None
 
 
-def _leave_alone(m: Machine, call: Arguments) -> Value:
+def leave_alone(m: Machine, call: Arguments) -> Value:
     if call.callee.startswith("glob.") and any(value.tracked for value in call.values):
         return m.here(call.site.node, lambda: Symbol("glob", Origin.PRIVATE))
     if call.callee in ("zip", "map", "filter", "next") or "mock" in call.callee:
