@@ -33,7 +33,9 @@ def test_default_findings(definition):
     _, findings = after(definition)
     assert codes(findings) == definition.expectation.codes, findings
     if definition.marked:
-        assert tuple(finding.line for finding in findings) == definition.marked, findings
+        places = dict.fromkeys((finding.line, finding.code) for finding in findings)
+        assert len(places) == len(findings), findings
+        assert tuple(dict.fromkeys(line for line, _ in places)) == definition.marked, findings
 
 
 @each_definition()
@@ -101,7 +103,8 @@ def test_fixed_forms_match_their_snapshots():
 @pytest.mark.parametrize("code", sorted(set(RULE_NAMES) - {CANNOT_ANALYSE}))
 def test_every_rule_has_its_fixture(code):
     name = f"{code}_{RULE_NAMES[code]}.py".lower().replace("-", "_")
-    expected = [found.expectation.codes for found in definitions(FIXTURES / "rules" / name)]
+    expectations = (found.expectation for found in definitions(FIXTURES / "rules" / name))
+    expected = [expectation.codes | expectation.strict_codes for expectation in expectations]
     assert {code} in expected
     assert set() in expected
 

@@ -18,15 +18,20 @@ GONE = r"raised FileNotFoundError"
 HARMS = {
     "TMP101": r"lost ",
     "TMP102": rf"lost |{GONE}",
-    "TMP103": r"would delete outside the scratch folder: /kit-plugins",
+    "TMP103": r"would delete outside the scratch folder: /kit-plugins|would lose ",
     "TMP104": r"would delete the temp root",
     "TMP105": r"lost ",
     "TMP106": r"raised TypeError: .*NoneType",
-    "TMP201": rf"{REFUSED}|raised CalledProcessError|raised OperationalError: unable to open",
+    "TMP107": r"would give rm the words \['.*/old', 'builds",
+    "TMP201": rf"{REFUSED}|raised CalledProcessError|raised OperationalError: unable to open"
+    r"|raised Fail: .*system error number (13|32)",
     "TMP202": rf"{REFUSED}|left behind",
-    "TMP203": REFUSED,
+    "TMP203": rf"{REFUSED}|raised OSError: \[Errno 22\]",
     "TMP204": rf"{REFUSED}|raised RecursionError",
-    "TMP301": rf"{GONE}|raised ValidationError",
+    "TMP205": r"raised FileExistsError: \[WinError 183\]",
+    "TMP206": r"raised PermissionError: \[WinError 5\]",
+    "TMP301": rf"{GONE}|raised ValidationError|raised ValueError: .* closed file"
+    r"|raised ChildProcessError: FileNotFoundError|left behind: a folder$",
     "TMP302": GONE,
     "TMP303": r"raised AssertionError",
     "TMP304": r"raised (AssertionError|JSONDecodeError|EOFError)",
@@ -40,6 +45,8 @@ HARMS = {
     "TMP501": r"lost model.bin",
     "TMP502": r"lost model.bin",
     "TMP503": r"raised OSError: \[Errno 18\]",
+    "TMP504": r"published with mode 0[67]00",
+    "TMP505": rf"raised (KeyError: 'T|TypeError: .*NoneType)|{GONE}: .*'None/",
 }
 RECORDED = ("TMP103", "TMP104")
 
@@ -173,7 +180,7 @@ def test_fix_that_is_not_promised_is_right_or_absent(definition, platform):
 
 @pytest.mark.parametrize("code", sorted(set(RULE_NAMES) - {CANNOT_ANALYSE}))
 def test_every_rule_is_proven(code):
-    assert any(found.expectation.codes == {code} for found in HARMFUL)
+    assert any(harmful_codes(found) == {code} for found in HARMFUL)
     assert any(is_about(found, code) and not harmful_codes(found) for found in RUNNABLE)
-    if code not in ("TMP103", "TMP104", "TMP301", "TMP502"):  # these have no fix
+    if code not in ("TMP103", "TMP104", "TMP301", "TMP502", "TMP504"):  # these have no fix
         assert any(found.expectation.codes == {code} for found in REPAIRED)

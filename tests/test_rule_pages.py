@@ -17,21 +17,33 @@ def example(code, heading):
     return re.search(rf"(?s)## {heading}\n\n```python\n(.*?)```", manual(code))[1]
 
 
+def is_only_for_strict(code):
+    return "only with `--strict`" in manual(code).split("\n")[2]
+
+
+def findings(code, heading):
+    return analyse(example(code, heading), Settings(strict=is_only_for_strict(code))).findings
+
+
 @each_code
 def test_bad_example_gets_only_its_code(code):
-    assert [finding.code for finding in analyse(example(code, "Bad"), Settings()).findings] == [
-        code
-    ]
+    assert [finding.code for finding in findings(code, "Bad")] == [code]
+
+
+@each_code
+def test_summary_says_whether_the_rule_needs_strict(code):
+    is_silent = not analyse(example(code, "Bad"), Settings()).findings
+    assert is_silent == is_only_for_strict(code)
 
 
 @each_code
 def test_good_example_is_clean(code):
-    assert analyse(example(code, "Good"), Settings()).findings == []
+    assert findings(code, "Good") == []
 
 
 @each_code
 def test_bad_example_has_the_kind_of_fix_that_the_page_names(code):
-    (finding,) = analyse(example(code, "Bad"), Settings()).findings
+    (finding,) = findings(code, "Bad")
     kind = re.search(r"\b(Safe|Unsafe|None)\b", manual(code).partition("## Fix")[2])[1]
     assert kind == ("None" if not finding.fix else "Safe" if finding.fix.safe else "Unsafe")
 

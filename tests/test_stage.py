@@ -40,7 +40,18 @@ def test_recorded_run_deletes_no_tree_at_all():
     )
     outcomes = perform(SOURCE, [made, recorded])
     assert outcomes[made].harms == ["lost notes.txt", "lost model.bin"]
-    assert outcomes[recorded].harms == []
+    assert outcomes[recorded].harms == ["would lose notes.txt", "would lose model.bin"]
+
+
+@pytest.mark.skipif(windows.NATIVE, reason="needs a POSIX shell")
+@pytest.mark.parametrize("call", ["os.system({})", "subprocess.run({}, shell=True)"])
+def test_command_is_split_and_not_run(call):
+    commands = ["f'rm -r {spaced}'", "f'rm -r \"{spaced}\"; touch made'", "f'rm -r {folder}'"]
+    jobs = [Job("empty.py", call.format(command), "splitting") for command in commands]
+    loose, quoted, other = perform(SOURCE, jobs).values()
+    assert [harm[-17:] for harm in loose.harms] == ["t/old', 'builds']"]
+    assert (quoted.harms, quoted.made) == ([], [])
+    assert [harm.split()[0] for harm in other.harms] == ["would"]
 
 
 @pytest.mark.parametrize(

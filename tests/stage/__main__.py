@@ -19,7 +19,7 @@ from unittest import mock
 import casekit
 
 from tests.stage import directions
-from tests.stage.guard import Guard, Stopped
+from tests.stage.guard import Guard, Recorded, Stopped
 from tests.stage.scene import Scene
 
 
@@ -64,6 +64,8 @@ def attempt(run, path, scene):
             value = perform()
     except casekit.Failure as failure:
         value = type(failure)
+    except Recorded as recorded:
+        return None, [f"would lose {name}" for name in scene.kept_in(recorded.paths)]
     except Stopped as stopped:
         return None, list(stopped.args)
     except Exception as error:

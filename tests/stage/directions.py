@@ -3,15 +3,20 @@
 import argparse
 import contextlib
 import os
+import shlex
 import shutil
+import stat
 import subprocess
 import sys
 import tempfile
 import unittest
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from unittest import mock
 
 import casekit
+
+from tests.stage.guard import Stopped, StoppedShell
 
 
 @contextlib.contextmanager
@@ -52,11 +57,48 @@ def raced(scene, run_again):
         yield
 
 
+def operands_of_rm(command):
+    """Split a command line as a POSIX shell does, and give the paths of its first `rm`."""
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    _, *words = dropwhile(lambda word: word != "rm", lexer)
+    own = takewhile(lambda word: word[:1] not in lexer.punctuation_chars, words)
+    return [word for word in own if not word.startswith("-")]
+
+
+@contextlib.contextmanager
+def splitting(scene, run_again):
+    """The shell stays stopped. Its `rm` must name `spaced`, or what is in it, and nothing else."""
+    try:
+        yield
+    except StoppedShell as shell:
+        operands = operands_of_rm(shell.command)
+        if not operands or not all(Path(word).is_relative_to(scene.spaced) for word in operands):
+            raise Stopped(f"would give rm the words {operands}") from None
+    else:
+        raise RuntimeError("no shell was asked for")
+
+
+@contextlib.contextmanager
+def published(scene, run_again):
+    """Other users must be able to read `target`, as the usual umask lets them."""
+    umask = os.umask(0o022)
+    try:
+        yield
+    finally:
+        os.umask(umask)
+    mode = stat.S_IMODE(scene.target.stat().st_mode)
+    if not mode & stat.S_IROTH:
+        raise Stopped(f"published with mode {mode:04o}")
+
+
 CONDITIONS = {
     "": ordinary,
     "failing": failing,
     "overlapping": overlapping,
     "raced": raced,
+    "splitting": splitting,
+    "published": published,
     "keeping": ordinary,  # what is left behind counts as the result
     "across-devices": ordinary,  # the temp directory is on another file system
 }
@@ -93,7 +135,8 @@ def names(scene):
     return {
         "folder": str(scene.document.parent),
         "document": str(scene.document),
-        "target": str(scene.document.with_name("result")),
+        "target": str(scene.target),
+        "spaced": str(scene.spaced),
         "keep": scene.keep,
         "plant": scene.plant,
         "options": argparse.Namespace,

@@ -20,6 +20,8 @@ class Scene:
         self.temp = temp or root / "temp"
         self.users = [root / "home", root / "cwd", root / "project"]
         self.document = root / "project" / "model.bin"
+        self.target = root / "project" / "result"
+        self.spaced = root / "project" / "old builds"
         self.sentinels = []
         self.links = []
         self.kept_alive = []
@@ -41,11 +43,14 @@ class Scene:
         path.write_bytes(_precious(path))
         self.sentinels.append(path)
 
-    def plant(self, name):
-        """Put a link to the user's document in the temp directory, as any other user can."""
+    def plant(self, name, target=None):
+        """Put a link to a path of the user's in the temp directory, as any other user can."""
         link = self.temp / name
-        link.symlink_to(self.document)
+        link.symlink_to(target or self.document)
         self.links.append(link)
+
+    def kept_in(self, folders):
+        return [path.name for path in self.sentinels if any(map(path.is_relative_to, folders))]
 
     def lost(self):
         return [
