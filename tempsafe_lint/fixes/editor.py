@@ -278,8 +278,9 @@ class Editor:
         node = site.node
         inner = node.value if isinstance(node, cst.Arg) else node
         start, end = site.at(inner).range
+        code = self.text if site.enclosing(cst.FormattedString) else self.module.code
         for _ in inner.lpar if isinstance(inner, cst.BaseExpression) else ():
-            start, end = self.module.code.rfind("(", 0, start), self.module.code.find(")", end) + 1
+            start, end = code.rfind("(", 0, start), code.find(")", end) + 1
         return (site.range[0] if isinstance(node, cst.Arg) else start), end
 
     def source(self, site: Site) -> str:

@@ -5,16 +5,24 @@ from __future__ import annotations
 from tempsafe_lint.fixes.changes import Unprovable
 from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.syntax import arguments_of, dotted_name
 
 _HANDLER = "_remove_read_only"
+_HEADER = f"def {_HANDLER}(remove, path, _error):"
 
 
 def add_handler(editor: Editor, call: Site) -> str:
     require(editor.scope.callee(call) == "shutil.rmtree")
+    require(not any(dotted_name(given.keyword) == "dir_fd" for given in arguments_of(call.node)))
     keyword = "onexc" if editor.index.settings.target_version >= (3, 12) else "onerror"
     editor.add_arguments(call, f"{keyword}={_HANDLER}")
-    if _HANDLER not in editor.module.outline.top_level:
-        require(next(editor.module.mentions(_HANDLER), None) is None)
+    if mentions := list(editor.module.mentions(_HANDLER)):  # they must be those of an earlier fix
+        text, (defined, *used) = editor.text, mentions
+        require(
+            defined < editor.offset and text.startswith(f"\n{_HEADER}", defined - len("\ndef "))
+        )
+        require(all(text.endswith(("onerror=", "onexc="), 0, offset) for offset in used))
+    else:
         _define_handler(editor)
     editor.describe(Unprovable("read-only files are now deleted on Windows too"))
     return "add a handler that clears the flag"
@@ -33,7 +41,7 @@ def _define_handler(editor: Editor) -> None:
     place, step = module.outline.line_end(max(imports)), module.outline.indent_unit
     blank = len(module.text[place : place + 2]) - len(module.text[place : place + 2].lstrip("\n"))
     lines = [
-        f"def {_HANDLER}(remove, path, _error):",
+        _HEADER,
         f"{step}if remove not in ({os}.unlink, {os}.rmdir) or {os}.path.islink(path):",
         f"{step * 2}raise",
         f"{step}{os}.chmod(path, {os}.stat(path).st_mode | {stat}.S_IWRITE)",

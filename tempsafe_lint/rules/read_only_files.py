@@ -40,7 +40,7 @@ def inspect(url, look):
 ## Fix
 
 Unsafe, since it deletes files that the flag has protected: a handler clears the flag and tries
-again.
+again. It is given as `onexc` when the target version is 3.12 or later, and otherwise as `onerror`.
 """
 
 from collections.abc import Iterator
@@ -81,7 +81,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
 def _blocks(event: PathEvent, removal: Removal, trace: Trace) -> bool:
     """Outside a temp directory, what one run leaves is there when the next one starts."""
     path = paths.normal(event.path)
-    if not paths.within(path, paths.normal(removal.path)):
+    if not event.at.state.windows or not paths.within(path, paths.normal(removal.path)):
         return False
     if event.at.step > removal.at.step:
         return not paths.is_unique(removal.path) and not removal.at.context.handling

@@ -5,7 +5,8 @@ on Windows. So the first save works there, and the second fails. A draft is a te
 as `path + ".tmp"`, or any file that the function writes and then puts in the place of one it read.
 
 It is silent when the target is new, has been tested or has just been removed; for a directory;
-where the error is handled; and on paths that Windows cannot reach.
+where the error is handled; on paths that Windows cannot reach; and on those that only Windows
+reaches, where the refusal is taken to be wanted.
 
 ## Bad
 
@@ -33,21 +34,26 @@ def save(text, path):
 
 ## Fix
 
-Safe when the call is surely `os.rename` or pathlib's, and no handler in the module waits for the
-error: `replace`, which does on every system what `rename` does on Linux.
+Safe when the call is surely `os.rename` or pathlib's, and nothing in the module can catch the
+error: `replace`, which does on every system what `rename` does on Linux. For a method, the object
+must come from `Path(...)` or from a parameter that is declared as a `Path`. It is unsafe in a
+module that is written for Windows, or that names `FileExistsError`.
 """
 
 from collections.abc import Iterator
 from functools import partial
 
+import libcst as cst
+
 from tempsafe_lint.fixes.renaming import use_replace
-from tempsafe_lint.flow.domain import paths
-from tempsafe_lint.flow.domain.events import Move, Trace
+from tempsafe_lint.flow.domain import paths, platforms
+from tempsafe_lint.flow.domain.events import Moment, Move, Trace
 from tempsafe_lint.flow.domain.state import Status
 from tempsafe_lint.flow.domain.values import NONE, Origin, Test, name_of, origin_of
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report, is_ordinary
+from tempsafe_lint.source.syntax import exception_names
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
@@ -56,6 +62,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         is_handled = at.context.forgiving or at.context.handling
         if move.replaces or at.passage or not at.state.windows or is_handled:
             continue
+        if at.state.facts.get(platforms.WINDOWS) or _expects_the_refusal(at):
+            continue  # `rename` is how Windows is asked not to overwrite
         if is_ordinary(at, strict=False) and _is_a_draft(move, trace) and _may_exist(move, trace):
             yield Report(
                 at.site,
@@ -65,6 +73,17 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 fix=partial(use_replace, move=move),
                 about=[at.site.range],
             )
+
+
+def _expects_the_refusal(at: Moment) -> bool:
+    """Whether the rename, or a call that leads to it, has an `except FileExistsError`."""
+    return any(
+        "FileExistsError" in exception_names(handler)
+        for site in (*at.calls, at.site)
+        for around in site.ancestors()
+        if isinstance(around.node, cst.Try) and around.at(around.node.body).contains(site)
+        for handler in around.node.handlers
+    )
 
 
 def _accesses(trace: Trace, path: paths.Pieces, move: Move) -> set[str]:

@@ -29,8 +29,9 @@ def drop_mirror(root):
 
 ## Fix
 
-Unsafe: each such value goes through `shlex.quote`. A `*`, a `~` or a `$` in it is then no longer
-expanded.
+Unsafe: each such value goes through `shlex.quote`. The shell then takes it for one path, and no
+longer expands a `*`, a `~` or a `$` in it. A value that the function builds as a pattern or as a
+list of paths, or that is named as options, is left alone. The quotes are those of a POSIX shell.
 """
 
 from collections.abc import Iterator

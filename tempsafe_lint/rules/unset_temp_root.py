@@ -30,14 +30,15 @@ def cache_path(name):
 
 ## Fix
 
-Unsafe: `tempfile.gettempdir()`, which may choose another directory than that variable names.
+Unsafe: `tempfile.gettempdir()`, which may choose another directory than that variable names. There
+is no fix for a lookup whose key is not written there, as in `os.environ[key]`.
 """
 
 from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.changes import Unprovable
-from tempsafe_lint.fixes.editor import Editor, require
+from tempsafe_lint.fixes.editor import Editor
 from tempsafe_lint.flow.domain import platforms
 from tempsafe_lint.flow.domain.events import Moment, Trace
 from tempsafe_lint.flow.domain.values import TEMP_SETTING, Test, Value, name_of
@@ -45,6 +46,7 @@ from tempsafe_lint.flow.index import surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.reports import Report
 from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.syntax import identifiers
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
@@ -74,9 +76,9 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 f"`{name}` is used as the temp directory, but may be unset",
                 f"It then raises {raises}, or gives a path that starts with `None`.",
                 "use `tempfile.gettempdir()`",
-                fix=partial(
-                    _ask_tempfile, lookup=at.site, is_known=trace.looked_up.get(setting) == at.site
-                ),
+                fix=partial(_ask_tempfile, lookup=at.site)
+                if trace.looked_up.get(setting) == at.site and _reads_only(name, at.site)
+                else None,
             )
 
 
@@ -85,8 +87,12 @@ def _is_tested(setting: Value, at: Moment) -> bool:
     return bool(facts.get(setting)) or facts.get(Test("is None", (setting,))) is False
 
 
-def _ask_tempfile(editor: Editor, lookup: Site, is_known: bool) -> str:
-    require(is_known)
+def _reads_only(name: str, lookup: Site) -> bool:
+    """`os.environ[key]` may serve for other variables too."""
+    return name.rpartition(".")[2] in identifiers(lookup.node)
+
+
+def _ask_tempfile(editor: Editor, lookup: Site) -> str:
     editor.replace(lookup, f"{editor.spell('tempfile.gettempdir')}()")
     editor.describe(Unprovable("it may choose another directory"))
     return "use `tempfile.gettempdir()`"

@@ -24,6 +24,7 @@ from tempsafe_lint.fixes.safety.evidence import (
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Use
 from tempsafe_lint.flow.domain.values import Handle
+from tempsafe_lint.flow.index import surroundings
 from tempsafe_lint.flow.index.callers import may_be_caught
 from tempsafe_lint.flow.index.scopes import Scope, runs_code, statement_around
 from tempsafe_lint.library import lending, words
@@ -43,7 +44,7 @@ from tempsafe_lint.source.syntax import (
 )
 
 _EMPTY = ('""', "''", 'b""', "b''", "[]", "0", "assertFalse")
-_ONLY_PATHLIB_HAS = ("with_suffix", "with_name", "with_stem")
+_GIVE_A_PATH = ("with_suffix", "with_name", "with_stem", "joinpath", "resolve", "expanduser")
 _STRAIGHT = (cst.Arg, cst.Call, cst.Attribute, cst.Element, cst.Tuple, cst.List, cst.WithItem)
 
 
@@ -254,10 +255,34 @@ def of_replacement(change: changes.Replacement, evidence: Evidence) -> Doubts:
     callee = cst.ensure_type(call.node, cst.Call).func
     if scope.callee(call) != "os.rename":
         receiver = call.at(callee.value) if isinstance(callee, cst.Attribute) else call
-        made = (scope.sole_value(receiver) or receiver).node
-        is_derived = isinstance(made, cst.Call) and callee_name(made) in _ONLY_PATHLIB_HAS
-        if not is_derived and scope.callee(call.at(made)) != "pathlib.Path":
+        is_overridden = any(d.name == "rename" for d in evidence.index.module.outline.definitions)
+        if is_overridden or not _is_from_pathlib(receiver, scope):
             yield "the object may have no `replace`, or another one"
-    names_it = evidence.module_says(("FileExistsError", "EEXIST", "WindowsError", "OSError"))
-    if names_it and may_be_caught(evidence.index, call):
+    if may_be_caught(evidence.index, call) or "FileExistsError" in scope.root.text:
         yield "a caller may count on the error, to keep the file that is there"
+    if surroundings.is_for_windows(evidence.index, scope.definition):
+        yield "code for Windows may count on the error, to keep the file that is there"
+
+
+def _is_from_pathlib(value: Site, scope: Scope) -> bool:
+    """Whether a value is made by `Path`, is a parameter declared as one, or is derived from one.
+
+    `with_suffix` alone shows nothing: other libraries have it on a `str`, with that `replace`.
+    """
+    node = value.node
+    if isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Divide):
+        return _is_from_pathlib(value.at(node.left), scope)
+    if isinstance(node, cst.Attribute) and node.attr.value == "parent":
+        return _is_from_pathlib(value.at(node.value), scope)
+    if isinstance(node, cst.Call):
+        if isinstance(node.func, cst.Attribute) and callee_name(node) in _GIVE_A_PATH:
+            return _is_from_pathlib(value.at(node.func.value), scope)
+        return scope.callee(value) == "pathlib.Path"
+    if assigned := scope.sole_value(value):
+        return _is_from_pathlib(assigned, scope)
+    binding = scope.binding_at(dotted_name(node), value)
+    binder = scope.binder(binding) if binding else None
+    declared = binder.node.annotation if binder and isinstance(binder.node, cst.Param) else None
+    return bool(
+        declared and scope.index.meaning(dotted_name(declared.annotation)) == "pathlib.Path"
+    )
