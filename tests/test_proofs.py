@@ -46,7 +46,7 @@ HARMS = {
     "TMP502": r"lost model.bin",
     "TMP503": r"raised OSError: \[Errno 18\]",
     "TMP504": r"published with mode 0[67]00",
-    "TMP505": rf"raised (KeyError: 'T|TypeError: .*NoneType)|{GONE}: .*'None/",
+    "TMP505": r"raised (KeyError: 'T|TypeError: .*NoneType)",
 }
 RECORDED = ("TMP103", "TMP104")
 

@@ -37,6 +37,12 @@ def test_summary_says_whether_the_rule_needs_strict(code):
 
 
 @each_code
+def test_page_names_the_severity_of_its_example(code):
+    (finding,) = findings(code, "Bad")
+    assert f"`{finding.severity}`" in manual(code).partition("## Severity")[2]
+
+
+@each_code
 def test_good_example_is_clean(code):
     assert findings(code, "Good") == []
 
