@@ -8,7 +8,8 @@ of an output directory that is wiped before writing or after a failure. What a `
 is an input, and what a `save` function is given is an output. So is an attribute or a key that is
 named as one. Deleting each of its entries or subfolders counts too, and so does a handler that
 deletes a directory which the code has found to exist. With `--strict`, it is reported for any
-parameter, setting or environment variable.
+parameter, setting or environment variable. A value is followed through `vars(args)` and a settings
+object.
 
 It is silent when every route to the delete needs an opt-in flag, a prompt or a marker file, or
 shows that the directory is empty or new; when the function's name says that it removes things;

@@ -3,7 +3,8 @@
 `mkdtemp`, `mkstemp` and `delete=False` leave the removal to you. It is not enough to remove a file
 inside the directory, to remove the directory and make it again, or to return only a path inside it.
 Nor does the removal of a temp file take along what is written beside it, such as an ONNX model's
-external data. In a test, storing the path is no excuse if nothing there removes anything.
+external data. In a test, storing the path is no excuse if nothing there removes anything. A path
+that is only logged as part of a command has not been shown to the user.
 
 It is silent when the path is returned, stored, registered or moved into place; when it is shown to
 the user; when a callee's name says that it cleans up or launches something detached; and under a

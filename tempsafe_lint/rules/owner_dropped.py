@@ -30,6 +30,11 @@ def export(save):
 
 Unsafe, for a directory whose path stays in the function: a `with` statement keeps it. It then
 exists, and is removed with its contents.
+
+## Severity
+
+`error` when the first use is known to need what was removed. Otherwise `warning`, since the name
+may only serve to create a file. In test code it is one level lower.
 """
 
 from collections.abc import Iterator

@@ -10,30 +10,30 @@ It is silent when `chmod` or `copymode` is called on either path.
 ## Bad
 
 ```python
-import os
+import shutil
 import tempfile
+from pathlib import Path
 
 
-def publish(text, path):
-    fd, draft = tempfile.mkstemp(dir=os.path.dirname(path))
-    with os.fdopen(fd, "w") as page:
-        page.write(text)
-    os.replace(draft, path)
+def publish(text, site):
+    with tempfile.TemporaryDirectory() as draft:
+        Path(draft, "index.html").write_text(text)
+        shutil.copytree(draft, site)
 ```
 
 ## Good
 
 ```python
-import os
+import shutil
 import tempfile
+from pathlib import Path
 
 
-def publish(text, path):
-    fd, draft = tempfile.mkstemp(dir=os.path.dirname(path))
-    with os.fdopen(fd, "w") as page:
-        page.write(text)
-    os.chmod(draft, 0o644)
-    os.replace(draft, path)
+def publish(text, site):
+    with tempfile.TemporaryDirectory() as draft:
+        Path(draft, "index.html").write_text(text)
+        Path(draft).chmod(0o755)
+        shutil.copytree(draft, site)
 ```
 
 ## Fix

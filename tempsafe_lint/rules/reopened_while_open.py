@@ -7,7 +7,7 @@ to leave it alone.
 It is silent with `delete=False`, `delete_on_close=False` or an `opener`; when the file object
 itself is passed; when the name is only printed, logged, split or given to `stat`; and on paths that
 Windows cannot reach. `onnxruntime.InferenceSession` refuses any open write handle, so for it the
-file must be closed too.
+file must be closed too, even with `delete=False` or from `mkstemp`.
 
 ## Bad
 
