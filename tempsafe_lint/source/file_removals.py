@@ -19,14 +19,14 @@ _REMOVALS = [
     for pattern in (
         r"move(?:(?<=\bmove)|(?<=\bremove)(?<!\.remove)|(?<=os\.remove))\(",
         r"unlink\(",
-        r"rename\((?!\w+=)",
+        r"rename\((?!(?!src=|target=)\w+=)",
         r"""replace\((?:(?<=os\.replace\()|(?<=\.replace\()[^"',=\n]*\))""",
     )
 ]
 _MAPS = re.compile(r"mmap|memmap|memory_map|safe_open|load_file")
 _OVERWRITE = re.compile(r"""(?:save\w*|dump|write_bytes|copy\w*)\(|open\([^\n]*, *(?:mode=)?["']""")
 _DRAFT = re.compile(r"(?i)te?mp|draft|new|part|stag|write")
-_ARGUMENT = re.compile(r"""\(\s*(?:(f?["'])|(\w+)\s*[,)])|\(""")
+_ARGUMENT = re.compile(r"""\(\s*(?:path=)?(?:(f?["'])|(\w+)\s*[,)])|\(""")
 _RECEIVER = re.compile(r"""(["']\)|\w+)\.$""")
 _FIXED_VALUE = re.compile(
     r""" *(?::[^=\n]+)?= *(?:[\w.]*(?:Path|join|abspath)\()?(?:f?["']|[^\n]*cwd\()"""
