@@ -128,6 +128,7 @@ def _use_move(editor: Editor, call: Site) -> str:
     editor.describe(Unprovable("`shutil.move` is not atomic where it has to copy"))
     node = cst.ensure_type(call.node, cst.Call)
     require(not any(argument.keyword or argument.star for argument in node.args))
+    require(editor.scope.callee(call) != "os.renames")  # which makes and removes folders too
     mover = editor.spell("shutil.move")
     if len(node.args) == 2:
         editor.replace(call.at(node.func), mover)
