@@ -22,6 +22,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="compares Linux 
 
 CASES = Path(__file__).with_name("runtime_cases.txt")
 MANUAL = FIXTURES.parent / "docs" / "pytest.md"
+WATCHED = ("TMP201", "TMP202", "TMP203", "TMP204")
 REFUSAL = "|".join(HARMS[code] for code in ("TMP201", "TMP203", "TMP204"))
 
 # One test for each run of the plan, in the scene and behind the guard that the proofs use.
@@ -56,7 +57,7 @@ def test_run(number):
 def subjects():
     """Give each definition's name, with the definition and its runs."""
     for found in RUNNABLE:
-        if WINDOWS in platforms(found) and is_about(found, ("TMP2", "WINDOWS")):
+        if WINDOWS in platforms(found) and is_about(found, (*WATCHED, "WINDOWS")):
             yield found.id, (found, jobs(found))
     for found in definitions(CASES):
         yield f"runtime.{found.name}", (found, [Job("runtime.py", f"{found.name}()")])
