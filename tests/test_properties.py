@@ -20,23 +20,20 @@ PROGRAMS = {f"program{seed}.py": program(random.Random(seed)) for seed in range(
 RULE_FIXTURES = [path for path in fixture_files() if path.parent.name != "awkward"]
 
 IN_HELPERS = {"move_calls_into_helpers", "pad_helpers"}
-ALIASED = {"alias_modules", "import_members"}
 KNOWN_MISSES = {
     # The rule looks for the handler round the delete itself.
     "handler_undoes_too_much": IN_HELPERS,
     "destination_by_another_way.py": IN_HELPERS,
     # The rest are found with `everything`: the file, the function or the helper is skipped.
-    "archive_is_removed_while_it_is_read": IN_HELPERS | ALIASED,
+    "archive_is_removed_while_it_is_read": IN_HELPERS,
     "default_of_an_option": IN_HELPERS,
     "every_subfolder": IN_HELPERS,
-    "file_in_the_working_directory": IN_HELPERS | ALIASED,
-    "file_is_rewritten": IN_HELPERS | {"import_members"},
-    "file_is_written_by_a_shell": IN_HELPERS | ALIASED,
-    "fixed_scratch_file.py": ALIASED,
+    "file_in_the_working_directory": IN_HELPERS,
+    "file_is_rewritten": IN_HELPERS,
+    "file_is_written_by_a_shell": IN_HELPERS,
     "mapped_file_is_overwritten": IN_HELPERS,
-    "name_with_a_suffix": {"import_members"},
     "predictable_default.py": IN_HELPERS,
-    "removed_while_open.py": IN_HELPERS | ALIASED,
+    "removed_while_open.py": IN_HELPERS,
     "temp_directory_lookup.py": IN_HELPERS,
     "unpacked_here": IN_HELPERS,
     "variable_gives_none": IN_HELPERS,

@@ -47,6 +47,7 @@ from tempsafe_lint.fixes.removing import always_remove
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.state import Exit, State
 from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.leaks import must_be_removed
@@ -67,7 +68,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for resource, call in must_be_removed(trace):
         if not trace.removed.get(resource) or resource in trace.on_self:
             continue
-        if _comes_from_a_manager(call, resource):
+        if _comes_from_a_manager(call, resource, index):
             continue  # the `yield` there is to blame, and is reported there
         ends = (end for end in trace.ends if _is_left_behind(end, resource))
         ways = (_way_out(trace, resource, end, index.settings.strict) for end in ends)
@@ -116,8 +117,11 @@ def _way_out(trace: Trace, resource: Resource, end: State, strict: bool) -> tupl
     return None
 
 
-def _comes_from_a_manager(call: Site, resource: Resource) -> bool:
-    parent = call.parent
+def _comes_from_a_manager(call: Site, resource: Resource, index: ModuleIndex) -> bool:
+    parent, maker = call.parent, resource.created.functions[-1]
+    is_direct = len(resource.created.functions) == 2 and not resource.created.passage
+    if is_direct and maker and not maker.owner and roles.role(index, maker) == "function":
+        return False  # it only returns the file, which is its own manager
     return (
         parent is not None
         and isinstance(parent.node, cst.WithItem)

@@ -122,11 +122,22 @@ def _is_a_draft(move: Move, trace: Trace) -> bool:
     )
 
 
+def _has_no_name(path: paths.Pieces) -> bool:
+    """Whether the last part is computed in a way that is not followed, and so may be any."""
+    return any(not isinstance(piece, str) and not name_of(piece) for piece in paths.split(path)[1])
+
+
 def _may_exist(move: Move, trace: Trace) -> bool:
     target, before = paths.normal(move.target), move.at.step
     gone = [(r.at, r.path) for r in trace.removals] + [(m.at, m.source) for m in trace.moves]
-    if any(at.step < before and paths.within(target, paths.normal(path)) for at, path in gone):
+    cleared = [paths.normal(path) for at, path in gone if at.step < before]
+    if any(paths.within(one, path) for one in paths.alternatives(move.target) for path in cleared):
         return False
+    moved = (
+        other for other in trace.moves if other.at.step < before and other.at.site != move.at.site
+    )
+    if _has_no_name(target) and any(_has_no_name(paths.normal(other.source)) for other in moved):
+        return False  # as when numbered files are rotated
     if any(probe.at.step < before and paths.normal(probe.path) == target for probe in trace.probes):
         return any(  # a test counts for nothing on a route where it has found the file
             isinstance(fact, Test) and fact.operator in ("exists", "is file") and truth

@@ -211,7 +211,7 @@ def _needs_it(use: Use, resource: Resource, status: Status, exact: bool, trace: 
     is_explicit = status.removed_by == "call"
     if use.access in _VERBS:  # what is removed before it is returned was only made for its name
         return not is_explicit
-    if is_explicit and not _was_used(resource, _removed_at(resource, use, trace), trace):
+    if is_explicit and exact and not _was_used(resource, _removed_at(resource, use, trace), trace):
         return use.access == "read" and not _was_used(resource, use.at.step, trace)
     is_known_elsewhere = status.path_escaped or resource in trace.from_fixtures
     if is_known_elsewhere and (is_explicit if resource.is_directory else exact):

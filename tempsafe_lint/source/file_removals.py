@@ -23,6 +23,10 @@ _REMOVALS = [
         r"""replace\((?:(?<=os\.replace\()|(?<=\.replace\()[^"',=\n]*\))""",
     )
 ]
+_RENAMED = re.compile(
+    r"import (?:os|shutil) as (\w+)"
+    r"|from (?:os|shutil) import [^\n]*\b(?:remove|unlink|rename|replace|move)\b[^\n]*"
+)
 _MAPS = re.compile(r"mmap|memmap|memory_map|safe_open|load_file")
 _OVERWRITE = re.compile(r"""(?:save\w*|dump|write_bytes|copy\w*)\(|open\([^\n]*, *(?:mode=)?["']""")
 _DRAFT = re.compile(r"(?i)te?mp|draft|new|part|stag|write")
@@ -38,14 +42,33 @@ def file_removals(text: str) -> Iterator[int]:
     """Yield the places that may remove or move a file, or write over one that is mapped."""
     for pattern in _REMOVALS:
         yield from (hit.start() for hit in pattern.finditer(text))
+    yield from _under_other_names(text)
     if "mmap" in text or "memory_map" in text or "safetensors" in text:
         for hit in _OVERWRITE.finditer(text):
             if _MAPS.search(text, _function_start(text, hit.start()), hit.start()):
                 yield hit.start()
 
 
+@lru_cache(maxsize=2)
+def _under_other_names(text: str) -> frozenset[int]:
+    """Find the calls through `import os as x`, or of what `from os import ...` binds."""
+    callees = []
+    for statement in _RENAMED.finditer(text):
+        if statement[1]:
+            callees.append(rf"{statement[1]}\.(?:remove|unlink|rename|replace|move)")
+        else:
+            bound = re.findall(
+                r"\b(remove|unlink|rename|replace|move)\b(?: as (\w+))?", statement[0]
+            )
+            callees += [alias or name for name, alias in bound]
+    calls = re.finditer(rf"(?<![\w.])(?:{'|'.join(callees)})\(", text) if callees else ()
+    return frozenset(call.start() for call in calls)
+
+
 def needs_a_look(text: str, offset: int, library: ProjectLibrary) -> bool:
     """Whether one of those places can be a finding in a function with no other trigger."""
+    if offset in _under_other_names(text):
+        return True
     start = _function_start(text, offset)
     if text.startswith("rename", offset) and _DRAFT.search(text, start, text.find("\n", offset)):
         return True

@@ -53,7 +53,7 @@ def add(m: Machine, key: object, make: Callable[[], Resource], *, is_open: bool)
         m.index.resources.append(made)
         return made
 
-    resource = m.here(key, register)
+    resource = m.here((Resource, key), register)
     if len(m.state.statuses) >= MOST_RESOURCES:
         lifetimes.forget_finished(m.state)
     if len(m.state.statuses) >= MOST_RESOURCES:

@@ -25,7 +25,6 @@ from tempsafe_lint.flow.models.registry import models
 from tempsafe_lint.library.calls import CHECKED_PROCESSES, SHELLS, UNCHECKED_PROCESSES
 
 _SEPARATORS = (";", "&&", "|", "||")
-_REDIRECTION = re.compile(r">+|[12&]")
 _RECURSIVE = re.compile(r"-[a-zA-Z]*[rR][a-zA-Z]*|--recursive")
 
 
@@ -80,7 +79,7 @@ def run_shell_commands(
     understood = True
     bare = _unquoted(value) if splits else []
     for program, *whole in filter(None, commands):
-        rest = list(takewhile(lambda word: not _REDIRECTION.fullmatch(literal(word) or ""), whole))
+        rest = _before_redirection(whole)
         flags = [text for word in rest if (text := literal(word) or "").startswith("-")]
         operands = [command._replace(value=word) for word in rest if literal(word) not in flags]
         name = (literal(program) or "").rpartition("/")[2]
@@ -101,6 +100,12 @@ def run_shell_commands(
                 lifetimes.escape(m, operand.value)
         understood &= name in ("rm", "rmdir", "mkdir")
     return understood
+
+
+def _before_redirection(command: list[Value]) -> list[Value]:
+    kept = list(takewhile(lambda word: literal(word) not in (">", ">>", "&"), command))
+    has_a_descriptor = kept and len(kept) < len(command) and literal(kept[-1]) in ("1", "2")
+    return kept[:-1] if has_a_descriptor else kept
 
 
 def _unquoted(command: Value) -> list[Value]:
@@ -126,4 +131,4 @@ def _command(m: Machine, call: Arguments) -> Value:
     found = paths.shell_words(call.get(0) or NONE)
     if call.callee == "shlex.split":
         return containers.listing(found, complete=False)
-    return paths.text([part for word in found for part in (word, " ")])
+    return paths.text([part for word in found for part in ("'", word, "' ")])
