@@ -24,16 +24,7 @@ _REPOSITORY = Holder(
     "git.Repo",
     keyword="path",
     in_a_cycle=True,
-    opened_by=("*",),
-    stays_idle_for=(
-        "bare",
-        "config_reader",
-        "config_writer",
-        "git",
-        "git_dir",
-        "working_dir",
-        "working_tree_dir",
-    ),
+    opened_by=("blame", "commit", "head", "index", "iter_commits", "odb", "rev_parse", "tree"),
 )
 
 _ROWS: tuple[Holder, ...] = (

@@ -135,6 +135,7 @@ JUST_RELEASES = only(
 MOVES = vocabulary("move* rename* replace mv commit publish install")
 TAKES_AWAY = vocabulary("mv move* remov* delet* rename")
 PATCHES = vocabulary("patch setenv setattr setitem mock*")
+QUOTES = vocabulary("quote quoted escape escaped")
 
 # What a call does with a path
 READS = vocabulary("load* read* parse* upload* from import check* verify validate")

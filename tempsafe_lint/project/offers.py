@@ -22,7 +22,9 @@ class Offer(Flag):
 IMPLICIT_METHODS = ("__init__", "__post_init__", "__enter__", "__aenter__", *SET_UP)
 """Those that run without being named."""
 
-_GIVES_OUT = re.compile(r"\s*return\b|.*\byield\b|\s*(?:self|cls)\.\w+[^(]*=|.*\bas self\.|.*chdir")
+_GIVES_OUT = re.compile(
+    r"(?:.*[:;])?\s*return\b|.*\byield\b|\s*(?:self|cls)\.\w+[^(]*=|.*\bas self\.|.*chdir"
+)
 _BOUND = re.compile(
     r"^\s*(?:for )?([\w\s,.()]+?)(?::[^=]*=| *[+/]?=(?!=)| in |\.append)|\bas (\w+)"
 )

@@ -51,6 +51,7 @@ from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import Instance, Origin, Resource, Symbol
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import TEMP_FIXTURES
@@ -126,7 +127,8 @@ def _was_only_sorted(deletion: Deletion, resource: Resource) -> bool:
 
 def _is_given(symbol: Symbol, trace: Trace) -> bool:
     """An attribute that a method fills with `mkdtemp` when it is unset is that object's own."""
-    if symbol.origin not in _GIVEN and symbol.name not in TEMP_FIXTURES:
+    is_a_fixture = symbol.name in TEMP_FIXTURES and roles.is_test_code(trace.entry)
+    if symbol.origin not in _GIVEN and not is_a_fixture:
         return False
     is_attribute = symbol.origin in (Origin.SETTING, Origin.PRIVATE) and symbol.base is not None
     return not is_attribute or symbol.name not in trace.on_self.values()

@@ -228,6 +228,8 @@ def _owner(deletion: Deletion, trace: Trace, index: ModuleIndex) -> str:
         if symbol is not root:
             is_checked = (symbol,) in (at.state.guards or ())
             return "" if is_checked else f"the folder in which the caller's `{name}` lies"
+        if words.INPUT(name) and words.MOVES(entry.name):
+            return ""
         if (words.INPUT(name) and words.PATH(name)) or _ends_a_load(deletion, name, index):
             return f"the caller's input directory `{name}`"
         if (

@@ -9,6 +9,7 @@ from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Removal, Trace, Use
 from tempsafe_lint.flow.domain.paths import Pieces
 from tempsafe_lint.flow.domain.values import Const, Symbol
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.library import words
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import arguments_of
@@ -67,6 +68,8 @@ def deletions(trace: Trace) -> Iterator[Deletion]:
     for removal in trace.removals:
         if removal.recursive and not removal.owner:
             at = removal.at
+            if at.passage and roles.is_test_code(at.functions[0]):
+                continue  # a test of the code that deletes, often with mocks
             depth = len(at.calls)
             while depth and (helper := at.functions[depth]) and words.REMOVAL_JOB(helper.name):
                 if not arguments_of(at.calls[depth - 1].node):

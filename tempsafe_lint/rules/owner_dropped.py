@@ -52,6 +52,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for _, resource, at_once in trace.collections:
         if resource in trace.abbreviated and not _is_used(trace, resource):
             continue  # it only serves as a random word
+        if resource.created.passage and (resource, "handle") not in trace.received:
+            continue  # the other file has dropped it
         if at_once and resource.self_deleting and resource.kind != "TemporaryFile":
             fails = _is_needed(trace, resource)
             yield Report(

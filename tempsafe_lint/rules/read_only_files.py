@@ -49,6 +49,7 @@ from functools import partial
 from tempsafe_lint.fixes.read_only import add_handler
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import PathEvent, Removal, Trace
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.reports import Report, is_ordinary
 
@@ -84,7 +85,13 @@ def _blocks(event: PathEvent, removal: Removal, trace: Trace) -> bool:
     if not event.at.state.windows or not paths.within(path, paths.normal(removal.path)):
         return False
     if event.at.step > removal.at.step:
-        return not paths.is_unique(removal.path) and not removal.at.context.handling
+        is_lasting = not (
+            paths.is_unique(removal.path) or roles.is_test_code(removal.at.functions[0])
+        )
+        return is_lasting and not removal.at.context.handling
+    made, removed = event.at.site, removal.at.site
+    if made.fragment is removed.fragment and made.range > removed.range and removal.path.tracked:
+        return False  # it lies on an earlier route through the same code
     between = range(event.at.step, removal.at.step)
     gone = [(r.at, r.path) for r in trace.removals] + [(m.at, m.source) for m in trace.moves]
     return not any(

@@ -61,6 +61,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         return  # `close` puts the file in its place, and `__del__` only deals with an abort
     releases = [(release, release.attribute(trace.instance)) for release in trace.releases]
     elsewhere = {name for release, name in releases if release.at.functions[0] is not method}
+    elsewhere |= {name for release, name in releases if _is_in_a_public_method(release, method)}
     for release, name in releases:
         if name and name not in elsewhere and _is_a_file(release, name, method.owner, index):
             site = index.site_of(method)
@@ -72,6 +73,11 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 [(release.at.site, "released here")],
                 partial(add_close, method=method, site=site),
             )
+
+
+def _is_in_a_public_method(release: Release, finaliser: Definition) -> bool:
+    called = filter(None, release.at.functions[1:])
+    return any(f.owner is finaliser.owner and not f.name.startswith("_") for f in called)
 
 
 def _is_a_file(release: Release, attribute: str, owner: Definition, index: ModuleIndex) -> bool:

@@ -52,6 +52,7 @@ from tempsafe_lint.flow.domain.state import Status
 from tempsafe_lint.flow.domain.values import NONE, Origin, Test, name_of, origin_of
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
+from tempsafe_lint.library.calls import EXISTENCE_TESTS
 from tempsafe_lint.rules.reports import Report, is_ordinary
 from tempsafe_lint.source.syntax import exception_names
 
@@ -64,6 +65,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             continue
         if at.state.facts.get(platforms.WINDOWS) or _expects_the_refusal(at):
             continue  # `rename` is how Windows is asked not to overwrite
+        if _callers_look_first(move, trace, index):
+            continue
         if is_ordinary(at, strict=False) and _is_a_draft(move, trace) and _may_exist(move, trace):
             yield Report(
                 at.site,
@@ -83,6 +86,20 @@ def _expects_the_refusal(at: Moment) -> bool:
         for around in site.ancestors()
         if isinstance(around.node, cst.Try) and around.at(around.node.body).contains(site)
         for handler in around.node.handlers
+    )
+
+
+def _callers_look_first(move: Move, trace: Trace, index: ModuleIndex) -> bool:
+    """Whether the target is a private helper's parameter, and a caller tests what exists."""
+    helper = trace.entry
+    if (
+        not (helper and index.is_private_helper(helper))
+        or origin_of(move.target) is not Origin.PARAMETER
+    ):
+        return False
+    users = index.facts_around(index.module.mentions(helper.name))
+    return any(
+        user is not helper and facts.callees & EXISTENCE_TESTS.keys() for user, facts in users
     )
 
 

@@ -56,6 +56,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         for resource, status in use.at.state.statuses.items():
             if not status.unflushed or status.maybe_closed or not resource.path.tracked:
                 continue
+            if resource in trace.from_fixtures:
+                continue  # it is reported at the fixture's `yield`
             if paths.mentions(use.path, resource.path) and is_ordinary(
                 use.at, strict=index.settings.strict
             ):

@@ -76,7 +76,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
 
 def _may_have_a_space(value: Value, removal: Removal) -> bool:
     known = (origin_of(o) in _PLAIN or literal(o) is not None for o in options_of(value))
-    if value.tracked or all(known):
+    if value.tracked or all(known) or words.QUOTES(name_of(value)):
         return False
     is_the_root = paths.pieces(removal.path)[0] is value
     return is_the_root or words.PATH_OR_NAME(name_of(value))

@@ -145,6 +145,8 @@ def parent(value: Value, form: Form) -> Value:
         return either(parent(option, form) for option in tail[0].options)
     if not head and tail and not isinstance(tail[0], str):
         head = (Parent(tail[0]),)
+    if head[:1] == (WORKING_DIRECTORY,) and head[1:] and pieces(value)[0] is not WORKING_DIRECTORY:
+        head = (str(head[1]).removeprefix("/"), *head[2:])  # it stays relative
     return text(head, form)
 
 
