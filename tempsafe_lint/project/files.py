@@ -19,6 +19,17 @@ LARGEST_MODULE = 1_000_000
 _MOST_SKETCHES = 8_000
 _MOST_CHARACTERS = 3_000_000
 
+Stamp = tuple[int, ...]
+
+
+def stamp_of(path: str) -> Stamp:
+    """Give what changes when a file is written or replaced. A missing file has an empty one."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
 
 class Files:
     """The modules as they are during one run. Unsaved text takes the place of a file's."""
@@ -26,6 +37,8 @@ class Files:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.layout = Layout(settings.src)
+        self.stamps: dict[str, Stamp] = {}
+        """Of each module that has been asked for, taken before it was first read."""
         self._unsaved = dict(settings.unsaved)
         self._modules: OrderedDict[str, Module | None] = OrderedDict()
         self._characters = 0
@@ -58,6 +71,7 @@ class Files:
         return self._modules[path]
 
     def _read_module(self, path: str) -> Module | None:
+        self._note(path)
         try:
             text = self._unsaved[path] if path in self._unsaved else decode(self._bytes(path)).text
         except UnreadableError:
@@ -65,8 +79,13 @@ class Files:
         return Module(text, path) if text else None
 
     def _read_sketch(self, path: str) -> Sketch:
+        self._note(path)
         data = self._bytes(path)
         return self.sketch_from(data, path, has_trigger_word(data, self.settings))
+
+    def _note(self, path: str) -> None:
+        if path not in self.stamps:
+            self.stamps[path] = stamp_of(path)
 
     def _bytes(self, path: str) -> bytes:
         if path in self._unsaved:

@@ -64,6 +64,17 @@ class Layout:
         inside = map(os.path.basename, self._up_to_the_top(folder)[:-1])
         return bool(_TEST_FILE.fullmatch(name)) or any(map(_TEST_FOLDER.fullmatch, inside))
 
+    def listed(self) -> dict[str, frozenset[str]]:
+        """Give each folder that has been looked into, with what could be imported from it."""
+        return {folder: self.importable(folder) for folder in self._entries}
+
+    def importable(self, folder: str) -> frozenset[str]:
+        return frozenset(
+            name
+            for name, is_a_folder in self._listing(folder).items()
+            if (name.isidentifier() if is_a_folder else name.endswith(".py"))
+        ) - {"__pycache__"}
+
     def _descend(self, folder: str, parts: list[str], *, is_a_package: bool) -> Target | None:
         for position, part in enumerate(parts):
             entries, inner = self._listing(folder), folder + os.sep + part
