@@ -21,6 +21,7 @@ _CONFLICTS = (
     ("write_baseline", "diff"),
     ("diff", "statistics"),
     ("quiet", "verbose"),
+    *(("server", name) for name in ("fix", "diff", "write_baseline", "output_file", "statistics")),
 )
 
 
@@ -31,6 +32,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         if word.startswith("-") and word != STDIN:
             flags = [flag for action in parser._actions for flag in action.option_strings]
             raise unknown("option", word.partition("=")[0], flags)
+    if arguments.server and (arguments.paths or rest or arguments.stdin_filename):
+        raise UsageError("--server checks what the editor opens, and cannot be given with paths")
     arguments.paths = [*arguments.paths, *rest] or [STDIN if arguments.stdin_filename else "."]
     if STDIN in arguments.paths and len(arguments.paths) > 1:
         raise UsageError("`-` reads standard input, and cannot be given with other paths")
@@ -75,6 +78,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("paths", nargs="*", metavar="PATH", help="files or folders, or - for stdin (default: .)")
     add("--version", action="version", version=f"%(prog)s {__version__}")
     add("--explain", metavar="CODE", help="print a rule's manual page")
+    add("--server", action="store_true", help="serve an editor over the Language Server Protocol")
 
     add = parser.add_argument_group("fixes").add_argument
     add("--fix", action="store_true", help="apply the safe fixes")

@@ -25,6 +25,12 @@ def run(arguments: Namespace) -> int:
 
         console.write(sys.stdout, explain(arguments.explain))
         return CLEAN
+    if arguments.server:
+        from tempsafe_lint.server import serve
+
+        options = chosen_options(arguments)
+        was_shut_down = serve(options, arguments.config, arguments.isolated, arguments.no_baseline)
+        return CLEAN if was_shut_down else FINDINGS  # the protocol's exit codes
     lookup = Lookup(chosen_options(arguments), arguments.config, arguments.isolated)
     if arguments.show_settings:
         from tempsafe_lint.cli.describing import show_settings
