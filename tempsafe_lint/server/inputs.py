@@ -26,7 +26,7 @@ NO_INPUTS = Inputs({}, {})
 def inputs_of(settings: Settings) -> Inputs:
     """Give all that this process has read under these settings, for other files too."""
     inputs = NO_INPUTS
-    for strict in {settings.strict, settings.strict or bool(settings.strict_codes)}:
+    for strict in {settings.strict, True}:  # some codes may have had a strict run of their own
         files = gate_for(settings._replace(strict=strict)).files
         inputs = inputs.joined(Inputs(files.stamps, files.layout.listed()))
     return inputs

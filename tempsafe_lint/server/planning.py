@@ -36,7 +36,7 @@ class Planner:
         if path not in self._plans:
             try:
                 self._plans[path] = self._read(path)
-            except UsageError as error:
+            except (UsageError, OSError) as error:
                 self._plans[path] = str(error)
         plan = self._plans[path]
         return plan._replace(text=text) if isinstance(plan, Job) else plan
