@@ -41,6 +41,7 @@ class _Runs:
     @contextmanager
     def current(self, settings: Settings) -> Iterator[Settings]:
         own_process.speed_up()
+        own_process.keep_trees()
         if settings.run != self._asked_for or have_changed([self._inputs])[0]:
             self._number, self._asked_for, self._inputs = self._number + 1, settings.run, NO_INPUTS
         settings = settings._replace(run=self._number)

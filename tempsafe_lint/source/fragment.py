@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
@@ -38,6 +39,27 @@ def _condensed(text: str, code: str, start: int, end: int) -> str:
     return "".join(parts)
 
 
+class Tree:
+    """What is made of a fragment's source alone, wherever that lies in the module."""
+
+    def __init__(self, source: str) -> None:
+        self.root = cst.parse_module(source, _CONFIG)
+
+    @cached_property
+    def layout(self) -> _Layout:
+        layout = _Layout()
+        self.root._codegen(layout)
+        return layout
+
+
+def tree_for(source: str, path: str, twin: int) -> Tree:
+    """Parse. A process that keeps trees also needs its file and its number among equals.
+
+    Nodes are told apart by identity, so no two fragments of one analysis may share a tree.
+    """
+    return Tree(source)
+
+
 class Fragment:
     """Whole statements, or one expression, parsed apart from the rest of the module."""
 
@@ -47,7 +69,8 @@ class Fragment:
         code: str,
         start: int,
         end: int,
-        path: str = "",
+        path: str,
+        parsed: Counter[str],
         *,
         expression: bool = False,
     ) -> None:
@@ -58,11 +81,13 @@ class Fragment:
         source = (
             self._opening + _condensed(text, code, start, end) + ("\n)\n" if expression else "")
         )
+        parsed[source] += 1
         try:
-            self._tree = cst.parse_module(source, _CONFIG)
+            self._parsed = tree_for(source, path, parsed[source])
         except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError) as error:
             cause = str(getattr(error, "message", error)).partition("\n")[0][:120]
             raise CannotAnalyse(f"LibCST cannot parse this code: {cause}", start) from error
+        self._tree = self._parsed.root
         self.body: Sequence[cst.CSTNode] = self._tree.body
         if indented:
             self.body = cst.ensure_type(self.body[0], cst.If).body.body
@@ -80,9 +105,7 @@ class Fragment:
 
     @cached_property
     def _layout(self) -> _Layout:
-        layout = _Layout()
-        self._tree._codegen(layout)
-        return layout
+        return self._parsed.layout
 
     @cached_property
     def _visible_before(self) -> list[int]:

@@ -6,6 +6,7 @@ import re
 import symtable
 import warnings
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
@@ -40,6 +41,7 @@ class Module:
         self._words: dict[Definition, frozenset[str]] = {}
         self.text = "\n" + original.replace("\r\n", "\n").replace("\r", "\n") + "\n"
         self._fragments: dict[Range, Fragment] = {}
+        self._sources: Counter[str] = Counter()
         self._assignments: dict[Definition | None, dict[str, list[Range]]] = {}
 
     @cached_property
@@ -73,7 +75,13 @@ class Module:
             try:
                 check_limits(self.code, start, end)
                 self._fragments[start, end] = Fragment(
-                    self.text, self.code, start, end, self.path, expression=expression
+                    self.text,
+                    self.code,
+                    start,
+                    end,
+                    self.path,
+                    self._sources,
+                    expression=expression,
                 )
             except CannotAnalyse as error:
                 error.path = self.path
