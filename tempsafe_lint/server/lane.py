@@ -25,10 +25,11 @@ class Lane:
 
     async def call(self, function: Callable[..., _T], *arguments: object) -> _T:
         """Give the function's result, or raise WorkerError."""
+        call = object()  # not `run` itself: that cycle would keep each text until a collection
 
         def run() -> _T:
             with self._lock:
-                self._running, worker = run, self._worker
+                self._running, worker = call, self._worker
             try:
                 return worker.call(function, *arguments)
             finally:
@@ -39,7 +40,7 @@ class Lane:
         try:
             return await loop.run_in_executor(self._thread, run)
         except asyncio.CancelledError:
-            loop.call_later(PATIENCE, self._abandon, run)
+            loop.call_later(PATIENCE, self._abandon, call)
             raise
 
     def close(self) -> None:
