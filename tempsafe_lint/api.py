@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tempsafe_lint.checking.documents import check_document
 from tempsafe_lint.checking.fix_loop import apply_fixes, offer_fixes
 from tempsafe_lint.config.options import read_target_version
-from tempsafe_lint.config.selection import ALL_CODES, choose, read_prefix
+from tempsafe_lint.config.selection import ALL_CODES, choose, matching, read_prefix
 from tempsafe_lint.findings import Finding
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import Document
@@ -31,7 +31,7 @@ def check(
     *,
     select: Iterable[str] = ("ALL",),
     ignore: Iterable[str] = (),
-    strict: bool = False,
+    strict: bool | Iterable[str] = False,
     target_version: str = "py310",
     path: str | os.PathLike[str] | None = None,
 ) -> list[Finding]:
@@ -51,7 +51,7 @@ def fix(
     unsafe: bool = False,
     select: Iterable[str] = ("ALL",),
     ignore: Iterable[str] = (),
-    strict: bool = False,
+    strict: bool | Iterable[str] = False,
     target_version: str = "py310",
     path: str | os.PathLike[str] | None = None,
 ) -> FixResult:
@@ -67,13 +67,18 @@ def fix(
 def _settings(
     select: Iterable[str],
     ignore: Iterable[str],
-    strict: bool,
+    strict: bool | Iterable[str],
     target: str,
     path: str | os.PathLike[str] | None,
 ) -> Settings:
-    codes = choose(ALL_CODES, _prefixes(select), (), _prefixes(ignore))
-    place = "" if path is None else os.path.abspath(path)
-    return Settings(codes, strict, read_target_version(target), path=place, run=next(_RUNS))
+    return Settings(
+        codes=choose(ALL_CODES, _prefixes(select), (), _prefixes(ignore)),
+        strict=not isinstance(strict, Iterable) and bool(strict),
+        strict_codes=matching(_prefixes(strict) if isinstance(strict, Iterable) else ()),
+        target_version=read_target_version(target),
+        path="" if path is None else os.path.abspath(path),
+        run=next(_RUNS),
+    )
 
 
 def _prefixes(selectors: Iterable[str]) -> tuple[str, ...]:

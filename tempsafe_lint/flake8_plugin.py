@@ -11,6 +11,7 @@ from tempsafe_lint.checking import baseline, own_process
 from tempsafe_lint.codes import CANNOT_ANALYSE
 from tempsafe_lint.config.lookup import Lookup
 from tempsafe_lint.config.options import Options
+from tempsafe_lint.errors import UsageError, unknown
 from tempsafe_lint.findings import Finding
 from tempsafe_lint.project.gate import needs_analysis
 from tempsafe_lint.report.file_report import with_other_files
@@ -87,6 +88,8 @@ def _analyse(text: str, settings: Settings, old: Sequence[baseline.Entry]) -> li
 
 @cache
 def _lookup(working_directory: str, strict: bool, min_severity: str | None) -> Lookup:
+    if min_severity not in (None, *LEVELS):  # flake8 does not check what its configuration says
+        raise UsageError(f"tempsafe-min-severity: {unknown('level', str(min_severity), LEVELS)}")
     return Lookup(Options(working_directory, strict=strict or None, min_severity=min_severity))
 
 

@@ -14,6 +14,7 @@ from tempsafe_lint.config.lookup import Configuration, Lookup
 from tempsafe_lint.config.selection import ALL_CODES, choose
 from tempsafe_lint.discovery.exclusions import is_within_excluded
 from tempsafe_lint.discovery.walk import discover
+from tempsafe_lint.severity import NOTE
 
 
 class Plan:
@@ -53,6 +54,8 @@ class Plan:
         settings = configuration.settings_for(path)
         if not configuration.declares_platforms:
             self.undeclared.add(path)
+        if self._arguments.write_baseline:  # or a higher level would drop the others' entries
+            settings = settings._replace(min_severity=NOTE)
         has_a_place = self.stdin is None or self._arguments.stdin_filename
         return Job(
             path,

@@ -86,15 +86,13 @@ def _platforms(classifiers: str) -> tuple[str, ...] | None:
 def platforms_of_markers(environments: object) -> tuple[str, ...] | None:
     """Give the platforms on which any of uv's `environments`, PEP 508 markers, can hold."""
     markers = [environments] if isinstance(environments, str) else environments
-    if not isinstance(markers, list) or not markers:
+    if not isinstance(markers, list) or not any(name in str(markers) for name in _SYSTEMS["linux"]):
         return None
-    from packaging.markers import InvalidMarker, Marker
+    from packaging.markers import Marker
 
     try:
-        parsed = [
-            Marker(re.sub(_OTHER_COMPARISON, "os_name != ''", str(marker))) for marker in markers
-        ]
-    except InvalidMarker:
+        parsed = [Marker(re.sub(_OTHER_COMPARISON, "os_name != ''", str(m))) for m in markers]
+        found = [name for name, on in _SYSTEMS.items() if any(m.evaluate(on) for m in parsed)]
+    except (ValueError, KeyError):  # not a marker, or one that cannot be evaluated
         return None
-    found = (name for name, system in _SYSTEMS.items() if any(m.evaluate(system) for m in parsed))
     return tuple(found) or None

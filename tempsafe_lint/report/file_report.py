@@ -1,5 +1,6 @@
 """What the formats are given: one file's findings, with the lines that they point at."""
 
+import os
 from typing import NamedTuple
 
 from tempsafe_lint.codes import CANNOT_ANALYSE
@@ -59,18 +60,18 @@ def report_failure(path: str, cause: str, position: Position = START) -> FileRep
     return FileReport(path, [Finding(CANNOT_ANALYSE, cause, Span(position, position))], {})
 
 
-def other_files(finding: Finding) -> list[str]:
+def other_files(finding: Finding, root: str = os.curdir) -> list[str]:
     """Name the lines of other files that take part, for the formats that have no notes."""
     return [
-        f"{relative_posix(note.path)}:{note.span.start.line}: {note.label}"
+        f"{relative_posix(note.path, root)}:{note.span.start.line}: {note.label}"
         for note in finding.notes
         if note.path
     ]
 
 
-def with_other_files(finding: Finding) -> str:
+def with_other_files(finding: Finding, root: str = os.curdir) -> str:
     """The message, with the lines of other files after it."""
-    places = "; ".join(other_files(finding))
+    places = "; ".join(other_files(finding, root))
     return f"{finding.message} ({places})" if places else finding.message
 
 

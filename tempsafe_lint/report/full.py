@@ -46,9 +46,9 @@ def _block(report: FileReport, finding: Finding, colour: bool) -> Iterator[str]:
         sign, style = ("^", RED) if mark is own else ("-", BLUE)
         underline = f"{sign * max(1, _width(marked))} {printable(mark.label)}".rstrip()
         yield f"{gutter()} {' ' * _width(before)}{paint(underline, style, colour)}"
-    if finding.consequence:
-        level = paint(finding.severity, SEVERITY_STYLES[finding.severity], colour)
-        yield f"{gutter(sign='=')} {level}: {printable(finding.consequence)}"
+    level = paint(finding.severity, SEVERITY_STYLES[finding.severity], colour)
+    consequence = f": {printable(finding.consequence)}" if finding.consequence else ""
+    yield f"{gutter(sign='=')} {level}{consequence}"
     if advice := _advice(finding):
         yield f"{gutter(sign='=')} {paint('help', CYAN, colour)}: {printable(advice)}"
     if finding.fix and (risk := finding.fix.message.partition(UNSAFE)[2]):

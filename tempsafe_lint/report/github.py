@@ -5,6 +5,7 @@ from tempsafe_lint.paths import relative_posix
 from tempsafe_lint.report.concise import heading
 from tempsafe_lint.report.file_report import FileReport, explanation, other_files
 from tempsafe_lint.report.text import printable
+from tempsafe_lint.report.workspace import github_root
 
 _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -12,14 +13,15 @@ _IN_PROPERTY = {**_IN_MESSAGE, **str.maketrans({":": "%3A", ",": "%2C"})}
 
 
 def render(reports: list[FileReport], colour: bool) -> str:
-    return "".join(_command(report, finding) for report in reports for finding in report.findings)
+    root = github_root()
+    return "".join(_command(report, found, root) for report in reports for found in report.findings)
 
 
-def _command(report: FileReport, finding: Finding) -> str:
+def _command(report: FileReport, finding: Finding, root: str) -> str:
     start, end = report.file_span(finding.span)
     properties: dict[str, object] = {
         "title": f"tempsafe-lint ({finding.code})",
-        "file": relative_posix(report.path),
+        "file": relative_posix(report.path, root),
         "line": start.line,
         "endLine": end.line,
     }
@@ -28,7 +30,7 @@ def _command(report: FileReport, finding: Finding) -> str:
     listed = ",".join(f"{key}={str(v).translate(_IN_PROPERTY)}" for key, v in properties.items())
     # The log shows the message alone, so it repeats the place.
     first = heading(report, finding, colour=False)
-    message = "\n".join([explanation(finding.but(message=first)), *other_files(finding)])
+    message = "\n".join([explanation(finding.but(message=first)), *other_files(finding, root)])
     return (
         printable(f"::{_LEVELS[finding.severity]} {listed}::{message.translate(_IN_MESSAGE)}")
         + "\n"

@@ -91,7 +91,7 @@ class Project:
         variables = {
             name: value
             for name, value in os.environ.items()
-            if name not in _UNWANTED and not name.startswith("GIT_")
+            if name not in _UNWANTED and not name.startswith(("GIT_", "GITHUB_"))
         }
         variables.pop("PYTHONDONTWRITEBYTECODE", None)  # cached bytecode halves each run's time
         return subprocess.Popen(

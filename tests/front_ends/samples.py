@@ -67,6 +67,43 @@ def convert(tool):
     shutil.rmtree(folder)
 """
 
+# TMP405 on line 5, whose level is `note`.
+LEFT_OPEN = """\
+import tempfile
+
+
+def count():
+    file = tempfile.TemporaryFile()
+    file.write(b"a")
+    return file.tell()
+"""
+
+# TMP101, but only when strict.
+WIDE_DELETE = """\
+import shutil
+
+
+def export(output_dir):
+    shutil.rmtree(output_dir)
+"""
+
+# A TMP401 on line 5 of a file that imports this as `util`, with a note on line 5 here.
+HELPER = """\
+import tempfile
+
+
+def create():
+    return tempfile.mkstemp()
+"""
+USES_HELPER = """\
+from util import create
+
+
+def name():
+    fd, path = create()
+    return path
+"""
+
 
 def joined(*sources):
     """One module with the functions of several samples."""

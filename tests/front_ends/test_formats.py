@@ -124,7 +124,7 @@ def test_github_has_one_command_a_finding(plain):
     lines = plain.run("--output-format", "github").out.splitlines()
     assert len(lines) == 4
     assert lines[2].startswith(
-        "::error title=tempsafe-lint (TMP501),file=twins.py,line=2,endLine=2,col=7,endColumn=24::"
+        "::warning title=tempsafe-lint (TMP501),file=twins.py,line=2,endLine=2,col=7,endColumn=24::"
     )
 
 
@@ -212,3 +212,24 @@ def test_special_characters_stay_text(special, form):
         assert files >= {name for name in NAMES if name.isascii()}
     else:
         assert [(one.line, one.column) for one in done.findings] == [(2, 7)] * len(NAMES)
+
+
+@pytest.mark.parametrize(
+    ("workspace", "repositories", "expected"),
+    [
+        ("work", [], "main/app/a.py"),
+        ("work", ["work", "work/main/app"], "main/app/a.py"),
+        ("work", ["work/main"], "app/a.py"),
+        ("elsewhere", ["work"], "a.py"),
+        (None, ["work"], "a.py"),
+    ],
+)
+def test_paths_for_github_start_from_the_checkout(project, workspace, repositories, expected):
+    project.write({"work/main/app/a.py": LEAK})
+    for folder in repositories:
+        project.git("init", "--quiet", folder)
+    variables = {"GITHUB_WORKSPACE": str(project.folder / workspace)} if workspace else {}
+    job = {"cwd": "work/main/app", "env": variables}
+    assert f",file={expected}," in project.run("--output-format=github", **job).out
+    log = project.run("--output-format=sarif", **job).out
+    assert re.findall(r'"uri": "(.*)"', log) == [expected] * 2  # the finding's and the fix's

@@ -1,8 +1,19 @@
 """`[tool.tempsafe-lint]`, and the defaults that follow from a project's metadata."""
 
+import json
+
 import pytest
 
-from tests.front_ends.samples import LEAK, MKTEMP, REOPENED, STRICT_ONLY, TEXT_IN_BINARY, joined
+from tempsafe_lint import check
+from tests.front_ends.samples import (
+    LEAK,
+    MKTEMP,
+    REOPENED,
+    STRICT_ONLY,
+    TEXT_IN_BINARY,
+    WIDE_DELETE,
+    joined,
+)
 
 TABLE = "[tool.tempsafe-lint]\n"
 THREE = joined(REOPENED, LEAK, MKTEMP)
@@ -13,6 +24,12 @@ def systems(*names):
     listed = ", ".join(f'"Operating System :: {name}"' for name in names)
     return f"[project]\nclassifiers = [{listed}]\n"
 
+
+def uv(*markers):
+    return f"[tool.uv]\nenvironments = {json.dumps(markers)}\n"
+
+
+DYNAMIC = '[project]\ndynamic = ["classifiers"]\n'
 
 # A folder's pyproject.toml, and the findings that THREE has there.
 CHOICES = {
@@ -32,6 +49,15 @@ CHOICES = {
     "independent": (systems("Unix", "OS Independent"), ALL),
     "no_classifiers": (systems(), ALL),
     "poetry": (systems("Unix").replace("[project]", "[tool.poetry]"), ALL[1:]),
+    "poetry_dynamic": (DYNAMIC + systems("Unix").replace("[project]", "[tool.poetry]"), ALL[1:]),
+    "uv": (uv("sys_platform == 'linux'", "platform_system == 'Darwin'"), ALL[1:]),
+    "uv_string": ("[tool.uv]\nenvironments = \"os_name != 'nt'\"", ALL[1:]),
+    "uv_windows": (uv("sys_platform == 'win32' and python_version < '3'", "os_name != 'nt'"), ALL),
+    "uv_other_machine": (uv("sys_platform == 'linux' and platform_machine == 'z80'"), ALL[1:]),
+    "uv_over_classifiers": (systems("OS Independent") + uv("os_name == 'posix'"), ALL[1:]),
+    "uv_no_system": (systems("Unix") + uv("python_version >= '3.9'"), ALL[1:]),
+    "uv_no_marker": (uv("sys_platform is linux"), ALL),
+    "uv_no_comparison": (uv("os_name ~= 'posix'"), ALL),
     "overruled": (systems("POSIX") + TABLE + 'platforms = ["windows"]', ALL),
     "bom_and_crlf": ("\ufeff" + (TABLE + 'select = ["TMP5"]\n').replace("\n", "\r\n"), ALL[2:]),
     "template": ("[project]\nname = {{ name }}", ALL),
@@ -47,6 +73,31 @@ def checked_together(shared_project):
 @pytest.mark.parametrize("folder", CHOICES)
 def test_each_file_has_the_nearest_settings(checked_together, folder):
     assert checked_together.codes_in(f"{folder}/a.py") == CHOICES[folder][1]
+
+
+@pytest.mark.parametrize(
+    ("files", "is_named"),
+    [
+        ({"a.py": REOPENED}, True),
+        ({"a.py": LEAK}, False),
+        ({"a.py": REOPENED, "pyproject.toml": systems("OS Independent")}, False),
+        ({"a.py": REOPENED, "pyproject.toml": TABLE + 'platforms = ["windows"]'}, False),
+        ({"a.py": LEAK, "b/a.py": REOPENED, "b/pyproject.toml": uv("os_name == 'nt'")}, False),
+    ],
+)
+def test_the_summary_names_platforms_where_none_is_declared(project, files, is_named):
+    assert ("`platforms`" in project.write(files).run().out) == is_named
+
+
+@pytest.mark.parametrize(
+    ("strict", "codes"),
+    [([], []), (["TMP101"], ["TMP101"]), (["TMP4"], ["TMP403"]), (["ALL"], ["TMP101", "TMP403"])],
+)
+def test_strict_can_be_a_list_of_codes(project, strict, codes):
+    files = {"a.py": WIDE_DELETE, "b.py": STRICT_ONLY}
+    project.write(files | {"pyproject.toml": f"{TABLE}strict = {strict}"})
+    assert project.run().codes == project.flake8().codes == codes
+    assert [f.code for source in files.values() for f in check(source, strict=strict)] == codes
 
 
 def test_the_command_line_overrides_the_table(project):
