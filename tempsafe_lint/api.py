@@ -32,7 +32,7 @@ def check(
     select: Iterable[str] = ("ALL",),
     ignore: Iterable[str] = (),
     strict: bool | Iterable[str] = False,
-    target_version: str = "py310",
+    target_version: str | None = None,
     path: str | os.PathLike[str] | None = None,
 ) -> list[Finding]:
     """The findings in `source`, in order, without those that a `# noqa` silences.
@@ -52,7 +52,7 @@ def fix(
     select: Iterable[str] = ("ALL",),
     ignore: Iterable[str] = (),
     strict: bool | Iterable[str] = False,
-    target_version: str = "py310",
+    target_version: str | None = None,
     path: str | os.PathLike[str] | None = None,
 ) -> FixResult:
     """Apply the safe fixes to `source`, and with `unsafe` the others too."""
@@ -68,14 +68,15 @@ def _settings(
     select: Iterable[str],
     ignore: Iterable[str],
     strict: bool | Iterable[str],
-    target: str,
+    target: str | None,
     path: str | os.PathLike[str] | None,
 ) -> Settings:
     return Settings(
         codes=choose(ALL_CODES, _prefixes(select), (), _prefixes(ignore)),
         strict=not isinstance(strict, Iterable) and bool(strict),
         strict_codes=matching(_prefixes(strict) if isinstance(strict, Iterable) else ()),
-        target_version=read_target_version(target),
+        target_version=Settings().target_version if target is None else read_target_version(target),
+        target_is_set=target is not None,
         path="" if path is None else os.path.abspath(path),
         run=next(_RUNS),
     )

@@ -6,6 +6,8 @@ from tempsafe_lint.codes import RULE_NAMES
 from tempsafe_lint.library.rows import ProjectLibrary
 from tempsafe_lint.severity import NOTE
 
+OLDEST_TARGET = (3, 7)
+
 
 class Settings(NamedTuple):
     """Settings for one file, with prefixes, per-file ignores and defaults already resolved."""
@@ -33,3 +35,5 @@ class Settings(NamedTuple):
     """The paths and the text of the modules that an editor has changed."""
     run: int = 0
     """What has been read of other modules is kept for as long as this stays the same."""
+    target_is_set: bool = False
+    """Whether the user chose `target_version`. If not, a script's own requirement replaces it."""

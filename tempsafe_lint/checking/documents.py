@@ -9,6 +9,7 @@ from tempsafe_lint.findings import CutShort, Finding, Harm
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.severity import is_at_least
 from tempsafe_lint.source.decoding import Document
+from tempsafe_lint.source.required_python import for_script
 
 
 class Checked(NamedTuple):
@@ -35,7 +36,7 @@ def check_document(
     fixes: bool = True,
 ) -> Checked:
     """Analyse a document. Its fixes are shown only once `fix_loop.offer_fixes` has tried them."""
-    analysis = analyse(document.text, settings, parses, fixes=fixes)
+    analysis = analyse(document.text, for_script(settings, document.text), parses, fixes=fixes)
     found = [
         finding.but(fix=None)
         if finding.fix and not document.can_edit(finding.fix.edits)

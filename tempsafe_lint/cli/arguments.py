@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -60,7 +59,13 @@ def chosen_options(arguments: argparse.Namespace) -> Options:
 
 def _comma_separated(text: str) -> list[str]:
     """Split at the commas outside a glob's braces."""
-    return [item.strip() for item in re.findall(r"(?:\{[^{}]*\}|[^,])+", text) if item.strip()]
+    items: list[str] = []
+    for piece in text.split(","):
+        if items and items[-1].count("{") > items[-1].count("}"):
+            items[-1] += f",{piece}"
+        else:
+            items.append(piece)
+    return [item.strip() for item in items if item.strip()]
 
 
 def build_parser() -> argparse.ArgumentParser:

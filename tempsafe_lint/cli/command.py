@@ -38,8 +38,17 @@ def run(arguments: Namespace) -> int:
         console.write(
             sys.stdout, show_settings(arguments.stdin_filename or arguments.paths[0], lookup)
         )
+        _warn(arguments, lookup)
         return CLEAN
-    return _Run(arguments, Plan(arguments, lookup)).finish()
+    done = _Run(arguments, Plan(arguments, lookup))
+    _warn(arguments, lookup)
+    return done.finish()
+
+
+def _warn(arguments: Namespace, lookup: Lookup) -> None:
+    if not arguments.quiet:
+        for warning in sorted(lookup.warnings):
+            console.warn(warning)
 
 
 class _Run:

@@ -6,7 +6,7 @@ import sys
 import time
 from typing import TextIO
 
-from tempsafe_lint.report.text import RED, paint, printable
+from tempsafe_lint.report.text import RED, SEVERITY_STYLES, paint, printable
 
 
 def write(stream: TextIO | None, content: str | bytes) -> None:
@@ -30,6 +30,11 @@ def error(message: str, details: str = "") -> None:
     lines = "".join(f"{printable(line)}\n" for line in details.splitlines())
     label = paint("error", RED, wants_colour(sys.stderr))
     write(sys.stderr, f"{label}: {printable(message)}\n{lines}")
+
+
+def warn(message: str) -> None:
+    label = paint("warning", SEVERITY_STYLES["warning"], wants_colour(sys.stderr))
+    write(sys.stderr, f"{label}: {printable(message)}\n")
 
 
 def is_terminal(stream: TextIO | None) -> bool:

@@ -9,6 +9,10 @@ from tempsafe_lint.config.selection import unknown_code
 from tempsafe_lint.discovery.exclusions import DEFAULT_FOLDERS
 from tempsafe_lint.library.rows import HOLDER_SETTINGS, Holder
 from tempsafe_lint.report.text import printable
+from tempsafe_lint.settings import Settings
+from tempsafe_lint.source.decoding import UnreadableError, decode
+from tempsafe_lint.source.loading import read
+from tempsafe_lint.source.required_python import for_script
 
 
 def explain(rule: str) -> str:
@@ -26,7 +30,7 @@ def show_settings(path: str, lookup: Lookup) -> str:
     path = os.path.abspath(path)
     is_folder = os.path.isdir(path)
     found = lookup.for_folder(path) if is_folder else lookup.for_file(path)
-    settings = found.settings if is_folder else found.settings_for(path)
+    settings = found.settings if is_folder else _with_script_block(found.settings_for(path))
     values: dict[str, object] = {
         "select": sorted(settings.codes),
         "per-file-ignores": dict(found.table.per_file_ignores),
@@ -48,6 +52,13 @@ def show_settings(path: str, lookup: Lookup) -> str:
     lines = [f"# For: {path}", f"# Settings file: {found.table.file or 'none'}"]
     lines += [f"{key.replace('_', '-')} = {_toml(value)}" for key, value in values.items()]
     return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def _with_script_block(settings: Settings) -> Settings:
+    try:
+        return for_script(settings, decode(read(settings.path)).text)
+    except UnreadableError:  # the settings of a path can be shown before the file is there
+        return settings
 
 
 def _toml(value: object) -> str:

@@ -1,45 +1,18 @@
-"""Glob patterns, in the dialects of Ruff's settings and of `.gitignore`."""
+"""The glob patterns of the settings, which are close to Ruff's."""
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import product
 
+from tempsafe_lint.config.matching import ANYTHING, FOLDERS, any_of, join
+from tempsafe_lint.errors import UsageError
 from tempsafe_lint.paths import relative_posix
 
-_TOKEN = r"(?s)(?:^|(?<=/))\*\*(?:/|$)|\*+|\[[!^]?\]?(?:\\.|[^\]\\])*\]|\{[^{}]*,[^{}]*\}|\\?."
+MOST_ALTERNATIVES = 10_000
 
-
-def translate(pattern: str, git: bool = False) -> str:
-    """The regular expression for a glob. In git's, `*` stops at `/` and braces are plain text."""
-    any_character = "[^/]" if git else "."
-    parts = []
-    for token in re.findall(_TOKEN, pattern):
-        if token == "**/":
-            parts.append("(?:.*/)?")
-        elif token == "**" and pattern.endswith("/**"):
-            parts.append(".*")
-        elif token[0] == "*":
-            parts.append(f"{any_character}*")
-        elif token == "?":
-            parts.append(any_character)
-        elif token[0] == "[" and len(token) > 2:
-            parts.append(_character_class(token[1:-1]))
-        elif token[0] == "{" and len(token) > 1 and not git:
-            parts.append(f"(?:{'|'.join(map(translate, token[1:-1].split(',')))})")
-        else:
-            parts.append(re.escape(token.removeprefix("\\") or token))
-    return "".join(parts)
-
-
-def _character_class(inside: str) -> str:
-    negated = inside[0] in "!^"
-    members = re.findall(r"(?s)\\?(.)(?:-\\?(.))?", inside[negated:])
-    ranges = [f"{re.escape(low)}-{re.escape(max(low, high))}" for low, high in members]
-    return f"(?!/)[{'^' * negated}{''.join(ranges)}]" if ranges else "(?!)"
-
-
-def any_of(expressions: Iterable[str]) -> re.Pattern[str]:
-    return re.compile("|".join(expressions) or "(?!)", re.DOTALL)
+_CLASS = r"\[[!^]?\]?(?:\\.|[^\]\\])*\]"
+_TOKEN = rf"(?s)(?:^|(?<=/))\*\*/|\*+|{_CLASS}|\\?."
 
 
 class Globs:
@@ -49,11 +22,77 @@ class Globs:
         self.root = root
         paths = [relative_posix(os.path.abspath(os.path.join(root, p)), root) for p in patterns]
         names = [p.rstrip("/") for p in patterns if "/" not in p.rstrip("/")]
-        self.paths = any_of(map(translate, paths))
-        self.names = any_of(map(translate, names))
+        self.paths = any_of(map(_translate, paths))
+        self.names = any_of(map(_translate, names))
 
     def match(self, path: str) -> bool:
         return bool(
             self.names.fullmatch(os.path.basename(path))
             or self.paths.fullmatch(relative_posix(path, self.root))
         )
+
+
+def mistake_in(pattern: str) -> str:
+    """Say what is malformed in a pattern, if anything is."""
+    depth = 0
+    for token in re.findall(_TOKEN, pattern):
+        depth += (token == "{") - (token == "}")
+        if depth < 0:
+            return "a `}` has no `{`"
+        if token in ("[", "[]", "[!]", "[^]"):
+            return "a `[` is not closed"
+        if token == "\\" and os.sep != "\\":
+            return "it ends in a backslash"
+        if token[0] == "[" and any(low > high for low, high in _ranges(token)):
+            return f"a range in `{token}` runs backwards"
+    return "a `{` is not closed" if depth else ""
+
+
+def _translate(pattern: str) -> str:
+    alternatives = (re.findall(_TOKEN, plain) for plain in _without_braces(pattern))
+    return "|".join(join([p for token in one for p in _parts(token)]) for one in alternatives)
+
+
+def _without_braces(pattern: str) -> list[str]:
+    """Spell out the alternatives. A brace without its partner is plain text."""
+    items: list[list[str]] = []  # the spellings of each token, or of each group that is closed
+    opened: list[int] = []
+    for token in re.findall(rf"(?s){_CLASS}|\\?.", pattern):
+        if token == "}" and opened:
+            start = opened.pop()
+            commas = [n for n in range(start, len(items)) if items[n] == [","]]
+            bounds = zip([start, *commas], [*commas, len(items)], strict=True)
+            group = [text for a, b in bounds for text in _spellings(items[a + 1 : b], pattern)]
+            # `{name}` is a choice of one, or the name of a folder in a template.
+            items[start:] = [group if commas else [*group, *(f"{{{text}}}" for text in group)]]
+        else:
+            opened += [len(items)] if token == "{" else []
+            items.append([token])
+    return _spellings(items, pattern)
+
+
+def _spellings(items: list[list[str]], pattern: str) -> list[str]:
+    found = []
+    for choice in product(*items):
+        found.append("".join(choice))
+        if len(found) > MOST_ALTERNATIVES:
+            raise UsageError(f"the pattern `{pattern}` has over {MOST_ALTERNATIVES:,} alternatives")
+    return found
+
+
+def _parts(token: str) -> Sequence[str]:
+    if token == "**/":
+        return FOLDERS
+    if token[0] == "*":
+        return [ANYTHING]
+    if token == "?":
+        return ["."]
+    if token[0] == "[" and len(token) > 2:
+        ranges = "".join(f"{re.escape(a)}-{re.escape(max(a, b))}" for a, b in _ranges(token))
+        return [f"(?!/)[{'^' * (token[1] in '!^')}{ranges}]" if ranges else "(?!)"]
+    return [re.escape(token.removeprefix("\\") or token)]
+
+
+def _ranges(character_class: str) -> list[tuple[str, str]]:
+    inside = character_class[1 + (character_class[1] in "!^") : -1]
+    return [(low, high or low) for low, high in re.findall(r"(?s)\\?(.)(?:-\\?(.))?", inside)]

@@ -64,6 +64,7 @@ class Configuration:
             strict_codes=matching(strict if isinstance(strict, tuple) else ()),
             min_severity=command.min_severity or table.min_severity or Settings().min_severity,
             target_version=_first(*versions, default=Settings().target_version),
+            target_is_set=bool(command.target_version or table.target_version),
             library=table.library,
             unfixable=matching(_first(command.unfixable, table.unfixable, default=())),
             safe_fixes=called_safe,
@@ -101,6 +102,8 @@ class Lookup:
             command, self._table or Options(command.root), self._metadata or Metadata()
         )
         self._known: dict[str, Configuration] = {}
+        self.warnings = {*command.warnings(), *self._outermost.table.warnings()}
+        """About the settings that have been read so far."""
 
     def for_folder(self, folder: str) -> Configuration:
         if folder not in self._known:
@@ -123,6 +126,7 @@ class Lookup:
         if os.path.isfile(file):
             found = Pyproject(file)
             table = self._table or found.options(folder)
+            self.warnings.update(table.warnings() if table else ())
             if declared := found.metadata():
                 metadata = declared.over(metadata) if metadata else declared
             line_length = found.line_length()

@@ -4,7 +4,9 @@ import os
 import re
 from typing import NamedTuple
 
-from tempsafe_lint.config.options import OLDEST_TARGET, PLATFORMS
+from tempsafe_lint.config.options import PLATFORMS
+from tempsafe_lint.settings import OLDEST_TARGET
+from tempsafe_lint.source.required_python import oldest_python
 
 SETUP_FILES = ("setup.cfg", "setup.py")
 
@@ -24,7 +26,7 @@ _OTHER_VARIABLE = r"(?:python_|implementation_|platform_(?!system))\w+"
 _OPERATOR, _QUOTED = r"\s*(?:[<>=!~]+|not\s+in|in)\s*", r"""(?:"[^"]*"|'[^']*')"""
 _OTHER_COMPARISON = f"{_OTHER_VARIABLE}{_OPERATOR}{_QUOTED}|{_QUOTED}{_OPERATOR}{_OTHER_VARIABLE}"
 """One that is not about the system. It is taken to hold, whatever machine the linter runs on."""
-_PYTHON_REQUIRES = r"""python_requires["']?\s*[=:]\s*["']?([<>=~!][^"'\n]*)"""
+_PYTHON_REQUIRES = r"""python_requires["']?\s*[=:]\s*["']?([<>=~!][^"'#\n]*)"""
 
 
 class Metadata(NamedTuple):
@@ -40,9 +42,10 @@ class Metadata(NamedTuple):
 
 
 def read_metadata(required_python: str, classifiers: str) -> Metadata:
-    return Metadata(
-        _oldest_python(required_python) or _oldest_listed(classifiers), _platforms(classifiers)
-    )
+    if not required_python:
+        return Metadata(_oldest_listed(classifiers), _platforms(classifiers))
+    oldest = oldest_python(required_python) or _oldest_listed(classifiers) or OLDEST_TARGET
+    return Metadata(oldest, _platforms(classifiers))
 
 
 def read_setup_files(folder: str) -> Metadata | None:
@@ -61,14 +64,6 @@ def _without_comments(file: str) -> str:
             return "".join(line for line in stream if not line.lstrip().startswith("#"))
     except OSError:
         return ""  # it only gives defaults
-
-
-def _oldest_python(required: str) -> tuple[int, int] | None:
-    bounds = required and re.findall(r"(?:[>~^]=?|(?<![<!])==)\s*(\d+)(?:\.(\d+))?", required)
-    if not bounds:
-        return None
-    versions = [(int(major), int(minor or 0)) for major, minor in bounds]
-    return max(OLDEST_TARGET, min(versions) if "|" in required else max(versions))
 
 
 def _oldest_listed(classifiers: str) -> tuple[int, int] | None:

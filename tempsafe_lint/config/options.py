@@ -5,13 +5,15 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from tempsafe_lint.config.globs import mistake_in
 from tempsafe_lint.config.selection import read_prefix
 from tempsafe_lint.errors import UsageError, unknown
 from tempsafe_lint.library.rows import HOLDER_SETTINGS, Deleter, Holder, ProjectLibrary
+from tempsafe_lint.settings import OLDEST_TARGET
 from tempsafe_lint.severity import LEVELS
 
 PLATFORMS = ("linux", "macos", "windows")
-OLDEST_TARGET = (3, 7)
+_OTHER_NAMES = {"darwin": "macos", "osx": "macos", "win32": "windows", "nt": "windows"}
 _TARGETS = {f"py3{minor}": (3, minor) for minor in range(OLDEST_TARGET[1], 16)}
 
 _T = TypeVar("_T")
@@ -44,6 +46,24 @@ class Options(NamedTuple):
     src: tuple[str, ...] = ()
     library: ProjectLibrary = ProjectLibrary()
 
+    def warnings(self) -> list[str]:
+        """Name the patterns that are malformed, and so hardly match what was meant."""
+        patterns = {
+            "exclude": self.exclude or (),
+            "extend-exclude": self.extend_exclude,
+            "per-file-ignores": [pattern for pattern, _ in self.per_file_ignores],
+        }
+        return [
+            f"{_where(self.file, key)}: malformed pattern `{pattern}`: {mistake}"
+            for key, listed in patterns.items()
+            for pattern in listed
+            if (mistake := mistake_in(pattern))
+        ]
+
+
+def _where(file: str | None, key: str) -> str:
+    return f"{file}: {key}" if file else f"--{key}"
+
 
 def read_options(table: Mapping[str, object], root: str, file: str | None = None) -> Options:
     """Check a table of settings. Without a file, they are the command line's."""
@@ -56,8 +76,7 @@ def read_options(table: Mapping[str, object], root: str, file: str | None = None
         try:
             values[key.replace("-", "_")] = READERS[key](value)
         except UsageError as error:
-            where = f"{file}: {key}" if file else f"--{key}"
-            raise UsageError(f"{where}: {error}") from None
+            raise UsageError(f"{_where(file, key)}: {error}") from None
     rows = {name: values.pop(name) for name in ProjectLibrary._fields if name in values}
     if "baseline" in values:
         values["baseline"] = os.path.normpath(os.path.join(root, values["baseline"]))
@@ -116,8 +135,8 @@ def _platforms(value: object) -> tuple[str, ...]:
     platforms = _list_of(partial(expect, str), value)
     for platform in platforms:
         if platform not in PLATFORMS:
-            meant = ["macos"] if platform.lower() in ("darwin", "osx") else PLATFORMS
-            raise unknown("platform", platform, meant)
+            meant = _OTHER_NAMES.get(platform.lower())
+            raise unknown("platform", platform, PLATFORMS, meant)
     if not platforms:
         raise UsageError(f"expected at least one of {', '.join(PLATFORMS)}")
     return platforms

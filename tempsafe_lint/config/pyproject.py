@@ -22,7 +22,7 @@ class Pyproject:
         tools = _table(self.content, "tool")
         for name in tools:
             if name != TABLE and name.lower().replace("_", "-") in (TABLE, "tempsafe"):
-                error = unknown("table", f"tool.{name}", [f"tool.{TABLE}"])
+                error = unknown("table", f"tool.{name}", [], meant=f"tool.{TABLE}")
                 raise UsageError(f"{self.file}: {error}")
         table = tools.get(TABLE)
         if table is None and self.named:

@@ -19,10 +19,8 @@ def read_prefix(selector: str) -> str:
 
 
 def unknown_code(given: str, known: Iterable[str]) -> UsageError:
-    for code, name in RULE_NAMES.items():
-        if name == given:
-            return unknown("code", given, [code])
-    return unknown("code", given, known)
+    named = next((code for code, name in RULE_NAMES.items() if name == given), None)
+    return unknown("code", given, known, named)
 
 
 def matching(prefixes: Iterable[str]) -> frozenset[str]:

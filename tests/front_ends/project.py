@@ -109,13 +109,19 @@ class Project:
     def flake8(self, *words, **options):
         return self.run(*words, program=(sys.executable, "-m", "flake8"), **options)
 
-    def git(self, *words):
+    def ruff(self, *words, **options):
+        pytest.importorskip("ruff")
+        return self.run(
+            "check", "--no-cache", *words, program=(sys.executable, "-m", "ruff"), **options
+        )
+
+    def git(self, *words, stdin=b"", statuses=(0,)):
         if not shutil.which("git"):
             pytest.skip("needs git")
         identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
         alone = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-        done = self.run(*identity, *words, program=("git",), env=alone)
-        assert done.status == 0, done.err
+        done = self.run(*identity, *words, program=("git",), env=alone, stdin=stdin)
+        assert done.status in statuses, done.err
         return done.out
 
 

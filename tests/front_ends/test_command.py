@@ -109,6 +109,20 @@ def test_a_usage_error_exits_2_and_says_what_is_right(mixed, options, words):
     assert "Traceback" not in done.err
 
 
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--watch", "unknown option `--watch`"),
+        ("--no-cache", "unknown option `--no-cache`"),
+        ("--format=json", "unknown option `--format`; did you mean `--output-format`?"),
+        ("--select=E501", "--select: unknown code `E501`"),
+        ("--min-severity=info", "unknown level `info`; expected one of error, warning, note"),
+    ],
+)
+def test_a_suggestion_is_made_only_when_it_is_close(mixed, option, message):
+    assert mixed.run(option).err.endswith(f": {message}\n")
+
+
 def test_version_and_help(mixed):
     assert mixed.run("--version")[::2] == (0, f"tempsafe-lint {__version__}\n")
     done = mixed.run("--help")

@@ -155,7 +155,7 @@ SETUP_CFG = """\
 classifiers =
     Operating System :: POSIX :: Linux
 [options]
-python_requires = >= 3.8
+python_requires = >= 3.8  # until 2027
 """
 
 
