@@ -1,9 +1,12 @@
 """Every code with its rule's name. The rule lives in `rules/`, in the module of that name."""
 
-CANNOT_ANALYSE = "TMP001"
+CANNOT_ANALYSE, UNUSED_NOQA = "TMP001", "TMP002"
+NOT_FROM_TRACES = frozenset({CANNOT_ANALYSE, UNUSED_NOQA})
+"""`checking/` finds these itself, and their modules hold only their pages."""
 
 RULE_NAMES = {
     "TMP001": "cannot-analyse",
+    "TMP002": "unused-noqa",
     "TMP101": "deletes-user-directory",
     "TMP102": "fixed-scratch-directory",
     "TMP103": "empty-path-prefix",

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tempsafe_lint.codes import CANNOT_ANALYSE, RULE_NAMES
+from tempsafe_lint.codes import NOT_FROM_TRACES, RULE_NAMES
 from tests.annotations import (
     FIXED,
     FIXTURES,
@@ -100,7 +100,7 @@ def test_fixed_forms_match_their_snapshots():
         assert text == stored[file].read_text(encoding="utf-8"), file
 
 
-@pytest.mark.parametrize("code", sorted(set(RULE_NAMES) - {CANNOT_ANALYSE}))
+@pytest.mark.parametrize("code", sorted(set(RULE_NAMES) - NOT_FROM_TRACES))
 def test_every_rule_has_its_fixture(code):
     name = f"{code}_{RULE_NAMES[code]}.py".lower().replace("-", "_")
     expectations = (found.expectation for found in definitions(FIXTURES / "rules" / name))

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tempsafe_lint.codes import CANNOT_ANALYSE, RULE_NAMES
+from tempsafe_lint.codes import NOT_FROM_TRACES, RULE_NAMES
 from tests import windows
 from tests.annotations import annotated_definitions, relative
 from tests.linting import SAFE, UNSAFE, after, fixture_texts, lint_fixtures
@@ -178,7 +178,7 @@ def test_fix_that_is_not_promised_is_right_or_absent(definition, platform):
         assert after(definition, *UNSAFE)[0].source == definition.source
 
 
-@pytest.mark.parametrize("code", sorted(set(RULE_NAMES) - {CANNOT_ANALYSE}))
+@pytest.mark.parametrize("code", sorted(set(RULE_NAMES) - NOT_FROM_TRACES))
 def test_every_rule_is_proven(code):
     assert any(harmful_codes(found) == {code} for found in HARMFUL)
     assert any(is_about(found, code) and not harmful_codes(found) for found in RUNNABLE)

@@ -6,11 +6,12 @@ import pytest
 
 import write_docs
 from tempsafe_lint.checking.analysis import analyse
-from tempsafe_lint.codes import RULE_NAMES
+from tempsafe_lint.codes import RULE_NAMES, UNUSED_NOQA
 from tempsafe_lint.rules import manual
 from tempsafe_lint.settings import Settings
 
-each_code = pytest.mark.parametrize("code", RULE_NAMES)
+each_code = pytest.mark.parametrize("code", [code for code in RULE_NAMES if code != UNUSED_NOQA])
+"""The examples of TMP002 are tried in front_ends/test_noqa.py."""
 
 
 def example(code, heading):

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from itertools import product
 
 from tempsafe_lint.checking.placing import in_checked_file, notes_of, span_of
-from tempsafe_lint.codes import CANNOT_ANALYSE
+from tempsafe_lint.codes import NOT_FROM_TRACES
 from tempsafe_lint.findings import UNSAFE, Analysis, CutShort, Finding, Fix, Harm
 from tempsafe_lint.fixes.editor import Editor, NoFix
 from tempsafe_lint.fixes.safety.verdict import risk_of
@@ -62,7 +62,7 @@ def run_rules(
 
 def _run_rules(index: ModuleIndex, fixes: bool) -> Analysis:
     module, settings = index.module, index.settings
-    codes = sorted(settings.codes - {CANNOT_ANALYSE})
+    codes = sorted(settings.codes - NOT_FROM_TRACES)
     reports: dict[tuple[str, Hashable], tuple[Report, Trace]] = {}
     places: set[tuple[str, int]] = set()
     claimed: set[tuple[str, Hashable]] = set()

@@ -13,7 +13,7 @@ from itertools import accumulate
 
 from tempsafe_lint.checking.baseline import Entry
 from tempsafe_lint.checking.documents import Checked, check_document
-from tempsafe_lint.codes import RULE_NAMES
+from tempsafe_lint.codes import RULE_NAMES, UNUSED_NOQA
 from tempsafe_lint.findings import Edit, Finding, Position, Span
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import Document, EditError
@@ -143,7 +143,8 @@ def independent(findings: Iterable[Finding], document: Document) -> list[Finding
 
 
 def _kinds(findings: list[Finding]) -> Counter[tuple[str, str]]:
-    return Counter((finding.code, finding.scope) for finding in findings)
+    """A fix is no worse for leaving a `# noqa` with nothing to silence."""
+    return Counter((found.code, found.scope) for found in findings if found.code != UNUSED_NOQA)
 
 
 def _edits(batch: list[Finding]) -> list[Edit]:

@@ -48,6 +48,9 @@ class Document:
     cells: tuple[tuple[int, int], ...] = ()
     """In a notebook, the first line of each code cell in `text`, with the cell's number."""
 
+    unreadable: tuple[UnreadableError, ...] = ()
+    """In a notebook, why `text` lacks some cells."""
+
     def __init__(self, text: str) -> None:
         self.text = text
 

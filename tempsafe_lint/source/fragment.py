@@ -84,7 +84,12 @@ class Fragment:
         parsed[source] += 1
         try:
             self._parsed = tree_for(source, path, parsed[source])
-        except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError) as error:
+        except (
+            cst.ParserSyntaxError,
+            cst.CSTValidationError,
+            cst.CSTLogicError,
+            UnicodeError,
+        ) as error:
             cause = str(getattr(error, "message", error)).partition("\n")[0][:120]
             raise CannotAnalyse(f"LibCST cannot parse this code: {cause}", start) from error
         self._tree = self._parsed.root
