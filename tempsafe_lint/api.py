@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tempsafe_lint.checking.documents import check_document
 from tempsafe_lint.checking.fix_loop import apply_fixes, offer_fixes
+from tempsafe_lint.codes import UNUSED_NOQA
 from tempsafe_lint.config.options import read_target_version
 from tempsafe_lint.config.selection import ALL_CODES, choose, matching, read_prefix
 from tempsafe_lint.findings import Finding
@@ -71,8 +72,10 @@ def _settings(
     target: str | None,
     path: str | os.PathLike[str] | None,
 ) -> Settings:
+    selected = _prefixes(select)
     return Settings(
-        codes=choose(ALL_CODES, _prefixes(select), (), _prefixes(ignore)),
+        report_unused_noqa=UNUSED_NOQA in selected,
+        codes=choose(ALL_CODES, selected, (), _prefixes(ignore)),
         strict=not isinstance(strict, Iterable) and bool(strict),
         strict_codes=matching(_prefixes(strict) if isinstance(strict, Iterable) else ()),
         target_version=Settings().target_version if target is None else read_target_version(target),

@@ -8,12 +8,12 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from tempsafe_lint.checking import baseline, own_process
+from tempsafe_lint.checking.relevance import needs_checking
 from tempsafe_lint.codes import CANNOT_ANALYSE
 from tempsafe_lint.config.lookup import Lookup
 from tempsafe_lint.config.options import Options
 from tempsafe_lint.errors import UsageError, unknown
 from tempsafe_lint.findings import Finding
-from tempsafe_lint.project.gate import needs_analysis
 from tempsafe_lint.report.file_report import with_other_files
 from tempsafe_lint.report.text import printable
 from tempsafe_lint.settings import Settings
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 class Plugin:
     _strict = False
+    _obeys_noqa = True
     _min_severity: str | None = None
 
     def __init__(self, tree: object, lines: list[str], filename: str) -> None:
@@ -49,6 +50,7 @@ class Plugin:
 
     @classmethod
     def parse_options(cls, options: Namespace) -> None:
+        cls._obeys_noqa = not options.disable_noqa
         cls._strict = options.tempsafe_strict
         cls._min_severity = options.tempsafe_min_severity
 
@@ -67,14 +69,16 @@ class Plugin:
         configuration = _lookup(os.getcwd(), self._strict, self._min_severity).for_file(path)
         settings = configuration.settings_for(path)
         text = "".join(self._lines)
-        if not needs_analysis(text.encode(errors="replace"), settings):
+        if not needs_checking(text.encode(errors="replace"), settings):
             return []
         old = _baseline(configuration.baseline).get(path, []) if configuration.baseline else []
-        return _worker(os.getpid()).call(_analyse, text, settings, old)
+        return _worker(os.getpid()).call(_analyse, text, settings, old, self._obeys_noqa)
 
 
-def _analyse(text: str, settings: Settings, old: Sequence[baseline.Entry]) -> list[Finding]:
-    """The findings that are not in the baseline, with those under a `# noqa` still among them."""
+def _analyse(
+    text: str, settings: Settings, old: Sequence[baseline.Entry], obeys_noqa: bool
+) -> list[Finding]:
+    """The findings that are not in the baseline, with those under a line's `# noqa` among them."""
     from tempsafe_lint.checking.documents import check_document
     from tempsafe_lint.checking.noqa import not_silenced
     from tempsafe_lint.source.decoding import Document
@@ -83,7 +87,8 @@ def _analyse(text: str, settings: Settings, old: Sequence[baseline.Entry]) -> li
     checked = check_document(Document(text), settings, old, parses=True, fixes=False)
     in_baseline = set(not_silenced(checked.found, text)) - set(checked.reported)
     shown = (found for found in checked.found if is_at_least(found.severity, settings.min_severity))
-    return [finding for finding in shown if finding not in in_baseline]
+    new = [finding for finding in shown if finding not in in_baseline]
+    return not_silenced(new, text, lines=False) if obeys_noqa else new
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tempsafe_lint.codes import RULE_NAMES
+from tempsafe_lint.codes import RULE_NAMES, UNUSED_NOQA
 from tempsafe_lint.library.rows import ProjectLibrary
 from tempsafe_lint.severity import NOTE
 
@@ -37,3 +37,9 @@ class Settings(NamedTuple):
     """What has been read of other modules is kept for as long as this stays the same."""
     target_is_set: bool = False
     """Whether the user chose `target_version`. If not, a script's own requirement replaces it."""
+    report_unused_noqa: bool = False
+
+    @property
+    def reports_unused_noqa(self) -> bool:
+        """Whether TMP002 is both asked for and not ignored."""
+        return self.report_unused_noqa and UNUSED_NOQA in self.codes

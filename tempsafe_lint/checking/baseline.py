@@ -6,9 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from tempsafe_lint.codes import UNUSED_NOQA
 from tempsafe_lint.errors import UsageError, reason
 from tempsafe_lint.findings import Finding
 from tempsafe_lint.paths import relative_posix
+from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import Document
 
 VERSION = 1
@@ -54,6 +56,12 @@ def new_findings(
         if allowance[entries[index].identity] < 0:
             new.append(index)
     return [findings[index] for index in sorted(new)]
+
+
+def count_expected(old: Sequence[Entry], settings: Settings) -> int:
+    """How many of a file's entries could be matched: those whose rules are on."""
+    off = set() if settings.reports_unused_noqa else {UNUSED_NOQA}
+    return sum(entry.code in settings.codes and entry.code not in off for entry in old)
 
 
 def load(file: str) -> dict[str, list[Entry]]:

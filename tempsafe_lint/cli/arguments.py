@@ -82,7 +82,13 @@ def build_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="files or folders, or - for stdin (default: .)")
     add("--version", action="version", version=f"%(prog)s {__version__}")
-    add("--explain", metavar="CODE", help="print a rule's manual page")
+    add(
+        "--explain",
+        nargs="?",
+        const="",
+        metavar="CODE",
+        help="print a rule's page, or list the rules",
+    )
     add("--server", action="store_true", help="serve an editor over the Language Server Protocol")
 
     add = parser.add_argument_group("fixes").add_argument
@@ -104,6 +110,7 @@ def build_parser() -> argparse.ArgumentParser:
     codes("--extend-select", help="check these too")
     codes("--ignore", help="do not check these")
     add("--strict", action=switch, help="also report the wider forms of the rules")
+    add("--report-unused-noqa", action=switch, help="report TMP codes that silence nothing")
     add("--min-severity", metavar="LEVEL", help="hide what is below this: error, warning or note")
 
     add = parser.add_argument_group("files").add_argument

@@ -67,6 +67,7 @@ class _Run:
             self.fail(f"{relative(path)}: {error}", error.trace)
             self.outcomes.append(Outcome(report_failure(path, str(error))))
         self.outcomes.sort(key=lambda outcome: outcome.report.path)
+        self.unmatched = plan.unmatched_entries(self.outcomes)
 
     def fail(self, message: str, details: str = "") -> None:
         console.error(message, details)
@@ -122,7 +123,7 @@ class _Run:
         console.write(sys.stderr, concise.render(unchecked, console.wants_colour(sys.stderr)))
         fixed = _count(reports) - _count([(o.repair or o).report for o in self.outcomes])
         line = f"Would fix {plural(fixed, 'finding')} in {plural(len(repairs), 'file')}."
-        self.note(line + summary.baseline_note(self.hidden))
+        self.note(line + summary.baseline_note(self.hidden, self.unmatched))
         return not repairs
 
     def report(self) -> bool:
@@ -151,7 +152,7 @@ class _Run:
 
         undeclared = (report for report in reports if report.path in self.plan.undeclared)
         last_line = summary.platforms_note([f for report in undeclared for f in report.findings])
-        last_line += summary.render(findings, fixed, self.files, self.hidden)
+        last_line += summary.render(findings, fixed, self.files, self.hidden, self.unmatched)
         if self.arguments.quiet:
             pass
         elif form == "full" or (form in TEXT_FORMATS and console.is_terminal(stream)):

@@ -10,15 +10,22 @@ from tempsafe_lint.discovery.exclusions import DEFAULT_FOLDERS
 from tempsafe_lint.library.rows import HOLDER_SETTINGS, Holder
 from tempsafe_lint.report.text import printable
 from tempsafe_lint.settings import Settings
+from tempsafe_lint.severity import usual_severity
 from tempsafe_lint.source.decoding import UnreadableError, decode
 from tempsafe_lint.source.loading import read
 from tempsafe_lint.source.required_python import for_script
 
 
 def explain(rule: str) -> str:
-    """The manual page of a rule, given by its code or its name."""
+    """The manual page of a rule, given by its code or its name. Without one, a list of all."""
     from tempsafe_lint.rules import manual
 
+    if not rule:
+        width = max(map(len, RULE_NAMES.values()))
+        return "".join(
+            f"{code}  {name:{width}}  {usual_severity(code):7}  {manual(code).splitlines()[2]}\n"
+            for code, name in RULE_NAMES.items()
+        )
     for code, name in RULE_NAMES.items():
         if rule.upper() == code or rule == name:
             return f"{manual(code).rstrip()}\n"
@@ -36,6 +43,7 @@ def show_settings(path: str, lookup: Lookup) -> str:
         "per-file-ignores": dict(found.table.per_file_ignores),
         "strict": settings.strict or sorted(settings.strict_codes) or False,
         "min-severity": settings.min_severity,
+        "report-unused-noqa": settings.report_unused_noqa,
         "unsafe-fixes": found.unsafe_fixes,
         "unfixable": sorted(settings.unfixable),
         "extend-safe-fixes": sorted(settings.safe_fixes),

@@ -1,18 +1,17 @@
 """The work on one file. It reads, but never writes: a worker may be killed at any moment."""
 
 import contextlib
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from tempsafe_lint.checking import own_process
 from tempsafe_lint.checking.baseline import Entry, entry_for
+from tempsafe_lint.checking.relevance import needs_checking
 from tempsafe_lint.codes import CANNOT_ANALYSE
 from tempsafe_lint.findings import CutShort
-from tempsafe_lint.project.gate import needs_analysis
 from tempsafe_lint.report.file_report import FileReport, report_failure, report_on
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import Document, UnreadableError
-from tempsafe_lint.source.loading import load_if_relevant, read
+from tempsafe_lint.source.loading import is_relevant, load_if_relevant, read
 
 if TYPE_CHECKING:
     from tempsafe_lint.checking.documents import Checked
@@ -29,9 +28,14 @@ class Job(NamedTuple):
     shows_fixes: bool = True
     """Whether the output says anything of fixes. Trying them costs a second analysis."""
 
+    def content(self) -> bytes:
+        return read(self.path) if self.data is None else self.data
+
+    def matters(self, data: bytes) -> bool:
+        return needs_checking(data, self.settings)
+
     def document(self) -> Document | None:
-        data = read(self.path) if self.data is None else self.data
-        return load_if_relevant(self.path, data, partial(needs_analysis, settings=self.settings))
+        return load_if_relevant(self.path, self.content(), self.matters)
 
 
 class Repair(NamedTuple):
@@ -51,6 +55,8 @@ class Outcome(NamedTuple):
     hidden: int = 0
     """How many more findings the baseline accounts for."""
     cut_short: tuple[CutShort, ...] = ()
+    unmatched: int = 0
+    """How many of the file's entries in the baseline match nothing."""
 
 
 def sift(jobs: list[Job]) -> dict[int, int]:
@@ -58,8 +64,8 @@ def sift(jobs: list[Job]) -> dict[int, int]:
     sizes = {}
     for index, job in enumerate(jobs):
         try:
-            if document := job.document():
-                sizes[index] = len(document.text)
+            if is_relevant(job.path, data := job.content(), job.matters):
+                sizes[index] = len(data)
         except Exception:  # it will come up again there, and be reported for this file alone
             sizes[index] = 0
     return sizes
@@ -81,7 +87,7 @@ def examine(job: Job) -> Outcome | None:
         report = report_failure(job.path, str(error), error.position)
         entry = Entry(CANNOT_ANALYSE, "", "", str(error))
         if CANNOT_ANALYSE not in job.settings.codes:
-            return None
+            return Outcome(report._replace(findings=[]))
         if entry in job.baseline:
             return Outcome(report._replace(findings=[]), hidden=1)
         return Outcome(report, (entry,))
@@ -89,9 +95,9 @@ def examine(job: Job) -> Outcome | None:
         return None
     own_process.speed_up()
     checked = check_document(document, job.settings, job.baseline, fixes=job.fix or job.shows_fixes)
-    if not (checked.reported or checked.hidden or checked.cut_short):
+    if not (checked.reported or job.baseline or checked.cut_short):
         return None
-    return _outcome(job, checked)._replace(cut_short=checked.cut_short)
+    return _outcome(job, checked)._replace(cut_short=checked.cut_short, unmatched=checked.unmatched)
 
 
 def _outcome(job: Job, checked: "Checked") -> Outcome:

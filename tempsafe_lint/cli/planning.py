@@ -9,11 +9,12 @@ from functools import cached_property
 from tempsafe_lint.checking import baseline
 from tempsafe_lint.cli import console
 from tempsafe_lint.cli.arguments import STDIN
-from tempsafe_lint.cli.jobs import Job
+from tempsafe_lint.cli.jobs import Job, Outcome
 from tempsafe_lint.config.lookup import Configuration, Lookup
 from tempsafe_lint.config.selection import ALL_CODES, choose
 from tempsafe_lint.discovery.exclusions import is_within_excluded
 from tempsafe_lint.discovery.walk import discover
+from tempsafe_lint.paths import is_within
 from tempsafe_lint.severity import NOTE
 
 
@@ -22,6 +23,7 @@ class Plan:
         self._arguments = arguments
         self._lookup = lookup
         self._baselines: dict[str, dict[str, list[baseline.Entry]]] = {}
+        self._expected: dict[str, int] = {}
         self.stdin = None
         self.paths: list[str] = []
         self.undeclared: set[str] = set()
@@ -50,6 +52,18 @@ class Plan:
         command = self._lookup.command
         return choose(ALL_CODES, command.select, command.extend_select, command.ignore)
 
+    def unmatched_entries(self, outcomes: list[Outcome]) -> int:
+        """Count the baselines' entries that match nothing in the paths that were checked.
+
+        A file without an outcome has no findings, and neither has one that is gone.
+        """
+        counts = self._expected | {outcome.report.path: outcome.unmatched for outcome in outcomes}
+        for entries in self._baselines.values():
+            for path in entries.keys() - counts.keys():
+                if any(is_within(path, top) for top in self.paths) and not os.path.lexists(path):
+                    counts[path] = len(entries[path])
+        return sum(counts.values())
+
     def _job(self, path: str, configuration: Configuration) -> Job:
         settings = configuration.settings_for(path)
         if not configuration.declares_platforms:
@@ -57,12 +71,14 @@ class Plan:
         if self._arguments.write_baseline:  # or a higher level would drop the others' entries
             settings = settings._replace(min_severity=NOTE)
         has_a_place = self.stdin is None or self._arguments.stdin_filename
+        if old := self._old_findings(path, configuration.baseline):
+            self._expected[path] = baseline.count_expected(old, settings)
         return Job(
             path,
             settings if has_a_place else settings._replace(path=""),
             self._arguments.fix or self._arguments.diff,
             configuration.unsafe_fixes,
-            self._old_findings(path, configuration.baseline),
+            old,
             self.stdin,
             self._shows_fixes,
         )

@@ -65,6 +65,9 @@ class Configuration:
             min_severity=command.min_severity or table.min_severity or Settings().min_severity,
             target_version=_first(*versions, default=Settings().target_version),
             target_is_set=bool(command.target_version or table.target_version),
+            report_unused_noqa=_first(
+                command.wants_unused_noqa, table.wants_unused_noqa, default=False
+            ),
             library=table.library,
             unfixable=matching(_first(command.unfixable, table.unfixable, default=())),
             safe_fixes=called_safe,

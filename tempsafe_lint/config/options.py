@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from tempsafe_lint.codes import UNUSED_NOQA
 from tempsafe_lint.config.globs import mistake_in
 from tempsafe_lint.config.selection import read_prefix
 from tempsafe_lint.errors import UsageError, unknown
@@ -36,6 +37,7 @@ class Options(NamedTuple):
     respect_gitignore: bool | None = None
     strict: bool | tuple[str, ...] | None = None
     min_severity: str | None = None
+    report_unused_noqa: bool | None = None
     unsafe_fixes: bool | None = None
     unfixable: tuple[str, ...] | None = None
     extend_safe_fixes: tuple[str, ...] = ()
@@ -45,6 +47,12 @@ class Options(NamedTuple):
     baseline: str | None = None
     src: tuple[str, ...] = ()
     library: ProjectLibrary = ProjectLibrary()
+
+    @property
+    def wants_unused_noqa(self) -> bool | None:
+        """Selecting TMP002 by its full code turns it on too. A prefix, such as `ALL`, does not."""
+        is_named = UNUSED_NOQA in (*(self.select or ()), *self.extend_select)
+        return (is_named or None) if self.report_unused_noqa is None else self.report_unused_noqa
 
     def warnings(self) -> list[str]:
         """Name the patterns that are malformed, and so hardly match what was meant."""
@@ -189,6 +197,7 @@ READERS: dict[str, Callable[[Any], object]] = {
     "respect-gitignore": partial(expect, bool),
     "strict": _strict,
     "min-severity": _severity,
+    "report-unused-noqa": partial(expect, bool),
     "unsafe-fixes": partial(expect, bool),
     "unfixable": _prefixes,
     "extend-safe-fixes": _prefixes,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tempsafe_lint.codes import CANNOT_ANALYSE, RULE_NAMES
+from tempsafe_lint.codes import NOT_FROM_TRACES, RULE_NAMES
 from tempsafe_lint.errors import UsageError, unknown
 
 ALL_CODES = frozenset(RULE_NAMES)
@@ -37,7 +37,8 @@ def choose(
     """Apply one source's choices to `codes`. The longer prefix wins, and `ignore` wins a tie."""
     if select is not None:
         # A file that could not be checked must not look clean just because one rule was chosen.
-        codes &= {CANNOT_ANALYSE}
+        # TMP002 has a switch of its own.
+        codes &= NOT_FROM_TRACES
     steps = [(prefix, False) for prefix in (*(select or ()), *extend_select)]
     steps += [(prefix, True) for prefix in ignore]
     for prefix, ignored in sorted(steps, key=lambda step: len(step[0])):

@@ -4,8 +4,8 @@ from tempsafe_lint.findings import Finding
 from tempsafe_lint.report.text import plural
 
 
-def render(findings: list[Finding], fixed: int, files: int, hidden: int) -> str:
-    return f"{_counts(findings, fixed, files)}.{baseline_note(hidden)}\n"
+def render(findings: list[Finding], fixed: int, files: int, hidden: int, unmatched: int = 0) -> str:
+    return f"{_counts(findings, fixed, files)}.{baseline_note(hidden, unmatched)}\n"
 
 
 def platforms_note(findings: list[Finding]) -> str:
@@ -17,9 +17,13 @@ def platforms_note(findings: list[Finding]) -> str:
     )
 
 
-def baseline_note(hidden: int) -> str:
-    """A sentence to append, so that a run with old findings does not look clean."""
-    return f" The baseline hides {hidden}; see --no-baseline." if hidden else ""
+def baseline_note(hidden: int, unmatched: int = 0) -> str:
+    """Sentences to append, so that old findings do not look clean, nor mended ones stay listed."""
+    note = f" The baseline hides {hidden}; see --no-baseline." if hidden else ""
+    if unmatched:
+        subject = "entry matches" if unmatched == 1 else "entries match"
+        note += f" {unmatched} baseline {subject} nothing; see --write-baseline."
+    return note
 
 
 def _counts(findings: list[Finding], fixed: int, files: int) -> str:

@@ -34,13 +34,23 @@ def read(path: str) -> bytes:
 
 def load_if_relevant(path: str, data: bytes, matters: Callable[[bytes], bool]) -> Document | None:
     """The document, or None when no rule can fire in it. Bytes that are no text always raise."""
+    if not is_relevant(path, data, matters):
+        return None
     if path.endswith(".ipynb"):
         from tempsafe_lint.source.notebooks.document import Notebook
 
-        notebook = Notebook(data)
-        return notebook if matters(notebook.text.encode(errors="replace")) else None
+        return Notebook(data)
+    return decode(data)
+
+
+def is_relevant(path: str, data: bytes, matters: Callable[[bytes], bool]) -> bool:
+    """Tell without running the parser, which a notebook's cells need and which may crash."""
+    if path.endswith(".ipynb"):
+        from tempsafe_lint.source.notebooks.document import python_in
+
+        return matters(python_in(data).encode(errors="replace"))
     if matters(data):
-        return decode(data)
+        return True
     if b"\0" in data or not data.isascii():
         decode(data)
-    return None
+    return False

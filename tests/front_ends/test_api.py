@@ -45,7 +45,7 @@ def test_a_wrong_choice_raises(choice):
         check(CLEAN, **choice)
 
 
-@pytest.mark.parametrize("tail", ["def (", "\0"])
+@pytest.mark.parametrize("tail", ["def (", "\0", "'\ud83d'"])
 def test_broken_source_is_a_finding_and_stays_as_it_is(tail):
     result = fix(LEAK + tail)
     assert (result.source, result.fixed, codes(result.remaining)) == (LEAK + tail, 0, ["TMP001"])

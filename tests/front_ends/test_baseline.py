@@ -169,3 +169,21 @@ def test_writing_one_code_again_keeps_the_others(project):
     project.write({"a.py": joined(MKTEMP, LEAK)}).run(*WRITE)
     project.write({"a.py": LEAK}).run(*WRITE, "--select", "TMP501")
     assert entries(project) == [("a.py", "TMP401")]
+
+
+def test_the_last_line_counts_the_entries_that_match_nothing(project):
+    names = ["same", "one_mended", "no_temp_files", "sub/gone", "broken", "excluded"]
+    project.write({f"{name}.py": joined(LEAK, MKTEMP) for name in names}).run(*WRITE)
+    assert "nothing" not in project.run(*WITH_BASELINE).out
+    project.write({"one_mended.py": LEAK, "no_temp_files.py": "", "broken.py": LEAK + "def ("})
+    project.write({"excluded.py": ""})
+    (project.folder / "sub/gone.py").unlink()
+
+    def last_line(*words):
+        done = project.run(*WITH_BASELINE, "--exclude=excluded.py", *words)
+        return (done.out + done.err).splitlines()[-1]
+
+    assert last_line().endswith(" 5 baseline entries match nothing; see --write-baseline.")
+    assert " 5 baseline " in last_line("--min-severity=error", "--diff")
+    assert " 1 baseline entry matches nothing" in last_line("one_mended.py", "same.py")
+    assert "nothing" not in last_line("--ignore=TMP501", "one_mended.py", "same.py")

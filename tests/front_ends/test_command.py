@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tempsafe_lint import __version__
+from tempsafe_lint.codes import RULE_NAMES
 from tests.front_ends.project import headings
 from tests.front_ends.samples import (
     CLEAN,
@@ -136,6 +137,14 @@ def test_explain_takes_a_code_or_a_name(mixed):
     assert done.out.startswith("# ")
     assert "mktemp" in done.out
     assert mixed.run("--explain", "insecure-mktemp") == done
+
+
+def test_explain_alone_lists_the_rules(mixed):
+    done = mixed.run("--explain")
+    rows = [line.split(maxsplit=3) for line in done.out.splitlines()]
+    assert (done.status, {row[0]: row[1] for row in rows}) == (0, RULE_NAMES)
+    assert ["TMP001", "cannot-analyse", "error"] in [row[:3] for row in rows]
+    assert all(row[3].endswith(".") for row in rows)
 
 
 def test_unsafe_fixes_are_applied_only_when_asked_for(project):

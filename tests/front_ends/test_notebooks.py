@@ -1,9 +1,13 @@
 """The code cells of Jupyter notebooks."""
 
+import ast
 import json
+import textwrap
 
 import pytest
+from IPython.core.inputtransformer2 import TransformerManager
 
+from tempsafe_lint.report import FORMATS
 from tests.front_ends.samples import LEAK, MKTEMP, code_cell, notebook
 
 PROSE = {"cell_type": "markdown", "metadata": {}, "source": ["Größe: tempfile.mktemp()"]}
@@ -20,15 +24,60 @@ TOLERATED = {
     "modulo": 'text = ("%d"\n    % 1)\nquoted = """\n!not shell\n"""',
     "top_level_await": "await ready()",
     "empty": "",
+    "timed_loop": "%time for n in range(3): print(n)\nif ready:\n    %time with lock: run()",
+    "timed_command": "%time !ls\n%time files = !ls\n%timeit -n 3 run()\n%time [n for n in x]",
+    "nested_cell_magic": "%%capture\n%%writefile a.txt\nit's tempfile.mktemp()",
+    "timed_script": "%%time\n\n%%bash\nfor f in *; do tempfile.mktemp(); done",
+    "assigned_item": "d['k'] = %env X\na.b[f(n=1)], c = !ls\nn: int = %pwd",
+    "help_on_an_item": "x[0]?\nx[-1].y??\n%time?\n*int*?",
+    "help_on_a_cell_magic": "%%bash?",
+    "indented": "    a = 1\n    if a:\n        !ls",
+    "prompts": ">>> for n in x:\n...     print(n)\n>>> done = 1",
+    "ipython_prompts": "In [1]: for n in x:\n   ...:     print(n)",
+    "sql_line": "%sql SELECT 1\nrows = 1",
+}
+NOT_FOR_IPYTHON = {
+    "sql_cell": "%sql\nSELECT * FROM t WHERE a = 'tempfile.mktemp()'",
+    "sql_that_goes_on": "%sql SELECT *\nFROM t",
+    "markdown": "%md\ntempfile.mktemp()",
+    "vscode": code_cell("let n = tempfile.mktemp();")
+    | {"metadata": {"vscode": {"languageId": "js"}}},
+    "surrogate_in_prose": PROSE | {"source": ["\ud83d"]},
+}
+# A cell, and the line of its error.
+BROKEN = {
+    "unclosed": ("a = 1\nb = (", 2),
+    "open_string": ('text = """', 1),
+    "python_2": ("\nprint tempfile.mktemp()", 2),
+    "no_body": ("if a:", 1),
+    "surrogate": ("text = '\ud83d'", 1),
+    "continued": ("a = \\", 1),
+}
+# A cell, and the line and column of its `mktemp`.
+CHECKED = {
+    "timed": ("%%time\n%time " + BUG, 2, 14),
+    "in_a_timed_loop": ("if a:\n    %time for n in x: print(tempfile.mktemp())", 2, 29),
+    "in_an_indented_cell": ("%%capture\n  a = 1\n  print(tempfile.mktemp())", 3, 9),
+    "after_a_prompt": (">>> print(tempfile.mktemp())", 1, 11),
+    "like_help": ("print(tempfile.mktemp())  # why?", 1, 7),
+    "like_an_assignment": ("print(tempfile.mktemp(), 'a = %d' % 1, '''b = !c?\n''')", 1, 7),
 }
 
 
 @pytest.fixture(scope="module")
 def found(shared_project):
+    cells = TOLERATED | NOT_FOR_IPYTHON | {name: cell for name, (cell, _) in BROKEN.items()}
     files = {
-        name: notebook("import tempfile", cell, PROSE, BUG) for name, cell in TOLERATED.items()
+        name: notebook("import tempfile", cell, PROSE, BUG).encode(errors="backslashreplace")
+        for name, cell in cells.items()
     }
-    files["timed"] = notebook("import tempfile", "%%time\n%time " + BUG)
+    files |= {name: notebook("import tempfile", cell) for name, (cell, _, _) in CHECKED.items()}
+    files["only_in_the_broken_cell"] = notebook("a = 1", "import tempfile\ndef (")
+    files["broken_and_silenced"] = notebook("import tempfile", "a = 1\ndef (  # noqa: TMP001")
+    files["broken_and_not_ours"] = notebook("import os\nos.remove(name)", "def (")
+    files["closed_when_mended"] = notebook(
+        "import tempfile\nfd, path = tempfile.mkstemp()", "os.close(fd\nos.remove(path)"
+    )
     files["silenced"] = notebook("import tempfile", BUG.replace("()", "()  # noqa: TMP501"))
     files["julia"] = notebook(MKTEMP, language="julia")
     files["blank"] = ""
@@ -45,16 +94,52 @@ def found(shared_project):
     ]
 
 
-@pytest.mark.parametrize("name", TOLERATED)
+@pytest.mark.parametrize("name", TOLERATED | NOT_FOR_IPYTHON)
 def test_ipython_syntax_is_tolerated_and_positions_count_from_the_cell(found, name):
     assert found(name) == [("TMP501", 4, 1, 8)]
 
 
-def test_timed_code_is_still_checked(found):
-    assert found("timed") == [("TMP501", 2, 2, 14)]
+def ipython_accepts(cell):
+    """Whether it turns the cell into Python. Nothing is run."""
+    try:
+        python = TransformerManager().transform_cell(cell)
+        compile(python, "cell", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    except (SyntaxError, ValueError):
+        return False
+    return True
 
 
-@pytest.mark.parametrize("name", ["silenced", "julia", "blank"])
+def test_ipython_agrees_on_which_cells_are_broken():
+    cells = TOLERATED | {name: case[0] for name, case in (CHECKED | BROKEN).items()}
+    refused = {name for name, cell in cells.items() if not ipython_accepts(cell)}
+    assert refused == {*BROKEN, "automagic"}  # the shell finds that one, at a later step
+
+
+@pytest.mark.parametrize("name", CHECKED)
+def test_python_among_ipython_syntax_is_checked_in_its_own_columns(found, name):
+    assert found(name) == [("TMP501", 2, *CHECKED[name][1:])]
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_a_cell_that_does_not_parse_costs_only_itself(found, name):
+    assert [one[:3] for one in found(name)] == [("TMP001", 2, BROKEN[name][1]), ("TMP501", 4, 1)]
+
+
+@pytest.mark.parametrize("name", ["only_in_the_broken_cell", "closed_when_mended"])
+def test_nothing_is_guessed_of_a_broken_cell(found, name):
+    assert [one[:2] for one in found(name)] == [("TMP001", 2)]
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_a_lone_surrogate_can_be_shown(project, form):
+    content = notebook("import tempfile; '\ud83d'").encode(errors="backslashreplace")
+    done = project.write({"a.ipynb": content}).run("--output-format", form)
+    assert (done.status, done.err, "TMP001" in done.out) == (1, "", True)
+
+
+@pytest.mark.parametrize(
+    "name", ["silenced", "julia", "blank", "broken_and_silenced", "broken_and_not_ours"]
+)
 def test_nothing_to_report(found, name):
     assert found(name) == []
 
@@ -124,3 +209,17 @@ def test_no_import_is_put_above_a_magic_that_must_be_first(project, first):
     assert before == first
     is_python = not first.startswith("%%bash")  # then the import would belong above the magic
     assert function == local if is_python else function.startswith("import os\n")
+
+
+def test_other_cells_are_fixed_around_a_broken_one(project):
+    leak = LEAK.partition("\n\n\n")[2]
+    cells = cells_after_fixing(project, "import tempfile", "\ndef (\n", leak, "%sql\nSELECT 1")
+    assert cells[:2] + cells[3:] == ["import os\nimport tempfile", "\ndef (\n", "%sql\nSELECT 1"]
+    assert "os.close(" in cells[2]
+
+
+@pytest.mark.parametrize("margin", ["  ", ">>> "])
+def test_no_fix_is_made_in_a_cell_with_a_margin(project, margin):
+    cells = ["import os, tempfile", textwrap.indent(LEAK.partition("\n\n\n")[2], margin)]
+    assert cells_after_fixing(project, *cells) == cells
+    assert project.run().codes == ["TMP401"]

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from tempsafe_lint.findings import Edit
 from tempsafe_lint.source.decoding import Document, EditError, UnreadableError, splice, split_lines
-from tempsafe_lint.source.notebooks.magics import as_python
+from tempsafe_lint.source.notebooks import broken_cells
+from tempsafe_lint.source.notebooks.magics import as_python, may_be_in_another_language
 from tempsafe_lint.source.notebooks.rewriting import with_sources
 
 _IMPORTS = ("import ", "from ")
@@ -25,14 +26,18 @@ class _Cell(NamedTuple):
 class Notebook(Document):
     def __init__(self, data: bytes) -> None:
         self._cells = _code_cells(data)
-        self._python = ["".join(as_python(cell.source + cell.padding)) for cell in self._cells]
-        super().__init__("".join(self._python))
-        self.data = data
-        line, starts = 1, []
-        for cell, python in zip(self._cells, self._python, strict=True):
+        self._python, starts, unreadable = [], [], []
+        line = 1
+        for cell in self._cells:
+            python = _as_python(cell)
+            if error := broken_cells.syntax_error(python, line):
+                python = broken_cells.stand_in(python)
+                unreadable += [] if may_be_in_another_language(cell.source) else [error]
+            self._python.append(python)
             starts.append((line, cell.number))
             line += len(split_lines(python)) - 1
-        self.cells = tuple(starts)
+        super().__init__("".join(self._python))
+        self.data, self.cells, self.unreadable = data, tuple(starts), tuple(unreadable)
 
     @cached_property
     def _written(self) -> Document:
@@ -97,6 +102,15 @@ class Notebook(Document):
         return result
 
 
+def python_in(data: bytes) -> str:
+    """The code of a notebook, broken cells included. Unlike a `Notebook`, it parses nothing."""
+    return "".join(map(_as_python, _code_cells(data)))
+
+
+def _as_python(cell: _Cell) -> str:
+    return "".join(as_python(cell.source + cell.padding))
+
+
 def _code_cells(data: bytes) -> list[_Cell]:
     try:
         notebook = json.loads(data.decode("utf-8-sig")) if data.strip() else {"cells": []}
@@ -107,7 +121,7 @@ def _code_cells(data: bytes) -> list[_Cell]:
         sources = [
             (number, "".join(cell["source"]))
             for number, cell in enumerate(notebook["cells"], 1)
-            if cell["cell_type"] == "code"
+            if cell["cell_type"] == "code" and _is_a_python_cell(cell)
         ]
     except (ValueError, RecursionError) as error:
         raise UnreadableError(f"the notebook is not valid JSON: {error}") from None
@@ -119,3 +133,9 @@ def _code_cells(data: bytes) -> list[_Cell]:
 def _is_python(metadata: dict[str, Any]) -> bool:
     kernel, info = metadata.get("kernelspec") or {}, metadata.get("language_info") or {}
     return "python" in str(kernel.get("language") or info.get("name") or "python").lower()
+
+
+def _is_a_python_cell(cell: dict[str, Any]) -> bool:
+    """VS Code lets each cell have a language of its own."""
+    editor = (cell.get("metadata") or {}).get("vscode") or {}
+    return bool(editor.get("languageId", "python") == "python")
