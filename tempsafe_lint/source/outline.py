@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 Range = tuple[int, int]
@@ -26,18 +25,24 @@ def _line_indented_at_most(width: int) -> re.Pattern[str]:
     return re.compile(rf"\n(?=[ \t]{{0,{width}}}\S)")
 
 
-@dataclass(eq=False)
 class Definition:
     """A function or a class. `start` is that of its `def` or `class` line, after the decorators."""
 
-    name: str
-    is_class: bool
-    start: int
-    end: int
-    parent: Definition | None
-    path: str = ""
-    """Of its module."""
-    children: dict[str, Definition] = field(default_factory=dict)
+    # No dataclass: every run imports this, and `dataclasses` is slow to import.
+    def __init__(
+        self,
+        name: str,
+        is_class: bool,
+        start: int,
+        end: int,
+        parent: Definition | None,
+        path: str = "",
+    ) -> None:
+        self.name, self.is_class, self.start, self.end = name, is_class, start, end
+        self.parent = parent
+        self.path = path
+        """Of its module."""
+        self.children: dict[str, Definition] = {}
 
     @property
     def dotted_name(self) -> str:
