@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Sequence
-from itertools import product
+from itertools import chain, product
+from math import prod
 
 from tempsafe_lint.config.matching import ANYTHING, FOLDERS, any_of, join
 from tempsafe_lint.errors import UsageError
@@ -11,8 +12,10 @@ from tempsafe_lint.paths import relative_posix
 
 MOST_ALTERNATIVES = 10_000
 
-_CLASS = r"\[[!^]?\]?(?:\\.|[^\]\\])*\]"
-_TOKEN = rf"(?s)(?:^|(?<=/))\*\*/|\*+|{_CLASS}|\\?."
+_TOKEN = r"(?s)(?<![^/{,])\*\*/|\*+|\[[!^]?\]?(?:\\.|[^\]\\])*\]|\\?."
+
+_Spellings = list[tuple[str, ...]]
+"""The sequences of tokens that a piece of a pattern may stand for."""
 
 
 class Globs:
@@ -49,35 +52,35 @@ def mistake_in(pattern: str) -> str:
 
 
 def _translate(pattern: str) -> str:
-    alternatives = (re.findall(_TOKEN, plain) for plain in _without_braces(pattern))
+    alternatives = _without_braces(pattern)
     return "|".join(join([p for token in one for p in _parts(token)]) for one in alternatives)
 
 
-def _without_braces(pattern: str) -> list[str]:
+def _without_braces(pattern: str) -> _Spellings:
     """Spell out the alternatives. A brace without its partner is plain text."""
-    items: list[list[str]] = []  # the spellings of each token, or of each group that is closed
+    items: list[_Spellings] = []  # of each token, or of each group that is closed
     opened: list[int] = []
-    for token in re.findall(rf"(?s){_CLASS}|\\?.", pattern):
+    for token in re.findall(_TOKEN, pattern):
         if token == "}" and opened:
             start = opened.pop()
-            commas = [n for n in range(start, len(items)) if items[n] == [","]]
+            commas = [n for n in range(start, len(items)) if items[n] == [(",",)]]
             bounds = zip([start, *commas], [*commas, len(items)], strict=True)
-            group = [text for a, b in bounds for text in _spellings(items[a + 1 : b], pattern)]
-            # `{name}` is a choice of one, or the name of a folder in a template.
-            items[start:] = [group if commas else [*group, *(f"{{{text}}}" for text in group)]]
+            group = [one for a, b in bounds for one in _spellings(items[a + 1 : b], pattern)]
+            if not commas:  # `{name}` is a choice of one, or the name of a folder in a template
+                group = [*filter(None, group), *(("{", *one, "}") for one in group)]
+            items[start:] = [group]
+        elif token == "**/" and items and items[-1] in ([("{",)], [(",",)]):
+            items.append([(), ("*", "/")])  # here no slash need come before it
         else:
             opened += [len(items)] if token == "{" else []
-            items.append([token])
+            items.append([(token,)])
     return _spellings(items, pattern)
 
 
-def _spellings(items: list[list[str]], pattern: str) -> list[str]:
-    found = []
-    for choice in product(*items):
-        found.append("".join(choice))
-        if len(found) > MOST_ALTERNATIVES:
-            raise UsageError(f"the pattern `{pattern}` has over {MOST_ALTERNATIVES:,} alternatives")
-    return found
+def _spellings(items: list[_Spellings], pattern: str) -> _Spellings:
+    if prod(map(len, items)) > MOST_ALTERNATIVES:
+        raise UsageError(f"the pattern `{pattern}` has over {MOST_ALTERNATIVES:,} alternatives")
+    return [tuple(chain(*choice)) for choice in product(*items)]
 
 
 def _parts(token: str) -> Sequence[str]:

@@ -116,7 +116,8 @@ def test_the_last_line_counts_what_the_baseline_hides_now(project):
     silenced = "import tempfile\nname = tempfile.mktemp()  # noqa: TMP501\n"
     files = {"a.py": LEAK, "b.py": MKTEMP, "bad.py": b"\0", "mended.py": LEAK, "c.py": silenced}
     project.write({**SETTING, **files}).run(*WRITE)
-    note = " The baseline hides 3; see --no-baseline.\n"
+    note = " The baseline hides 3; see --no-baseline."
+    note += " 1 baseline entry matches nothing; see --write-baseline.\n"
     project.write({"mended.py": CLEAN})
     assert project.run("--output-format=full").out == f"No findings in 5 files.{note}"
     assert json.loads(project.run("--output-format=json").out) == json.loads(

@@ -14,7 +14,7 @@ NAMES = "a b 1 ab \xe9 {a} a,b [a tests/t src/s src/tests/t src/a/b/c a/x"
 FILES = {f"{name}.py" for name in NAMES.split()}
 SAME = r"""
 tests ./tests tests/** **/tests/ */tests src/**/c.py **/b/** s*c.py a**x.py src//s.py
-{a,b}.py {a,{b,1}}.py {src/{s,tests/*},a/x}.py {**/t.py,b.py} {a\,b}.py *.{py}
+{a,b}.py {a,{b,1}}.py {src/{s,tests/*},a/x}.py {**/t.py,b.py} {a\,b}.py *.{py} a{**/x,b}.py
 [ab].py []a].py [a-].py [0-9].py [{]a[}].py [[]a.py \a.py a?.py !a.py
 """
 # What only we leave out, and what only Ruff does. docs/settings.md lists these.
