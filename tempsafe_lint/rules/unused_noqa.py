@@ -29,4 +29,8 @@ with tempfile.TemporaryDirectory() as folder:  # noqa: E501
 
 Safe. It removes the unused codes, and the `noqa` with the last of them. The rest of the comment
 stays.
+
+## Severity
+
+`note`.
 """

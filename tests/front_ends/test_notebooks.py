@@ -223,3 +223,16 @@ def test_no_fix_is_made_in_a_cell_with_a_margin(project, margin):
     cells = ["import os, tempfile", textwrap.indent(LEAK.partition("\n\n\n")[2], margin)]
     assert cells_after_fixing(project, *cells) == cells
     assert project.run().codes == ["TMP401"]
+
+
+def test_a_fix_does_not_copy_what_stands_in_for_a_magic(project):
+    cells = [
+        "import os, tempfile",
+        "%time fd, path = tempfile.mkstemp()\nprint(path)",
+        "with tempfile.NamedTemporaryFile() as a:\n    a.write(b'a')\n    %time open(a.name)",
+        "with tempfile.TemporaryFile() as b:\n    b.write(b'b')\n    %time print(b.read())",
+    ]
+    project.write({"a.ipynb": notebook(*cells)}).run("--fix", "--unsafe-fixes")
+    after = ["".join(cell["source"]) for cell in json.loads(project.text("a.ipynb"))["cells"]]
+    assert [cell for cell in after if "\f" in cell or not ipython_accepts(cell)] == []
+    assert "".join(after).count("%time ") == 3
