@@ -79,7 +79,7 @@ _ROWS: tuple[Holder, ...] = (
         keyword="path",
         context_manager=False,
         in_a_cycle=True,
-        opened_by=("*",),
+        opened_by=("graph", "functions"),
     ),
     Holder("openvino.Core().read_model", "del", keyword="model"),
     *_spelled(

@@ -77,7 +77,7 @@ LOGS = vocabulary("log logger logging* console display ui warnings output")
 ABOUT_LOGGING = vocabulary("log logs logger* logging logfile handler handlers")
 STORES_DATA = vocabulary("sqlite sq sql* db rdb database store storage ledger history")
 ARCHIVE = vocabulary("tar tarfile tarball archive zip* repo index tf")
-REMOTE = vocabulary("remote host ssh sftp container device node")
+REMOTE = vocabulary("remote host ssh sftp container device node hdfs")
 KEEPS_TRACK = vocabulary("tracker registry janitor cleaner")
 ONLY_A_LABEL = vocabulary("msg message desc description title label help reason match arcname")
 

@@ -96,7 +96,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 cause=(at.functions[deletion.depth], deletion.path),
                 about=[deletion.site.range],
             )
-        if len(deletion.path) != 1 or deletion.is_guarded:
+        if len(deletion.path) != 1 or deletion.is_guarded or _may_be_a_file(deletion, trace):
             continue
         made = next((u for u in creations(trace, deletion.path) if u.at.step > at.step), None)
         if (whose := _owner(deletion, trace, index)) and not deletion.is_the_job:
@@ -112,6 +112,16 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 cause=(at.functions[deletion.depth], whose),
                 about=[deletion.site.range],
             )
+
+
+def _may_be_a_file(deletion: Deletion, trace: Trace) -> bool:
+    """Whether a helper that removes files and trees alike is given what no name calls a place."""
+    at, name = deletion.removal.at, paths.root_name(deletion.removal.path)
+    is_in_a_helper = at.passage or deletion.depth < len(at.calls)
+    if not is_in_a_helper or words.PATH_OR_PLACE(name) or words.OUTPUT(name) or words.INPUT(name):
+        return False
+    single = (r for r in trace.removals if not r.recursive and r.path == deletion.removal.path)
+    return any(removal.at.calls == at.calls for removal in single)
 
 
 def _undoes_more_than_its_own(deletion: Deletion) -> bool:

@@ -47,7 +47,7 @@ from an `InferenceSession` keeps it alive, so its directory also gets `ignore_cl
 Unsafe when the holder is given to unknown code.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.releasing import release_holder
@@ -65,7 +65,7 @@ from tempsafe_lint.rules.reports import (
     removal_note,
     temp_thing,
 )
-from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.fragment import Lifted, Site
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
@@ -116,8 +116,15 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 None
                 if holder.is_a_reader
                 else partial(release_holder, trace=trace, holder=holder, removal=removal),
+                cause=_cause(holder, at),
                 about=[identity(holder)],
             )
+
+
+def _cause(holder: Resource, removal: Moment) -> Hashable:
+    """What another file opens counts once for a removal, however many calls lead there."""
+    opened = holder.site
+    return (opened.actual.range, removal.site.range) if isinstance(opened, Lifted) else None
 
 
 def _consequence(holder: Resource, *, ignores_errors: bool) -> str:

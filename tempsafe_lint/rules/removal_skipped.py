@@ -147,6 +147,15 @@ def _skips_removal(trace: Trace, resource: Resource, leaving: Exit) -> bool:
     way_out = (*leaving.calls, leaving.site)[0]
     for moment in trace.removed[resource]:
         place = moment.seen_from(0)
+        block = place.enclosing(cst.Finally)
+        if (
+            block
+            and block.parent
+            and place.fragment is way_out.fragment
+            and block.parent.contains(way_out)
+            and not block.contains(way_out)
+        ):
+            continue  # it is run, but with a path that has not been followed
         if place.fragment is not way_out.fragment or place.range[0] >= way_out.range[1]:
             return True
     return False

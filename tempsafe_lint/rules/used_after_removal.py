@@ -85,6 +85,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 or not _needs_it(use, resource, status, exact, trace)
             ):
                 continue
+            if _is_out_of_order(use, resource, trace, index):
+                continue
             if use.access in _VERBS and _is_only_a_name(use, resource, trace):
                 continue
             if is_ordinary(use.at, strict=index.settings.strict):
@@ -165,6 +167,24 @@ def _is_made_again(use: Use, resource: Resource, status: Status, trace: Trace) -
         return False
     is_removed_again = any(at.step > use.at.step for at in trace.removed.get(resource, ()))
     return resource.is_directory and not (is_removed_again or resource in trace.handed_over)
+
+
+def _is_out_of_order(use: Use, resource: Resource, trace: Trace, index: ModuleIndex) -> bool:
+    """Whether a private method has been run after the one that removes, as no caller may do."""
+    method = use.at.functions[0]
+    is_private = (
+        method is not None and method.name.startswith("_") and not method.name.endswith("__")
+    )
+    removers = {at.functions[0] for at in trace.removed.get(resource, ())}
+    return (
+        is_private
+        and method not in removers
+        and all(
+            remover not in index.classes.initialisers(remover.owner)
+            for remover in removers
+            if remover and remover.owner
+        )
+    )
 
 
 def _is_only_a_name(use: Use, resource: Resource, trace: Trace) -> bool:

@@ -243,7 +243,12 @@ def move(
     if m.state.statuses:
         need(m, Items("tuple", (old, new)))
     m.may_raise(call.site)
-    holders = (*lifetimes.holders_of(m.state, old), *lifetimes.holders_of(m.state, new))
+    replaced_holders = (
+        holder
+        for holder in lifetimes.holders_of(m.state, new)
+        if paths.normal(holder.path) == paths.normal(new)
+    )
+    holders = (*lifetimes.holders_of(m.state, old), *replaced_holders)
     moment = m.now(call.site)
     m.record(m.trace.releases, Release(moment, old, "move"))
     m.record(m.trace.moves, Move(moment, old, new, renames, holders, replaces))

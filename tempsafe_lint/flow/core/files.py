@@ -36,7 +36,7 @@ from tempsafe_lint.flow.domain.values import (
 from tempsafe_lint.flow.index.scopes import scope_of
 from tempsafe_lint.library import lending, words
 from tempsafe_lint.library.calls import Access, Kind
-from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.fragment import Lifted, Site
 
 METHODS = (
     lending.WRITING_METHODS
@@ -205,6 +205,8 @@ def close(m: Machine, resource: Resource, site: Site, *, leaving: bool = False) 
     for other in m.state.statuses:
         if other.wraps is resource:
             close(m, other, site)
+        elif _may_be_cached(other, resource):
+            m.change(other, maybe_closed=True)
     explicit_cleanup = resource.is_directory and not leaving
     if explicit_cleanup or resource.deletes_on_close or (resource.self_deleting and leaving):
         disk.remove_by_owner(m, resource, site)
@@ -212,14 +214,23 @@ def close(m: Machine, resource: Resource, site: Site, *, leaving: bool = False) 
         m.state.retire(resource, Handle(resource))
 
 
+def _may_be_cached(one: Resource, other: Resource) -> bool:
+    """Whether another file has made both at one place, where it may give out the first again."""
+    a, b = one.site, other.site
+    return (
+        isinstance(a, Lifted)
+        and isinstance(b, Lifted)
+        and a.actual == b.actual
+        and one.path == other.path
+    )
+
+
 def touch(m: Machine, value: Value, member: str, site: Site) -> None:
     """Note that a holder's member is used or, with none, that unknown code is given the holder."""
     resource = value.resource if isinstance(value, Handle) else None
     if not resource or not (row := resource.holder):
         return
-    if row.reads_later and member in _STOPS_A_PROCESS:
-        m.change(resource, stopping=True, maybe_closed=False)
-    elif row.reads_later and member != "pid":
+    if row.reads_later and member != "pid":
         m.change(resource, maybe_closed=True)  # it may be waited for, or read to its end
     if row.reads_later or not m.status(resource).dormant:
         return
@@ -288,6 +299,7 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
         return NONE
     touch(m, handle, name, call.site)
     if resource.is_a_reader and name in _STOPS_A_PROCESS:
+        m.change(resource, stopping=True, maybe_closed=False)
         return NONE
     if row and row.survives_close:
         return None

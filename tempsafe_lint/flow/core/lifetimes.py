@@ -280,6 +280,8 @@ def join_branches(m: Machine, states: list[State], before: list[State]) -> list[
 
 def collect(m: Machine, site: Site) -> None:
     """Finalise the open objects that nothing refers to, as CPython does at once."""
+    if m.frame.definition and m.frame.definition.name in ("__enter__", "__aenter__"):
+        return  # the `with` statement has the object
     alive = None
     for resource, status in m.state.statuses.items():
         is_kept = status.object_escaped or status.attached or resource.outlives_its_names

@@ -132,6 +132,8 @@ def _argument(m: Machine, function: Definition, parameter: cst.Param) -> Value:
         if not parameter.star and (name in words.OPTIONS or annotation.endswith("Namespace")):
             return Symbol(name, Origin.OPTIONS)
         if name != "ctx" and roles.is_command(m.index, function):
+            if not parameter.star and command_lines.may_be_computed(index, function, name):
+                return Symbol(name)
             origin = Origin.OPTIONS if parameter.star else Origin.COMMAND_LINE
             return Symbol(
                 name, origin, default=default or command_lines.option_default(index, name)

@@ -71,6 +71,15 @@ def _default_in(declaration: cst.CSTNode) -> Value | None:
     return TRUE if TRUE in found else FALSE if found else None
 
 
+def may_be_computed(index: ModuleIndex, command: Definition, name: str) -> bool:
+    """Whether an option is declared by a decorator from elsewhere, which may give it a callback."""
+    decorator = f"{name}_option"
+    return (
+        decorator in roles.decorators(index, command)
+        and decorator not in index.module.outline.top_level
+    )
+
+
 def asks_or_cleans(index: ModuleIndex, function: Definition) -> bool:
     """Whether a command's decorators make it prompt, or name it for a removal."""
     if not index.relevance.may_remove_trees or not roles.is_command(index, function):

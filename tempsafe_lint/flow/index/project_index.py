@@ -109,6 +109,8 @@ class ProjectIndex:
         if module and name in module.text and _binds(module, name):
             if not (index := self._index(path)):
                 return None
+            if len(module.assignments(None).get(name, ())) > 1:
+                return None  # it differs between platforms, say
             value = index.names.resolve(name, None)
             if not isinstance(value, Ref):
                 return Meaning(value, tuple(attributes))

@@ -77,6 +77,7 @@ def run_shell_commands(
         elif commands[-1] or literal(word) != "sudo":
             commands[-1].append(word)
     understood = True
+    is_a_guess = call.callee not in (*UNCHECKED_PROCESSES, *CHECKED_PROCESSES)
     bare = _unquoted(value) if splits else []
     for program, *whole in filter(None, commands):
         rest = _before_redirection(whole)
@@ -85,7 +86,8 @@ def run_shell_commands(
         name = (literal(program) or "").rpartition("/")[2]
         git.note_command(m, [program, *rest], call)
         for sign, target in pairwise(whole):
-            if literal(sign) in (">", ">>") and not target.tracked:
+            is_elsewhere = is_a_guess and paths.in_temp_root(target)  # on a remote host, say
+            if literal(sign) in (">", ">>") and not (target.tracked or is_elsewhere):
                 disk.use(m, command._replace(value=target), "write", call)
         if name == "cd":
             return False  # what follows is relative to another directory

@@ -257,7 +257,7 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
             value = disk.as_path(m, argument)
     if name in calls.BINDS_A_SOCKET:
         disk.use(m, argument, "create", call)
-    elif words.MAKES_DIRECTORY(name):
+    elif words.MAKES_DIRECTORY(name) and not words.REMOTE(call.callee):
         disk.use(m, argument, "mkdir", call, is_a_guess=True)
     elif name in calls.WRITING_METHODS and isinstance(value, Text) | (literal(value) is not None):
         if argument is call.given[0]:
