@@ -32,6 +32,7 @@ class Checked(NamedTuple):
     waiting: tuple[Finding, ...]
     unmatched: int = 0
     """How many entries of the baseline match no finding, though their rules ran."""
+    rows_matched: frozenset[str] = frozenset()
 
 
 def check_document(
@@ -70,6 +71,7 @@ def check_document(
         analysis.harms,
         analysis.waiting,
         baseline.count_expected(old, settings) - matched if was_analysed else 0,
+        analysis.rows_matched,
     )
 
 

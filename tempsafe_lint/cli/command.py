@@ -85,9 +85,15 @@ class _Run:
                 what = f"`{scope}`" if scope else "the module's body"
                 self.note(printable(f"{place}: the analysis of {what} was cut short: {cause}"))
 
+    def show_idle_rows(self) -> None:
+        idle = self.plan.own_rows.difference(*(outcome.rows_matched for outcome in self.outcomes))
+        for row in sorted(idle):
+            self.note(printable(f"the row `{row}` matched no call in the code that was analysed"))
+
     def finish(self) -> int:
         if self.arguments.verbose:
             self.show_cut_short()
+            self.show_idle_rows()
         if self.arguments.write_baseline:
             clean = self.record()
         elif self.arguments.diff:

@@ -57,6 +57,8 @@ class Outcome(NamedTuple):
     cut_short: tuple[CutShort, ...] = ()
     unmatched: int = 0
     """How many of the file's entries in the baseline match nothing."""
+    rows_matched: frozenset[str] = frozenset()
+    """The names in the project's own rows that a call has matched."""
 
 
 def sift(jobs: list[Job]) -> dict[int, int]:
@@ -95,9 +97,11 @@ def examine(job: Job) -> Outcome | None:
         return None
     own_process.speed_up()
     checked = check_document(document, job.settings, job.baseline, fixes=job.fix or job.shows_fixes)
-    if not (checked.reported or job.baseline or checked.cut_short):
+    if not (checked.reported or job.baseline or checked.cut_short or checked.rows_matched):
         return None
-    return _outcome(job, checked)._replace(cut_short=checked.cut_short, unmatched=checked.unmatched)
+    return _outcome(job, checked)._replace(
+        cut_short=checked.cut_short, unmatched=checked.unmatched, rows_matched=checked.rows_matched
+    )
 
 
 def _outcome(job: Job, checked: "Checked") -> Outcome:

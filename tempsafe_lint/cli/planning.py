@@ -23,6 +23,8 @@ class Plan:
         self._arguments = arguments
         self._lookup = lookup
         self._baselines: dict[str, dict[str, list[baseline.Entry]]] = {}
+        self.own_rows: set[str] = set()
+        """The names in the rows of the settings that apply to any file."""
         self._expected: dict[str, int] = {}
         self.stdin = None
         self.paths: list[str] = []
@@ -66,6 +68,7 @@ class Plan:
 
     def _job(self, path: str, configuration: Configuration) -> Job:
         settings = configuration.settings_for(path)
+        self.own_rows.update(settings.library.calls)
         if not configuration.declares_platforms:
             self.undeclared.add(path)
         if self._arguments.write_baseline:  # or a higher level would drop the others' entries

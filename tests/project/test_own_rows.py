@@ -75,3 +75,9 @@ def test_a_deleter_with_a_star(project):
 def test_a_last_part_must_have_more_than_a_star(project):
     result = run(project, 'holders = ["lib.*"]', "")
     assert (result.status, "`lib.*`" in result.err) == (2, True)
+
+
+def test_verbose_names_a_row_that_matched_nothing(project):
+    text = "import lib" + USE.format("lib.Reader")
+    result = run(project, 'holders = ["lib.Reader", "lib.Raeder"]', text, "--verbose")
+    assert result.err == "the row `lib.Raeder` matched no call in the code that was analysed\n"
