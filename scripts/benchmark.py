@@ -196,6 +196,21 @@ def more_files(options, scratch, count=200):
     yield growth_row("files", count, small.cpu - base.cpu, large.cpu - base.cpu)
 
 
+def larger_project(options, scratch, count=500):
+    """One file, and the helper that it imports, among modules that it does not."""
+    commands = []
+    for size in (count, count * 10):
+        package = scratch / str(size) / "app"
+        package.mkdir(parents=True)
+        (package.parent / "pyproject.toml").touch()
+        for number in range(size):
+            (package / f"module_{number}.py").write_text(functions_source(3))
+        (package / "use.py").write_text("from .module_0 import save_0\ndef f():\n    save_0(b'')\n")
+        commands.append(Command([*CHECK, package / "use.py"]))
+    small, large = in_turns(commands, options.rounds, scratch)
+    yield growth_row("modules round one file", count, small.cpu, large.cpu)
+
+
 def analysis_time(text):
     gc.collect()
     gc.disable()  # as in a worker
@@ -232,6 +247,7 @@ MEASUREMENTS = {
     "start-up": start_up,
     "flake8": under_flake8,
     "more-files": more_files,
+    "larger-project": larger_project,
     "larger-file": larger_file,
 }
 

@@ -31,6 +31,7 @@ class Gate:
     def __init__(self, settings: Settings) -> None:
         self.files = Files(settings)
         self._offers: dict[str, Offers | None] = {}
+        self._borrowed: dict[str, Borrowed] = {}
         self._triggers: WeakKeyDictionary[Module, Triggers] = WeakKeyDictionary()
         self._with_borrowed: WeakKeyDictionary[Module, Offers] = WeakKeyDictionary()
         self._offer_in = lru_cache(_MOST_NAMES)(self._look_up)
@@ -67,7 +68,10 @@ class Gate:
     def triggers(self, module: Module) -> Triggers:
         """Find the trigger words of an imported module, with those that it borrows."""
         if module not in self._triggers:
-            borrowed = self.borrowed(module.text.encode(errors="replace"), module.path)
+            if module.path not in self._borrowed:  # which outlasts the module
+                data = module.text.encode(errors="replace")
+                self._borrowed[module.path] = self.borrowed(data, module.path)
+            borrowed = self._borrowed[module.path]
             self._triggers[module] = Triggers(proxy(module), self.files.settings, borrowed)
         return self._triggers[module]
 

@@ -6,10 +6,12 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from tempsafe_lint.paths import ancestors, is_within
 
+_MOST_NAMES = 20_000
 INIT = "__init__.py"
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _TEST_FOLDER = re.compile(r"(?i)(?:\w+_|unit)?tests?|tests?_suite|testsuite")
@@ -32,13 +34,15 @@ class Layout:
         self._tops: dict[str, str | None] = {}
         self._roots: dict[str, list[str]] = {}
         self._starts: dict[tuple[str, str], list[str]] = {}
+        self._ancestors = lru_cache(_MOST_NAMES)(ancestors)
+        self.find = lru_cache(_MOST_NAMES)(self._find)
 
-    def find(self, dotted: str, folder: str) -> Target | None:
+    def _find(self, dotted: str, folder: str) -> Target | None:
         """Find the longest start of a dotted name that is a module, for a file in `folder`."""
         names = dotted.lstrip(".")
         parts = names.split(".") if names else []
         if dots := len(dotted) - len(names):
-            packages = ancestors(folder)[dots - 1 : dots]
+            packages = self._ancestors(folder)[dots - 1 : dots]
             top = self._top(folder)
             starts = [package for package in packages if not top or is_within(package, top)]
         else:

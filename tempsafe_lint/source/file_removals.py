@@ -23,10 +23,10 @@ _REMOVALS = [
         r"""replace\((?:(?<=os\.replace\()|(?<=\.replace\()[^"',=\n]*\))""",
     )
 ]
-_RENAMED = re.compile(
-    r"import (?:os|shutil) as (\w+)"
-    r"|from (?:os|shutil) import [^\n]*\b(?:remove|unlink|rename|replace|move)\b[^\n]*"
-)
+_RENAMED = [
+    re.compile(r"import (?:os|shutil) as (\w+)"),
+    re.compile(r"from (?:os|shutil) import ()[^\n]*"),
+]
 _MAPS = re.compile(r"mmap|memmap|memory_map|safe_open|load_file")
 _OVERWRITE = re.compile(r"""(?:save\w*|dump|write_bytes|copy\w*)\(|open\([^\n]*, *(?:mode=)?["']""")
 _DRAFT = re.compile(r"(?i)te?mp|draft|new|part|stag|write")
@@ -53,7 +53,7 @@ def file_removals(text: str) -> Iterator[int]:
 def _under_other_names(text: str) -> frozenset[int]:
     """Find the calls through `import os as x`, or of what `from os import ...` binds."""
     callees = []
-    for statement in _RENAMED.finditer(text):
+    for statement in (hit for pattern in _RENAMED for hit in pattern.finditer(text)):
         if statement[1]:
             callees.append(rf"{statement[1]}\.(?:remove|unlink|rename|replace|move)")
         else:
