@@ -8,8 +8,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from tempsafe_lint.runtime.leaks import Leaks
 from tempsafe_lint.runtime.observer import Observer
+from tempsafe_lint.runtime.openings import Openings
 from tempsafe_lint.runtime.refusals import Refusal, worth_reporting
+from tempsafe_lint.runtime.removals import Removals
+from tempsafe_lint.runtime.renames import Renames
 
 _lock = threading.Lock()
 _installed = False
@@ -32,6 +36,24 @@ def _hook(event: str, arguments: tuple[Any, ...]) -> None:
             _faults.append(f"tempsafe could not check an {event} event: {error!r}")
 
 
+def _start_observer() -> Observer:
+    observer = Observer()
+    _handlers.update(observer.native.handlers())
+    for part in (Openings, Removals, Renames):
+        _handlers.update(part(observer).handlers())
+    return observer
+
+
+def _both(first: Callable[..., None], second: Callable[..., None]) -> Callable[..., None]:
+    def handler(*arguments: object) -> None:
+        try:
+            first(*arguments)
+        finally:
+            second(*arguments)
+
+    return handler
+
+
 class Watch:
     """Collects refusals from every thread. Of nested watches, only the innermost gets them."""
 
@@ -48,7 +70,7 @@ class Watch:
             if not _installed:
                 sys.addaudithook(_hook)
                 _installed = True
-            self._observer = _watches[-1]._observer if _watches else Observer()
+            self._observer = _watches[-1]._observer if _watches else _start_observer()
             _watches.append(self)
             self._receive()
         return self
@@ -66,7 +88,18 @@ class Watch:
     def _receive(self) -> None:
         assert self._observer
         self._observer.refusals = self._refusals
-        _handlers.update(self._observer.handlers())
+
+    def track_leaks(self) -> Leaks:
+        """Keep a list of what is made from now on."""
+        assert self._observer
+        leaks = Leaks(self._observer.ledger)
+        for event, handler in leaks.handlers().items():
+            _handlers[event] = _both(handler, _handlers[event]) if event in _handlers else handler
+        return leaks
+
+    def begin_test(self) -> None:
+        if self._observer:
+            self._observer.ledger.descriptors.restore_credit()
 
     def settle_descriptors(self) -> None:
         """Promise that the nameless files and pipes that are open now outlive the watch."""
@@ -83,6 +116,7 @@ class Watch:
         """Hand over what was seen since the last call, without repeats and silenced lines."""
         while _faults:
             warnings.warn(_faults.pop(), RuntimeWarning, stacklevel=2)
-        seen = self._refusals[:]
+        if not (seen := self._refusals[:]):
+            return []
         del self._refusals[: len(seen)]  # not clear(): another thread may have added one
         return worth_reporting(seen)

@@ -1,11 +1,12 @@
 """Find the files that this process has mapped into memory. Only Linux tells."""
 
 import os
-from collections.abc import Callable
-from os import access, close, fsdecode, read
+from os import F_OK, access, close, fsdecode, fsencode, read, stat
 from os import open as open_descriptor
+from os.path import samestat
 
 from tempsafe_lint.runtime.ledger import Ledger
+from tempsafe_lint.runtime.native import NativeCode
 from tempsafe_lint.runtime.process import LINUX, Holder, within
 
 
@@ -17,55 +18,74 @@ class MemoryMaps:
     while there is none of those. A file that is on an old list is looked up afresh.
     """
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, native: NativeCode) -> None:
+        self._native = native
         self._ledger = ledger
-        self._last: tuple[list[bytes] | None, str] = (None, "")
-        """The sizes for which the list holds, and the mapped files, each followed by a NUL."""
-        self._segments: dict[bytes, tuple[str, bool]] = {}
-        """By line of the last listing, since few lines change."""
+        self._last: tuple[list[bytes] | None, bytes] = (None, b"")
+        """The sizes for which the listing holds, and the listing."""
+        self._steady: set[bytes] = set()
+        """The lines of that listing which need no second look, since few lines change."""
+        self._libraries: set[str] = set()
 
-    def named(self, name: str) -> list[Holder]:
-        """List the mapped files with this base name."""
-        return self._select(f"/{name}\0", lambda path: path.endswith(f"/{name}"))
+    def holding(self, name: str, status: os.stat_result) -> list[Holder]:
+        """List the maps of the file that has this base name and status."""
+        if not status.st_size:  # an empty file cannot be mapped
+            return []
+        if not self._native.is_loaded and not self._ledger.descriptors.holding(status):
+            return []
+        files = self._files_with(b"/" if status.st_nlink > 1 else b"/" + _listed(name) + b"\n")
+        return [Holder(path, None) for path in files if _is_file(path, status)]
 
     def below(self, folder: str) -> list[Holder]:
-        """List the mapped files below the real path `folder`."""
-        return self._select(folder, lambda path: within(path, folder))
+        """List the mapped files below the real path `folder`, at least those with no descriptor."""
+        if not self._native.is_loaded:
+            return []
+        files = self._files_with(b" " + _listed(folder) + b"/")
+        # A file that is already removed is listed with " (deleted)" after its name.
+        return [Holder(path, None) for path in files if within(path, folder) and access(path, F_OK)]
 
-    def _select(self, clue: str, wanted: Callable[[str], bool]) -> list[Holder]:
+    def _files_with(self, clue: bytes) -> list[str]:
         if not LINUX:
             return []
         sizes = _sizes()
-        trusted_sizes, paths = self._last
-        if sizes != trusted_sizes or clue in paths:
-            paths = self._list(sizes)
-        if clue not in paths:
+        trusted_sizes, listing = self._last
+        if sizes != trusted_sizes or clue in listing:
+            listing = _read("/proc/self/maps")
+            self._last = (sizes if self._is_steady(listing) else None, listing)
+        if clue not in listing:
             return []
-        # A file that is already removed is listed with " (deleted)" after its name.
-        found = filter(wanted, paths.split("\0"))
-        return [Holder(path, None) for path in found if access(path, os.F_OK)]
+        return sorted({_file_of(line) for line in listing.split(b"\n") if clue in line + b"\n"})
 
-    def _list(self, sizes: list[bytes]) -> str:
-        known = self._segments
-        lines = _read("/proc/self/maps").split(b"\n")
-        self._segments = segments = {line: known.get(line) or _parse(line) for line in lines}
-        distinct = set(segments.values())
-        files = {path for path, _ in distinct if path}
-        libraries = {path for path, executable in distinct if executable}  # these stay loaded
-        unsteady = set(filter(self._ledger.is_temporary, files - libraries))
-        if unsteady:
-            unsteady -= {holder.path for holder in self._ledger.descriptors.open_files()}
-        paths = "\0".join([*sorted(files), ""])
-        self._last = (None if unsteady else sizes, paths)
-        return paths
+    def _is_steady(self, listing: bytes) -> bool:
+        lines = set(listing.split(b"\n"))
+        new = {line: _file_of(line) for line in lines - self._steady if b"/" in line}
+        # A library stays loaded, and is known by its executable segment.
+        self._libraries.update(file for line, file in new.items() if b"x" in line.split()[1])
+        files = set(filter(self._ledger.is_temporary, set(new.values()) - self._libraries))
+        self._steady = lines - {line for line, file in new.items() if file in files}
+        return all(map(self._has_descriptor, files))
+
+    def _has_descriptor(self, file: str) -> bool:
+        try:
+            return bool(self._ledger.descriptors.holding(stat(file)))
+        except OSError:  # it is removed, so only a descriptor can still lead to it
+            return bool(self._ledger.descriptors.below(file))
 
 
-def _parse(line: bytes) -> tuple[str, bool]:
-    """Give a segment's file, which is empty for plain memory, and whether it is executable."""
-    head, slash, rest = line.partition(b"/")
-    if not slash:
-        return "", False
-    return fsdecode(slash + rest).replace(r"\012", "\n"), b"x" in head.split()[1]
+def _listed(path: str) -> bytes:
+    return fsencode(path).replace(b"\n", rb"\012")
+
+
+def _file_of(line: bytes) -> str:
+    _, slash, rest = line.partition(b"/")
+    return fsdecode(slash + rest).replace(r"\012", "\n")
+
+
+def _is_file(path: str, status: os.stat_result) -> bool:
+    try:
+        return samestat(stat(path), status)
+    except OSError:
+        return False
 
 
 def _sizes() -> list[bytes]:

@@ -1,4 +1,4 @@
-"""Ask the operating system which files this process holds, and what paths really are.
+"""Ask the operating system about this process's descriptors, and what paths really are.
 
 The system calls are bound at import, and `os.path.realpath` is avoided, so that a test's mocks of
 `os` neither see these calls nor answer them. No file that a test uses is ever opened: closing
@@ -7,10 +7,8 @@ it again would drop the process's POSIX locks on it.
 
 import os
 import sys
-from os import close, dup, fsdecode, fstat, listdir, lstat, readlink
+from os import close, dup, fsdecode, readlink
 from os import open as open_descriptor
-from os.path import samestat
-from stat import S_ISREG
 from typing import NamedTuple
 
 if sys.platform != "win32":
@@ -20,17 +18,16 @@ if sys.platform != "win32":
 LINUX = sys.platform == "linux"
 DESCRIPTORS = "/proc/self/fd" if LINUX else "/dev/fd"
 FOLDER_FLAGS = getattr(os, "O_PATH", os.O_RDONLY) | getattr(os, "O_DIRECTORY", 0)
-REDIRECTABLE = {1, 2}
+
+AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 
 class Holder(NamedTuple):
-    """The process's hold on a regular file."""
+    """The process's hold on a file or a directory."""
 
     path: str
     descriptor: int | None
     """None for a memory map."""
-    linked: bool = True
-    """Whether the file still has this name."""
 
 
 def path_of(descriptor: int) -> str:
@@ -61,7 +58,7 @@ def real_folder(path: str, dir_fd: int | None = None) -> str:
 
 def real_entry(path: str, dir_fd: int | None = None) -> str:
     """Resolve all but the last part of `path`, which need not exist."""
-    folder, slash, name = path.rpartition("/")
+    folder, slash, name = (path.rstrip("/") or path).rpartition("/")
     return f"{real_folder(folder or slash or '.', dir_fd).rstrip('/')}/{name}"
 
 
@@ -75,59 +72,18 @@ def next_descriptor() -> int | None:
     return descriptor
 
 
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def parent_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
 def within(path: str, place: str) -> bool:
     return path == place or path.startswith(place + "/")
 
 
-class Descriptors:
-    """Lists the open files. This runs for every removal, so it asks as little as it can."""
-
-    def __init__(self) -> None:
-        self._last: set[int] = set()
-        self.lasting: set[int] = set()
-        """These hold no named file and stay as they are, so they are not asked about again."""
-
-    def settle(self) -> None:
-        """Take the pipes, terminals and nameless files that are open now as lasting."""
-        named = {number for number, status in self.regular_files().items() if status.st_nlink}
-        self.lasting = self._last - named - REDIRECTABLE
-
-    def open_files(self, place: str = "") -> list[Holder]:
-        """List the descriptors of regular files at or below the real path `place`."""
-        holders = []
-        for descriptor, status in sorted(self.regular_files().items()):
-            try:
-                path = path_of(descriptor)
-            except OSError:  # another thread has closed it
-                continue
-            if within(path, place):
-                holders.append(Holder(path, descriptor, _is_named(status, path)))
-        return holders
-
-    def regular_files(self) -> dict[int, os.stat_result]:
-        """Give the status of each open regular file, by descriptor."""
-        last = self._last
-        # Since Linux 6.2 this size counts them. If as many are open as last time, and all of those
-        # are still open, there is no other, and the slow listing is not needed.
-        if LINUX and lstat(DESCRIPTORS).st_size == len(last) > 0:
-            try:
-                return {n: got for n in last - self.lasting if S_ISREG((got := fstat(n)).st_mode)}
-            except OSError:
-                pass
-        listed = set(map(int, listdir(DESCRIPTORS)))
-        self.lasting &= listed
-        found = {}
-        for number in listed - self.lasting:
-            try:
-                found[number] = fstat(number)
-            except OSError:  # the listing's own descriptor is closed by now
-                listed.remove(number)
-        self._last = listed
-        return {number: status for number, status in found.items() if S_ISREG(status.st_mode)}
-
-
-def _is_named(status: os.stat_result, path: str) -> bool:
-    try:
-        return samestat(status, lstat(path))
-    except OSError:
-        return False
+def start_of(dir_fd: int | None) -> int | None:
+    """Turn an event's `dir_fd`, which is negative when there is none, into a call's."""
+    return None if dir_fd is None or dir_fd < 0 else dir_fd

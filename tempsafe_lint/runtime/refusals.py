@@ -1,4 +1,4 @@
-"""What Windows would have refused, and how that is told."""
+"""What Windows would have refused, or a test has leaked, and how that is told."""
 
 import linecache
 import os
@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from tempsafe_lint.checking.noqa import not_silenced
 from tempsafe_lint.findings import Finding, Position, Span
+from tempsafe_lint.runtime import precautions
+from tempsafe_lint.runtime.holder_rows import suggest_row
+from tempsafe_lint.runtime.spellings import database_of_journal
 from tempsafe_lint.runtime.stack import Line, Trail
 
 ADVICE = {
@@ -27,7 +30,25 @@ ADVICE = {
         "On Windows the removal raises PermissionError (WinError 32).",
         "restore the working directory first",
     ),
+    "TMP205": (
+        "On Windows this raises FileExistsError (WinError 183).",
+        "use os.replace or Path.replace",
+    ),
+    "TMP206": (
+        "On Windows this raises PermissionError (WinError 5).",
+        "make it writable first, or give rmtree a handler that does",
+    ),
+    "TMP401": (
+        "The process keeps it for good, and Windows cannot remove the file meanwhile.",
+        "close it with os.close, or hand it to os.fdopen and close that",
+    ),
+    "TMP402": (
+        "Nothing is registered to remove it at exit.",
+        "remove it in a finally block or a teardown, or use TemporaryDirectory or tmp_path",
+    ),
 }
+Advice = tuple[str, str]
+"""The consequence, and the remedy."""
 
 
 class Step(NamedTuple):
@@ -41,14 +62,31 @@ class Refusal(NamedTuple):
     path: str
     steps: tuple[Step, ...]
     """What is known of the file's history. The last step is the refused one."""
+    advice: Advice | None = None
+    """In the place of the code's own."""
+    callers: Trail = ()
+    """The lines that could have handled the error, from the innermost on, where that counts."""
 
 
 def worth_reporting(refusals: list[Refusal]) -> list[Refusal]:
     """Keep one refusal for each cause, unless one of its lines silences it."""
+    held = {refusal.path for refusal in refusals if refusal.code == "TMP202"}
     causes: dict[object, Refusal] = {}
     for refusal in refusals:
-        causes.setdefault((refusal.code, refusal.steps), refusal)
-    return [refusal for refusal in causes.values() if not _silenced(refusal)]
+        # One connection, one refusal.
+        if refusal.code != "TMP202" or database_of_journal(refusal.path) not in held:
+            causes.setdefault((refusal.code, refusal.steps), refusal)
+    return [found for found in causes.values() if not _silenced(found) and not _foreseen(found)]
+
+
+def _foreseen(refusal: Refusal) -> bool:
+    """Portable code often renames or removes first, and has another way ready for Windows."""
+    if not refusal.callers:
+        return False
+    acts = [line for step in refusal.steps if step.verb != "created" for line in step.trail]
+    return any(map(precautions.tests_platform, (refusal.callers[0], *acts))) or any(
+        precautions.recovers(line, refusal.code) for line in refusal.callers
+    )
 
 
 def _silenced(refusal: Refusal) -> bool:
@@ -78,8 +116,10 @@ def _describe(refusal: Refusal) -> str:
         for label, (file, number) in zip((step.verb, "  from"), step.trail, strict=False):
             source = linecache.getline(file, number).strip()
             rows.append(f"  {label:<8}{_short(file)}:{number}: {source}")
-    consequence, remedy = ADVICE[refusal.code]
+    consequence, remedy = refusal.advice or ADVICE[refusal.code]
     rows += [f"  = {consequence}", f"  = help: {remedy}"]
+    if refusal.code in ("TMP202", "TMP203"):
+        rows += suggest_row(dict(refusal.steps))
     return "\n".join(map(_printable, rows))
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import takewhile
 from types import FrameType
 from typing import Literal
 
@@ -32,6 +33,20 @@ def callers(frame: FrameType | None) -> Iterator[FrameType]:
 
 def line_of(frame: FrameType) -> Line:
     return frame.f_code.co_filename, frame.f_lineno or 0
+
+
+def in_tempfile(frame: FrameType) -> dict[str, FrameType]:
+    """Give the functions of `tempfile` through which the call came, by name."""
+    inner = takewhile(lambda caller: module_of(caller) == "tempfile", callers(frame))
+    return {caller.f_code.co_name: caller for caller in inner}
+
+
+def inside_rmtree(frame: FrameType) -> bool:
+    """Tell the single steps of `shutil.rmtree`, and of the handler that `tempfile` gives it."""
+    module = frame.f_globals.get("__name__")
+    if module == "shutil":
+        return "rmtree" in frame.f_code.co_name
+    return module == "tempfile" and frame.f_code.co_name in ("onerror", "onexc")
 
 
 def trail_of(frame: FrameType | None) -> Trail:

@@ -12,7 +12,7 @@ from unittest import mock
 
 import pytest
 
-from tempsafe_lint.runtime import RefusedOnWindows, process, watch
+from tempsafe_lint.runtime import RefusedOnWindows, descriptors, watch
 from tempsafe_lint.runtime.spellings import paths_ending_in
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows refuses by itself")
@@ -190,7 +190,7 @@ def test_bad_calls_raise_their_own_errors():
 
 def test_a_fault_in_the_check_is_a_warning_and_the_call_still_happens():
     Path("data").touch()
-    broken = mock.patch.object(process.Descriptors, "regular_files", side_effect=KeyError("fault"))
+    broken = mock.patch.object(descriptors.Descriptors, "refresh", side_effect=KeyError("fault"))
     with pytest.warns(RuntimeWarning, match="could not check .*fault"), watch(), broken:
         os.remove("data")
     assert not Path("data").exists()
@@ -356,5 +356,57 @@ def test_a_closed_map_is_not_blamed_when_another_takes_its_place():
         view.close()
         with mmap.mmap(-1, 1):
             os.remove("data")
+    """
+    assert codes(source) == []
+
+
+def test_the_work_of_a_removal_does_not_grow_with_the_open_files(monkeypatch):
+    source = """
+        files = [open(f"file{number}", "w") for number in range(count)]
+        for file in files[1:]:
+            file.close()
+            os.remove(file.name)
+            if file is files[count // 2]:
+                os.remove(files[0].name)
+                with open("late", "w"):
+                    os.remove("late")
+        files[0].close()
+    """
+    monkeypatch.setattr(descriptors, "RESERVE", 0)
+    looks = {}
+    for count in (100, 800):
+        with mock.patch.object(descriptors, "fstat", wraps=os.fstat) as spy:
+            assert codes(source, count=count) == ["TMP203", "TMP203"]
+        looks[count] = spy.call_count / count
+    assert looks[800] < 1.5 * looks[100]
+
+
+@pytest.mark.parametrize(
+    ("call", "found"),
+    [
+        ("os.rename('old', 'new')", ["TMP205"]),
+        ("from os import rename; rename('old', 'new')", ["TMP205"]),
+        ("def move():\n import os\n os.rename('old', 'new')\nmove()", ["TMP205"]),
+        ("import pathlib; pathlib.Path('old').rename('new')", ["TMP205"]),
+        ("import pathlib; pathlib.Path('old').replace('new')", []),
+        ("rename = os.replace; rename('old', 'new')", []),
+        ("rename = str; os.replace('old', rename('new'))", []),
+        ("(os.replace if os else os.rename)('old', 'new')", []),
+        ("os.rename('old', 'old')", []),
+    ],
+)
+def test_rename_is_told_from_replace(call, found):
+    Path("old").touch()
+    Path("new").touch()
+    assert codes(call) == found
+
+
+def test_a_directory_that_is_open_as_only_posix_can_passes():
+    source = """
+        os.mkdir("folder")
+        folder = os.open("folder", os.O_RDONLY)
+        os.rename("folder", "other")
+        shutil.rmtree("other")
+        os.close(folder)
     """
     assert codes(source) == []

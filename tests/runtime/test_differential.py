@@ -20,10 +20,15 @@ from tests.test_proofs import HARMS, RUNNABLE, WINDOWS, harmful_codes, is_about,
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="compares Linux with Wine")
 
-CASES = Path(__file__).with_name("runtime_cases.txt")
+CASES = Path(__file__).with_name("cases.txt")
 MANUAL = FIXTURES.parent / "docs" / "pytest.md"
-WATCHED = ("TMP201", "TMP202", "TMP203", "TMP204")
-REFUSAL = "|".join(HARMS[code] for code in ("TMP201", "TMP203", "TMP204"))
+REFUSAL = "|".join(
+    [
+        *(HARMS[code] for code in ("TMP201", "TMP203", "TMP204")),
+        r"raised FileExistsError: \[WinError 183\]",
+        r"raised OSError: \[Errno 22\]",
+    ]
+)
 
 # One test for each run of the plan, in the scene and behind the guard that the proofs use.
 STAGED_TESTS = """
@@ -57,7 +62,7 @@ def test_run(number):
 def subjects():
     """Give each definition's name, with the definition and its runs."""
     for found in RUNNABLE:
-        if WINDOWS in platforms(found) and is_about(found, (*WATCHED, "WINDOWS")):
+        if WINDOWS in platforms(found) and is_about(found, ("TMP2", "WINDOWS")):
             yield found.id, (found, jobs(found))
     for found in definitions(CASES):
         yield f"runtime.{found.name}", (found, [Job("runtime.py", f"{found.name}()")])
@@ -114,7 +119,7 @@ def codes_from_the_plugin(job):
 
 def is_refused_on_windows(job):
     errors = [harm for harm in outcomes_on_windows()[job].harms if harm.startswith("raised")]
-    assert all(re.match(REFUSAL, error) for error in errors), "it fails for another reason"
+    assert all(re.match(REFUSAL, error) for error in errors), f"another reason: {errors}"
     return bool(errors)
 
 

@@ -2,48 +2,16 @@
 
 import re
 import sys
-import textwrap
 from pathlib import Path
 
 import pytest
 
+from tests.runtime.running import PRELUDE, outcomes
+
 pytest_plugins = ["pytester"]
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows refuses by itself")
 
-MANUAL = Path(__file__).resolve().parent.parent / "docs" / "pytest.md"
-PRELUDE = """\
-import os, shutil, sqlite3, sys, tempfile, threading, unittest
-import pytest
-
-def reopen():
-    with tempfile.NamedTemporaryFile() as note:
-        open(note.name).close()
-"""
-
-
-@pytest.fixture
-def run(pytester, monkeypatch):
-    """Run pytest on a module that starts with PRELUDE. Pytester moves the home directory."""
-    monkeypatch.setenv("TMPDIR", str(pytester.mkdir("temp")))
-    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # halves the start-up time
-
-    def run(source, *arguments):
-        pytester.makepyfile(test_it=f"{PRELUDE}\n{textwrap.dedent(source)}")
-        plugin = ["-p", "tempsafe_lint.pytest_plugin"]
-        return pytester.runpytest_subprocess(*plugin, "--strict-markers", "-rA", *arguments)
-
-    return run
-
-
-def outcomes(result):
-    """List the lines of the short summary, such as `FAILED test_bad`."""
-    rows = (line.split() for line in result.outlines)
-    return sorted(
-        f"{row[0]} {row[1].split('::')[-1]}"
-        for row in rows
-        if row and row[0] in ("PASSED", "FAILED", "ERROR", "XFAIL") and len(row) > 1
-    )
+MANUAL = Path(__file__).resolve().parents[2] / "docs" / "pytest.md"
 
 
 def test_installed_plugin_is_off_and_loads_nothing_until_asked(pytester):
@@ -140,6 +108,9 @@ def test_failure_names_the_code_the_file_and_the_lines(run, pytester):
             "  refused test_it.py:17: shutil.rmtree(folder)",
             "  = On Windows *PermissionError*",
             "  = help: *",
+            "  = `store.start` opened it, and the linter does not know that call. *",
+            "    Add this under [[]tool.tempsafe-lint] in pyproject.toml:",
+            '    holders = [[]"store.start"]',
             "*Captured stdout call*",
             "gone: True",
         ],
@@ -362,3 +333,99 @@ def test_the_manual_s_regression_test_fails_as_shown_until_it_is_repaired(pytest
     pytester.runpytest_subprocess().stdout.fnmatch_lines(lines, consecutive=True)
     pytester.makepyfile(test_rows=example.replace("    return", "        db.close()\n    return"))
     pytester.runpytest_subprocess().assert_outcomes(passed=1)
+
+
+@pytest.mark.parametrize(
+    ("switches", "line"),
+    [
+        (["--tempsafe"], "tempsafe: watching temp files for what Windows would refuse"),
+        (["-o", "tempsafe_leaks=true"], "tempsafe: watching temp files for leaks"),
+        ([], "tempsafe: watching 1 marked test"),
+    ],
+)
+def test_header_says_what_is_watched(run, switches, line):
+    assert line in run("@pytest.mark.tempsafe\ndef test_it(): pass", *switches).outlines
+
+
+WIDE_FIXTURES = """
+    @pytest.fixture(scope="session")
+    def bad_teardown():
+        yield
+        reopen()
+
+    @pytest.fixture(scope="module")
+    def bad_setup():
+        reopen()
+"""
+
+
+def test_a_marker_follows_wide_fixtures(run):
+    source = """
+    def test_sets_up(bad_setup): pass
+    @pytest.mark.tempsafe
+    def test_marked(bad_setup, bad_teardown): pass
+    @pytest.mark.tempsafe
+    def test_marked_too(bad_setup): pass
+    def test_last(): reopen()
+    """
+    assert outcomes(run(WIDE_FIXTURES + source)) == [
+        "ERROR test_last",
+        "FAILED test_marked",
+        "PASSED test_last",
+        "PASSED test_marked_too",
+        "PASSED test_sets_up",
+    ]
+
+
+def test_opting_out_follows_wide_fixtures(run):
+    source = """
+    @pytest.mark.no_tempsafe
+    def test_posix(bad_setup, bad_teardown): pass
+    def test_last(): pass
+    """
+    run(WIDE_FIXTURES + source, "--tempsafe").assert_outcomes(passed=2)
+
+
+def test_a_mode_that_depends_on_the_platform_protects_nothing(run):
+    source = """
+        PACK_MODE = 0o444 if sys.platform != "win32" else 0o644
+        KEY_MODE = 0o400
+
+        def create_and_remove(path, mode):
+            os.close(os.open(path, os.O_CREAT, mode))
+            os.remove(path)
+
+        def test_pack(tmp_path): create_and_remove(tmp_path / "pack", PACK_MODE)
+        def test_key(tmp_path): create_and_remove(tmp_path / "key", KEY_MODE)
+    """
+    assert outcomes(run(source, "--tempsafe")) == ["FAILED test_key", "PASSED test_pack"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists its memory maps")
+def test_the_short_cuts_for_pure_python_lose_nothing(run):
+    source = """
+        def test_duplicate(tmp_path):
+            (tmp_path / "other").touch()
+            with open(tmp_path / "log", "w") as log:
+                os.remove(tmp_path / "other")
+                duplicate = os.dup(log.fileno())
+            os.remove(tmp_path / "log")
+            os.close(duplicate)
+
+        def test_overwritten(tmp_path):
+            (tmp_path / "log").write_text("x")
+            with open(tmp_path / "log", "w"):
+                os.remove(tmp_path / "log")
+
+        def test_mapped(tmp_path):
+            assert "_ctypes" not in sys.modules
+            import ctypes, mmap
+
+            (tmp_path / "data").write_text("x")
+            with open(tmp_path / "data") as data:
+                size, offset = ctypes.c_size_t(1), ctypes.c_long(0)
+                flags = mmap.PROT_READ, mmap.MAP_SHARED
+                ctypes.CDLL(None).mmap(None, size, *flags, data.fileno(), offset)
+            os.remove(tmp_path / "data")
+    """
+    run(source, "--tempsafe").stdout.fnmatch_lines(["TMP203 * open"] * 2 + ["TMP203 * mapped *"])
