@@ -132,14 +132,13 @@ def verdicts(tmp_path_factory):
 
 def test_both_sides_refuse_the_same_step(verdicts):
     different = [found for found in verdicts if found.plugin[0] != found.wine[0]]
-    print(len(verdicts), "sequences;", Counter(found.departure() for found in different))
+    print(Counter(found.departure() for found in different))  # shown by -rP
     unexplained = [str(found) for found in different if not found.departure()]
     assert not unexplained, "\n\n".join(unexplained)
 
 
 def test_the_sequences_meet_every_code_and_many_pass(verdicts):
     agreed = Counter(found.plugin[1][:6] for found in verdicts if found.plugin[0] == found.wine[0])
-    print(agreed)
     assert set(agreed) == {"", "TMP201", "TMP202", "TMP203", "TMP204", "TMP205", "TMP206"}
     assert agreed[""] > len(verdicts) / 10
 
