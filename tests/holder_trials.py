@@ -154,7 +154,10 @@ def viewed(method, subject):
 
 
 def opted_out(subject):
-    assert set(subject.call.opt_outs) <= {name.partition("=")[0] for name in subject.row.unless}
+    assert set(subject.call.opt_outs) <= {
+        "delay",
+        *(name.partition("=")[0] for name in subject.row.unless),
+    }
     return subject.holding(**subject.call.opt_outs)
 
 

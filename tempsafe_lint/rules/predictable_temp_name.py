@@ -121,7 +121,8 @@ def _is_looked_for(use: Use, trace: Trace) -> bool:
     """Whether later code probes or removes the path, and so expects a file there."""
     later = [(probe.at, probe.path) for probe in trace.probes]
     later += [(removal.at, removal.path) for removal in trace.removals]
-    return any(at.step > use.at.step and path == use.path for at, path in later)
+    written = paths.normal(use.path)
+    return any(at.step > use.at.step and paths.normal(path) == written for at, path in later)
 
 
 def _is_home_made(path: Pieces, use: Use, trace: Trace) -> bool:

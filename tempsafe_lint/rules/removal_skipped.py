@@ -107,7 +107,10 @@ def _way_out(trace: Trace, resource: Resource, end: State, strict: bool) -> tupl
             site.fragment is attempt.fragment and attempt.contains(site) for site in places
         )
         is_moved = any(move.at.site == moment.site for moment in removals for move in trace.moves)
-        in_handler = any(m.context.handling or m.site.enclosing(cst.Finally) for m in removals)
+        in_handler = any(
+            m.context.handling or any(site.enclosing(cst.Finally) for site in (*m.calls, m.site))
+            for m in removals
+        )
         if (
             is_all_in_it
             and not in_handler

@@ -251,8 +251,10 @@ class Relevance:
 
     @cached_property
     def _outlast_with(self) -> frozenset[str]:
-        return _last_names(
-            row.call for row in self._index.library.holders.values() if not row.context_manager
+        rows = self._index.library.holders.values()
+        names = {row.call for row in rows if not row.context_manager}
+        return _last_names(names).union(
+            e.name for e in self._module.all_imports if e.target in names
         )
 
     @cached_property
