@@ -98,6 +98,9 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             )
         if len(deletion.path) != 1 or deletion.is_guarded or _may_be_a_file(deletion, trace):
             continue
+        moved = (paths.normal(move.source) for move in trace.moves if move.at.step < at.step)
+        if at.context.handling and deletion.path in moved:
+            continue  # the user's directory has been put aside, and this undoes its replacement
         made = next((u for u in creations(trace, deletion.path) if u.at.step > at.step), None)
         if (whose := _owner(deletion, trace, index)) and not deletion.is_the_job:
             yield Report(

@@ -45,6 +45,7 @@ from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.rules.leaks import lies_in_a_temp_directory
 from tempsafe_lint.rules.reports import Report, identity
 
 
@@ -56,6 +57,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             continue  # the other file has dropped it
         if at_once and resource.self_deleting and resource.kind != "TemporaryFile":
             fails = _is_needed(trace, resource)
+            if not fails and lies_in_a_temp_directory(resource):
+                continue  # nobody else can take the name, and it goes with that directory
             yield Report(
                 resource.created.site,
                 f"only the name of this `{resource.label}` is kept, so it is removed at once",

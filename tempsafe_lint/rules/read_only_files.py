@@ -60,6 +60,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         at, call = removal.at, removal.arguments
         if not call or call.callee != "shutil.rmtree" or not at.state.windows:
             continue
+        if at.passage and not at.answers_for(paths.normal(removal.path)):
+            continue
         is_handled = call.open_ended or call.get("onerror") or call.get("onexc")
         is_ignored = removal.tolerant or at.context.forgiving
         if is_handled or (is_ignored and not strict) or not is_ordinary(at, strict=strict):

@@ -45,6 +45,7 @@ import libcst as cst
 
 from tempsafe_lint.fixes.finalisers import add_close
 from tempsafe_lint.flow.domain.events import REMOVAL, Release, Trace
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report
@@ -56,6 +57,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     method = trace.entry
     if method is None or method.owner is None:
         return
+    if method.owner.parent and roles.is_test_code(method.owner.parent):
+        return  # a stub, which ends with its test
     close = index.classes.method(method.owner, "close")
     if close and any(map(words.MOVES, index.facts(close).callees)):
         return  # `close` puts the file in its place, and `__del__` only deals with an abort

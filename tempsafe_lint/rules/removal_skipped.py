@@ -68,6 +68,10 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for resource, call in must_be_removed(trace):
         if not trace.removed.get(resource) or resource in trace.on_self:
             continue
+        if all(
+            at.functions[0] is not resource.created.functions[0] for at in trace.removed[resource]
+        ):
+            continue  # another method removes it, such as `tearDown`
         if _comes_from_a_manager(call, resource, index):
             continue  # the `yield` there is to blame, and is reported there
         ends = (end for end in trace.ends if _is_left_behind(end, resource))

@@ -45,7 +45,7 @@ from tempsafe_lint.fixes.releasing import close_first
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.late_closes import late_closes
-from tempsafe_lint.rules.reports import Report, called, identity, is_ordinary
+from tempsafe_lint.rules.reports import Report, called, expects_the_refusal, identity, is_ordinary
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
@@ -75,6 +75,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     reported = set()
     for at, holders, verb in sorted(removals + moves, key=lambda event: event[0].step):
         if not at.state.windows or not is_ordinary(at, strict=index.settings.strict):
+            continue
+        if verb != "removed" and expects_the_refusal(at):
             continue
         for holder in holders if index.settings.strict or not at.context.forgiving else ():
             if verb == "removed" and holder.deletes_on_close:

@@ -43,18 +43,15 @@ module that is written for Windows, or that names `FileExistsError`.
 from collections.abc import Iterator
 from functools import partial
 
-import libcst as cst
-
 from tempsafe_lint.fixes.renaming import use_replace
 from tempsafe_lint.flow.domain import paths, platforms
-from tempsafe_lint.flow.domain.events import Moment, Move, Trace
+from tempsafe_lint.flow.domain.events import Move, Trace
 from tempsafe_lint.flow.domain.state import Status
 from tempsafe_lint.flow.domain.values import NONE, Origin, Test, name_of, origin_of
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import EXISTENCE_TESTS
-from tempsafe_lint.rules.reports import Report, is_ordinary
-from tempsafe_lint.source.syntax import exception_names
+from tempsafe_lint.rules.reports import Report, expects_the_refusal, is_ordinary
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
@@ -63,7 +60,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         is_handled = at.context.forgiving or at.context.handling
         if move.replaces or at.passage or not at.state.windows or is_handled:
             continue
-        if at.state.facts.get(platforms.WINDOWS) or _expects_the_refusal(at):
+        if at.state.facts.get(platforms.WINDOWS) or expects_the_refusal(at):
             continue  # `rename` is how Windows is asked not to overwrite
         if _callers_look_first(move, trace, index):
             continue
@@ -76,17 +73,6 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 fix=partial(use_replace, move=move),
                 about=[at.site.range],
             )
-
-
-def _expects_the_refusal(at: Moment) -> bool:
-    """Whether the rename, or a call that leads to it, has an `except FileExistsError`."""
-    return any(
-        "FileExistsError" in exception_names(handler)
-        for site in (*at.calls, at.site)
-        for around in site.ancestors()
-        if isinstance(around.node, cst.Try) and around.at(around.node.body).contains(site)
-        for handler in around.node.handlers
-    )
 
 
 def _callers_look_first(move: Move, trace: Trace, index: ModuleIndex) -> bool:

@@ -11,7 +11,7 @@ from tempsafe_lint.fixes.editor import Editor
 from tempsafe_lint.flow.domain.events import Moment
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.source.fragment import Lifted, Site
-from tempsafe_lint.source.syntax import dotted_name
+from tempsafe_lint.source.syntax import dotted_name, exception_names
 
 _LONGEST_QUOTE = 60
 
@@ -73,3 +73,14 @@ def removal_note(site: Site) -> tuple[Site, str]:
 def is_ordinary(moment: Moment, *, strict: bool) -> bool:
     """Whether a moment lies on a path that needs no exception but those that are written."""
     return (strict or not moment.state.exceptional) and not moment.context.expects_error
+
+
+def expects_the_refusal(at: Moment) -> bool:
+    """Whether the rename, or a call that leads to it, has an `except FileExistsError`."""
+    return any(
+        "FileExistsError" in exception_names(handler)
+        for site in (*at.calls, at.site)
+        for around in site.ancestors()
+        if isinstance(around.node, cst.Try) and around.at(around.node.body).contains(site)
+        for handler in around.node.handlers
+    )

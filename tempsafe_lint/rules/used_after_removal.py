@@ -204,8 +204,9 @@ def _was_used(resource: Resource, step: int, trace: Trace) -> bool:
 
 
 def _removed_at(resource: Resource, use: Use, trace: Trace) -> int:
-    steps = (at.step for at in trace.removed.get(resource, ()) if at.step < use.at.step)
-    return max(steps, default=use.at.step)
+    site = use.at.state.statuses[resource].removed
+    steps = (at.step for at in trace.removed.get(resource, ()) if at.site == site)
+    return min(steps, default=use.at.step)
 
 
 def _has_lost_data(use: Use, resource: Resource, status: Status, trace: Trace) -> bool:

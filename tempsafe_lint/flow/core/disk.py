@@ -132,7 +132,8 @@ def use(
         status = m.status(resource)
         if resource.kind == "mktemp" and access in ("create", "mkdir"):
             m.change(resource, exists=True)
-        may_create = access in ("write", "create", "pass", "run") and exact
+        is_named = exact or (status.removed and paths.mentions(path, resource.path))
+        may_create = access in ("write", "create", "pass", "run") and is_named
         if status.removed and (may_create or access == "mkdir"):
             if access == "mkdir":
                 m.trace.remade.add((resource, status.removed))
@@ -141,7 +142,11 @@ def use(
 
 def _note_other_writer(m: Machine, path: Value, access: Access, call: Arguments) -> None:
     for resource, status in m.state.statuses.items():
-        if status.at_end and status.sought and paths.mentions(path, resource.path):
+        if (
+            status.at_end
+            and status.sought
+            and (access == "run" or paths.mentions(path, resource.path))
+        ):
             m.change(resource, at_end=None)  # there may be more to read now
     is_truncated = access == "write" and not (literal(call.get("mode")) or "w").startswith("a")
     for holder in lifetimes.holders_of(m.state, path) if is_truncated else ():

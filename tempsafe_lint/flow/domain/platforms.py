@@ -72,7 +72,7 @@ def compare(left: Value, right: Value, *, membership: bool) -> Value | None:
     """Model `==` or `in`, where one side is the platform's name."""
     name, other = (left, right) if is_name(left) else (right, left)
     if not is_name(name):
-        return None
+        return None if membership else _compare_a_copy(left, right)
     if isinstance(other, Items):
         return test(name, lambda spelling: Const(spelling) in other.values)
     text = literal(other)
@@ -81,6 +81,15 @@ def compare(left: Value, right: Value, *, membership: bool) -> Value | None:
     if not membership:
         return test(name, text.__eq__)
     return test(name, text.__contains__ if name is left else lambda spelling: text in spelling)
+
+
+def _compare_a_copy(name: Value, other: Value) -> Value | None:
+    """Model `platform_type == "posix"`, where a library keeps its own name for the platform."""
+    is_a_name = isinstance(name, Ref | Symbol) and "platform" in words.words(name_of(name))
+    on_windows = {"posix": False, "nt": True, "win32": True}.get(literal(other) or "")
+    if not is_a_name or on_windows is None:
+        return None
+    return WINDOWS if on_windows else Test("not", (WINDOWS,))
 
 
 def by_name(value: Value) -> Value | None:

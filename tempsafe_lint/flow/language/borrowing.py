@@ -18,6 +18,7 @@ from tempsafe_lint.flow.domain.values import (
     NONE,
     Function,
     Instance,
+    Symbol,
     resources_in,
 )
 
@@ -40,12 +41,33 @@ def try_call(
         if m.borrowed_statements > MOST_BORROWED_STATEMENTS and not is_offered:
             return [None]
         ends = m.tentatively(run, is_kept)
-        return [None] if ends is None else ends
+        return [None] if ends is None else _doubt_choices(m.state, ends)
 
     end = m.choose(options)
     if end:
         m.state = end.copy()
     return end is not None
+
+
+def _doubt_choices(before: State, ends: list[State]) -> list[State]:
+    """Where a loader gives a holder on some routes only, the caller may know which it takes."""
+    returns = [end for end in ends if not (end.exit and end.exit.kind == "raise")]
+    held = [
+        [
+            r
+            for r, status in end.statuses.items()
+            if r.holder and status.open and r not in before.statuses
+        ]
+        for end in returns
+    ]
+    gives_another = any(
+        not holders and end.exit and isinstance(end.exit.value, Symbol) and end.exit.value.arguments
+        for end, holders in zip(returns, held, strict=True)
+    )
+    for end, holders in zip(returns, held, strict=True):
+        for holder in holders if gives_another else ():
+            end.update(holder, end.statuses[holder]._replace(maybe_closed=True))
+    return ends
 
 
 def _has_deleted(m: Machine, first_step: int) -> bool:

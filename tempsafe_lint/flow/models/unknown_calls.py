@@ -172,9 +172,13 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
     registers = words.REGISTERS(name) or _keeps_track(call.callee) or name in calls.TEST_CLEANUPS
     detaches = words.DETACHES(name) or call.callee.startswith("webbrowser.")
     stores = name in _STORES and not isinstance(receiver, Handle) and not _is_archive(call)
+    callbacks = (name_of(value) for value in call.values if isinstance(value, Ref | Function))
+    removes_later = any(map(words.REMOVES, callbacks))
     for argument in call.given:
         value = argument.value
-        if _is_a_class(name) and _has_only_holders(m, value):
+        if removes_later and isinstance(value, Text):
+            lifetimes.may_release(m, value, site)
+        elif _is_a_class(name) and _has_only_holders(m, value):
             _pass(m, argument, name, call)
         elif isinstance(value, Handle) and words.MOVES(name) and not (releases or registers):
             _pass(m, argument, name, call)
@@ -201,9 +205,8 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
                 lifetimes.escape(m, value, hands_over=True)
             if detaches or argument.keyword in ("delete", "cleanup"):
                 lifetimes.may_release(m, value, site)
-    callbacks = (name_of(value) for value in call.values if isinstance(value, Ref))
     keywords = (given.keyword for given in call.given)
-    if any(map(words.REMOVES, callbacks)) or any(map(words.ASKS_FOR_REMOVAL, keywords)):
+    if removes_later or any(map(words.ASKS_FOR_REMOVAL, keywords)):
         lifetimes.escape(m, Items("tuple", call.values), hands_over=True)
     if words.RUNS_COMMANDS(name) and (command := call.first):
         shell.run_shell_commands(m, command, call)
