@@ -17,7 +17,7 @@ from measuring.programs import run_script
 from measuring.tables import CORPUS, print_table, read_table, share
 
 COLUMNS = ("repo", "path", "line", "code", "verdict", "worth_fixing", "reason")
-MOST_OF_A_RULE = 10
+MOST_OF_A_RULE = 30
 
 
 def find(options):
@@ -31,7 +31,7 @@ def find(options):
 
 
 def sample(sites):
-    """Draw up to ten findings of each rule, taking from the repositories in turn."""
+    """Draw a bounded number of findings of each rule, taking from the repositories in turn."""
     shuffled = sorted(sites)
     random.Random(0).shuffle(shuffled)
     turns, by_rule = Counter(), defaultdict(list)

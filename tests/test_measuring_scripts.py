@@ -150,4 +150,13 @@ def test_the_corpus_tables_are_well_formed():
     labels = read_table(CORPUS / "labels.tsv", package=pins, verdict=("fine", "bug"))
     findings = read_table(CORPUS / "findings.tsv", package=pins, verdict=("true", "false"))
     assert all(row["reason"] for row in [*labels, *findings])
-    assert {bug["kind"] for bug in read_table(CORPUS / "bugs.tsv")} >= set(FITTING_CODES)
+    kinds = {bug["kind"] for bug in read_table(CORPUS / "bugs.tsv")}
+    assert kinds <= {*FITTING_CODES, "other"}
+    repositories = {row["repo"] for row in read_table(CORPUS / "repositories.tsv")}
+    sample = read_table(
+        CORPUS / "repository-findings.tsv",
+        repo=repositories,
+        verdict=("true", "false"),
+        worth_fixing=("yes", "no"),
+    )
+    assert all(row["reason"] for row in sample)

@@ -1,4 +1,4 @@
-"""Getting jobs done: sift them all, then have workers analyse what is left, the largest first."""
+"""Getting jobs done: sift them all, then have workers analyse what is left."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -85,8 +85,12 @@ class Scheduler:
         return min(self._processes, (len(self._relevant) + share - 1) // share)
 
     def _examine_all(self) -> None:
+        """Neighbours import the same modules. Among few files, the largest should start first."""
+        ordered = sorted(self._relevant, key=lambda sized: sized[1].path)
+        if len(ordered) < _BATCH:
+            ordered.sort(key=lambda sized: sized[0], reverse=True)
         with self._pool(self._examiners()) as pool:
-            for _, job in sorted(self._relevant, key=lambda sized: sized[0], reverse=True):
+            for _, job in ordered:
                 pool.submit(examine, job, partial(self._examined, job))
 
     def _examined(self, job: Job, answer: "Outcome | WorkerError | None") -> None:

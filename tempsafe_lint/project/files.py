@@ -17,7 +17,7 @@ from tempsafe_lint.source.scan import has_trigger_word
 LARGEST_MODULE = 1_000_000
 """In bytes. Nothing is known of a larger module that is imported."""
 _MOST_SKETCHES = 8_000
-_MOST_CHARACTERS = 3_000_000
+_MOST_CHARACTERS = 1_500_000
 
 Stamp = tuple[int, ...]
 

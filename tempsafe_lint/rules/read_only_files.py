@@ -5,7 +5,8 @@ and for any `.git`. It holds too after a `chmod` that takes the permission to wr
 
 It is silent with an `onerror` or `onexc` handler; for `TemporaryDirectory`, which clears the flag
 itself; after another `chmod`; and on paths that Windows cannot reach. Where the removal's errors
-are ignored, only `--strict` reports the leak.
+are ignored, only `--strict` reports the leak. So it is for a wipe before the clone, which meets
+such files only if an earlier run has left them.
 
 ## Bad
 
@@ -66,7 +67,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         is_ignored = removal.tolerant or at.context.forgiving
         if is_handled or (is_ignored and not strict) or not is_ordinary(at, strict=strict):
             continue
-        cause = next((event for event in trace.read_only if _blocks(event, removal, trace)), None)
+        events = (event for event in trace.read_only if strict or event.at.step < at.step)
+        cause = next((event for event in events if _blocks(event, removal, trace)), None)
         is_gits = paths.split(paths.normal(removal.path))[1] == (".git",) and not at.passage
         if (cause or is_gits) and not _is_made_writable(cause, removal, trace):
             yield Report(
