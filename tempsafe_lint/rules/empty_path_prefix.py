@@ -70,7 +70,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 f"`{paths.render(tuple(rest))}`",
                 "The path then starts at the root of the file system.",
             )
-        elif _ends_in_a_name(path, deletion) and (name := _may_be_empty(path.pieces[-1], deletion)):
+        elif _ends_in_a_name(path) and (name := _may_be_empty(path.pieces[-1], deletion)):
             parent = paths.render(paths.split(path.pieces)[0])
             lost, why = (
                 f"all of `{parent}`",
@@ -87,7 +87,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         )
 
 
-def _ends_in_a_name(path: Text, deletion: Deletion) -> bool:
+def _ends_in_a_name(path: Text) -> bool:
     """`def clear(name="")` means everything by default, so a parameter does not count."""
     head, tail = paths.split(path.pieces)
     return (

@@ -97,12 +97,11 @@ def _blocks(event: PathEvent, removal: Removal, trace: Trace) -> bool:
     if made.fragment is removed.fragment and made.range > removed.range and removal.path.tracked:
         return False  # it lies on an earlier route through the same code
     between = range(event.at.step, removal.at.step)
-    gone = [(r.at, r.path) for r in trace.removals] + [(m.at, m.source) for m in trace.moves]
     return not any(
         at.step in between
         and at.site != removal.at.site
         and paths.within(path, paths.normal(other))
-        for at, other in gone
+        for at, other in trace.vacated
     )
 
 

@@ -132,8 +132,7 @@ def _has_no_name(path: paths.Pieces) -> bool:
 
 def _may_exist(move: Move, trace: Trace) -> bool:
     target, before = paths.normal(move.target), move.at.step
-    gone = [(r.at, r.path) for r in trace.removals] + [(m.at, m.source) for m in trace.moves]
-    cleared = [paths.normal(path) for at, path in gone if at.step < before]
+    cleared = [paths.normal(path) for at, path in trace.vacated if at.step < before]
     if any(paths.within(one, path) for one in paths.alternatives(move.target) for path in cleared):
         return False
     moved = (

@@ -149,9 +149,15 @@ def _note_other_writer(m: Machine, path: Value, access: Access, call: Arguments)
         ):
             m.change(resource, at_end=None)  # there may be more to read now
     is_truncated = access == "write" and not (literal(call.get("mode")) or "w").startswith("a")
-    for holder in lifetimes.holders_of(m.state, path) if is_truncated else ():
-        if holder.holder and holder.holder.maps and paths.normal(holder.path) == paths.normal(path):
+    for holder in _holders_of_the_file(m, path) if is_truncated else ():
+        if holder.holder and holder.holder.maps:
             m.record(m.trace.overwrites, (m.now(call.site), holder))
+
+
+def _holders_of_the_file(m: Machine, path: Value) -> list[Resource]:
+    """Find what has this very path open, and not just a file below it."""
+    holders = lifetimes.holders_of(m.state, path)
+    return [holder for holder in holders if paths.normal(holder.path) == paths.normal(path)]
 
 
 def unpack(m: Machine, directory: Argument | None, call: Arguments) -> None:
@@ -248,12 +254,7 @@ def move(
     if m.state.statuses:
         need(m, Items("tuple", (old, new)))
     m.may_raise(call.site)
-    replaced_holders = (
-        holder
-        for holder in lifetimes.holders_of(m.state, new)
-        if paths.normal(holder.path) == paths.normal(new)
-    )
-    holders = (*lifetimes.holders_of(m.state, old), *replaced_holders)
+    holders = (*lifetimes.holders_of(m.state, old), *_holders_of_the_file(m, new))
     moment = m.now(call.site)
     m.record(m.trace.releases, Release(moment, old, "move"))
     m.record(m.trace.moves, Move(moment, old, new, renames, holders, replaces))

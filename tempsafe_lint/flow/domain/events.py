@@ -281,6 +281,11 @@ class Trace:
             or self.unset_roots
         )
 
+    @property
+    def vacated(self) -> list[tuple[Moment, Value]]:
+        """The paths that are removed or moved away, and when."""
+        return [(r.at, r.path) for r in self.removals] + [(m.at, m.source) for m in self.moves]
+
     def home(self, resource: Resource, aspect: Literal["handle", "path"]) -> tuple[Site, int]:
         """Give the call that makes a resource as its last owner sees it, and that call's depth."""
         created = resource.created

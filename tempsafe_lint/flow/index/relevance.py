@@ -271,8 +271,9 @@ class Relevance:
         names = _last_names(openers).union(
             e.name for e in self._module.all_imports if e.target in openers
         )
-        for row in self._index.settings.library.holders:
-            said = self._module.words(0, len(self._module.code))
+        own = self._index.settings.library.holders
+        said = self._module.words(0, len(self._module.code)) if own else ()
+        for row in own:
             names |= set(fnmatch.filter(said, row.call.rpartition(".")[2]))
         classes = (found for found in self._module.outline.top_level.values() if found.is_class)
         bases = self._index.classes.bases

@@ -72,10 +72,9 @@ def _doubt_choices(before: State, ends: list[State]) -> list[State]:
 
 def _has_deleted(m: Machine, first_step: int) -> bool:
     """Whether a path that the call was given has been removed or moved."""
-    removed = [(r.at, r.path) for r in m.trace.removals] + [(v.at, v.source) for v in m.trace.moves]
     return any(
         at.step > first_step and any(map(at.answers_for, paths.alternatives(path)))
-        for at, path in removed
+        for at, path in m.trace.vacated
     )
 
 
