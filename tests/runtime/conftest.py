@@ -9,7 +9,9 @@ from tests.runtime.running import PRELUDE
 def run(pytester, monkeypatch):
     """Run pytest on a module that starts with PRELUDE. Pytester moves the home directory."""
     monkeypatch.setenv("TMPDIR", str(pytester.mkdir("temp")))
-    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
+    # With `CI` or `BUILD_NUMBER` set, pytest repeats each whole message in its short summary.
+    for variable in ("PYTEST_ADDOPTS", "CI", "BUILD_NUMBER"):
+        monkeypatch.delenv(variable, raising=False)
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # halves the start-up time
 
     def run(source, *arguments):
