@@ -11,12 +11,17 @@ _MOST_CHARACTERS = 200_000
 """Of the source whose trees are kept."""
 
 
+@cache
 def speed_up() -> None:
     """Patch LibCST, for good. The trees that it parses stay the same."""
     import libcst as cst
 
     # Validation, a third of the parser's time, is for trees that are built by hand.
     cst.CSTNode.__post_init__ = tuple  # type: ignore[method-assign, assignment]
+    kinds = [cst.CSTNode]
+    for node_kind in kinds:  # it grows
+        kinds += node_kind.__subclasses__()
+        node_kind.__hash__ = object.__hash__  # type: ignore[method-assign]  # by identity too
     for name in _SHARED:
         if isinstance(kind := getattr(cst, name), type):
             setattr(cst, name, lru_cache(maxsize=256)(kind))

@@ -40,7 +40,8 @@ class Scheduler:
         try:
             self._sift_all(iter(jobs))
             if self._relevant:
-                self._examine_all()
+                with self._pool(self._examiners()) as pool:
+                    self._examine_all(pool)
         finally:
             self._progress.clear()
         self.failures.sort(key=lambda failure: failure[0])
@@ -55,6 +56,9 @@ class Scheduler:
         with self._pool(min(self._processes, _MOST_SIFTERS)) as pool:
             for batch in self._batches(remaining):
                 pool.submit(sift, batch, partial(self._sifted, batch))
+            self._wait_for(pool)
+            if self._examiners() <= _MOST_SIFTERS:  # they have read the project's imports already
+                self._examine_all(pool)
 
     def _batches(self, jobs: Iterator[Job]) -> Iterator[list[Job]]:
         while batch := list(islice(jobs, _BATCH)):
@@ -84,14 +88,14 @@ class Scheduler:
         share = _FILES_PER_FORK if CAN_FORK else _FILES_PER_INTERPRETER
         return min(self._processes, (len(self._relevant) + share - 1) // share)
 
-    def _examine_all(self) -> None:
+    def _examine_all(self, pool: "Pool") -> None:
         """Neighbours import the same modules. Among few files, the largest should start first."""
         ordered = sorted(self._relevant, key=lambda sized: sized[1].path)
         if len(ordered) < _BATCH:
             ordered.sort(key=lambda sized: sized[0], reverse=True)
-        with self._pool(self._examiners()) as pool:
-            for _, job in ordered:
-                pool.submit(examine, job, partial(self._examined, job))
+        self._relevant = []
+        for _, job in ordered:
+            pool.submit(examine, job, partial(self._examined, job))
 
     def _examined(self, job: Job, answer: "Outcome | WorkerError | None") -> None:
         self._done += 1
@@ -109,11 +113,14 @@ class Scheduler:
         try:
             pool.start()
             yield pool
-            while pool.unanswered:
-                pool.receive(seconds=0.1)  # a longer wait would hold up Ctrl-C on Windows
-                self._progress.show(self._done, self.files)
+            self._wait_for(pool)
         finally:
             pool.close()
+
+    def _wait_for(self, pool: "Pool") -> None:
+        while pool.unanswered:
+            pool.receive(seconds=0.1)  # a longer wait would hold up Ctrl-C on Windows
+            self._progress.show(self._done, self.files)
 
 
 def _cores() -> int:

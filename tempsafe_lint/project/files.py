@@ -16,10 +16,11 @@ from tempsafe_lint.source.scan import has_trigger_word
 
 LARGEST_MODULE = 1_000_000
 """In bytes. Nothing is known of a larger module that is imported."""
-_MOST_SKETCHES = 8_000
+_MOST_SKETCHES = 4_000
 _MOST_CHARACTERS = 1_500_000
 
 Stamp = tuple[int, ...]
+_folder_of = lru_cache(_MOST_SKETCHES)(os.path.dirname)
 
 
 def stamp_of(path: str) -> Stamp:
@@ -42,11 +43,12 @@ class Files:
         self._unsaved = dict(settings.unsaved)
         self._modules: OrderedDict[str, Module | None] = OrderedDict()
         self._characters = 0
-        self.sketch = lru_cache(_MOST_SKETCHES)(self._read_sketch)
+        self._sketches: dict[tuple[str, int], Sketch] = {}
+        self._scan = lru_cache(_MOST_SKETCHES)(self._read_and_scan)
 
     def find(self, dotted: str, importer: str) -> Target | None:
         """Find the module in which a name that a file imports is looked up."""
-        found = self.layout.find(dotted, os.path.dirname(importer))
+        found = self.layout.find(dotted, _folder_of(importer))
         if found and not found.names and "." in dotted:
             name = dotted.rpartition(".")[2]
             package = os.path.join(os.path.dirname(found.path.removesuffix(os.sep + INIT)), INIT)
@@ -55,9 +57,20 @@ class Files:
                 return Target(package, (name,))
         return found
 
-    def sketch_from(self, data: bytes, path: str, has_triggers: bool) -> Sketch:
-        folder = os.path.dirname(path)
-        return sketch_of(data, has_triggers, lambda dotted: self.layout.has(dotted, folder))
+    def sketch(self, path: str) -> Sketch:
+        return self._scan(path)[0]
+
+    def has_triggers(self, path: str) -> bool:
+        return self._scan(path)[1]
+
+    def sketch_from(self, data: bytes, path: str) -> Sketch:
+        """Sketch this content of a file. Most files are both checked and imported."""
+        key, folder = (path, hash(data)), _folder_of(path)
+        if key not in self._sketches:
+            if len(self._sketches) == _MOST_SKETCHES:
+                del self._sketches[next(iter(self._sketches))]
+            self._sketches[key] = sketch_of(data, lambda dotted: self.layout.has(dotted, folder))
+        return self._sketches[key]
 
     def module(self, path: str) -> Module | None:
         """Give a module, unless it cannot be read."""
@@ -78,10 +91,10 @@ class Files:
             return None
         return Module(text, path) if text else None
 
-    def _read_sketch(self, path: str) -> Sketch:
+    def _read_and_scan(self, path: str) -> tuple[Sketch, bool]:
         self._note(path)
         data = self._bytes(path)
-        return self.sketch_from(data, path, has_trigger_word(data, self.settings))
+        return self.sketch_from(data, path), has_trigger_word(data, self.settings)
 
     def _note(self, path: str) -> None:
         if path not in self.stamps:

@@ -19,7 +19,7 @@ from tempsafe_lint.source.triggers import Triggers
 
 MOST_HOPS = 8
 """How many re-exports and base classes a name is followed through."""
-_MOST_NAMES = 100_000
+_MOST_NAMES = 30_000
 
 Borrowed = dict[str, bool]
 """Names that count as trigger words in a file, each with whether it may delete a tree."""
@@ -38,7 +38,7 @@ class Gate:
 
     def borrowed(self, data: bytes, path: str) -> Borrowed:
         """Find what a file, which has this content, uses of the other files' offers."""
-        sketch = self.files.sketch_from(data, path, has_triggers=False)
+        sketch = self.files.sketch_from(data, path)
         found: dict[str, Offer] = {}
         for name, dotted in sketch.imports.items():
             target = self.files.find(dotted, path)
@@ -135,7 +135,7 @@ class Gate:
 
     def _offers_of(self, path: str) -> Offers | None:
         if path not in self._offers:
-            module = self.files.module(path) if self.files.sketch(path).has_triggers else None
+            module = self.files.module(path) if self.files.has_triggers(path) else None
             triggers = Triggers(module, self.files.settings) if module else None
             has_any = triggers and (triggers.offsets or triggers.aliases)
             self._offers[path] = (

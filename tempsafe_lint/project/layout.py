@@ -39,6 +39,12 @@ class Layout:
 
     def _find(self, dotted: str, folder: str) -> Target | None:
         """Find the longest start of a dotted name that is a module, for a file in `folder`."""
+        source, _, last = dotted.rpartition(".")
+        if last and source.strip(".") and (found := self.find(source, folder)):
+            package, _, file = found.path.rpartition(os.sep)
+            inner = self._listing(package) if file == INIT and not found.names else {}
+            if last not in inner and f"{last}.py" not in inner:
+                return Target(found.path, (*found.names, last))
         names = dotted.lstrip(".")
         parts = names.split(".") if names else []
         if dots := len(dotted) - len(names):

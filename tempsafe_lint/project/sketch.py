@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tempsafe_lint.source.imports import member_of
 
-_IMPORT = re.compile(
-    rb"\n[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*|(?:[^\n\\]|\\\r?\n)*)"
-)
+_IMPORT = re.compile(rb"import\b[ \t]*(\([^)]*|[^\n\\]*(?:\\\n[^\n\\]*)*)")
+_BEFORE_IMPORT = re.compile(rb"\n[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?")
 _CLASS = re.compile(rb"\nclass[ \t]+(\w+)\(([\w\s.,]*)")
 _COMMENT = re.compile(r"#[^\n]*|[(\\]")
 
 
 class Sketch(NamedTuple):
-    has_triggers: bool
     imports: dict[str, str]
     """For each name that is imported from the project, the dotted name that it stands for."""
     stars: list[str]
@@ -24,15 +22,14 @@ class Sketch(NamedTuple):
     """Of each top-level class."""
 
 
-def sketch_of(data: bytes, has_triggers: bool, is_own: Callable[[str], bool]) -> Sketch:
+def sketch_of(data: bytes, is_own: Callable[[str], bool]) -> Sketch:
     """Read a file. `is_own` tells whether a dotted name starts in the project."""
     data = b"\n" + data.removeprefix(b"\xef\xbb\xbf")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     imports: dict[str, str] = {}
     stars = []
-    for origin, listed in _IMPORT.findall(data):
-        source = origin.decode()
+    for source, listed in _import_statements(data):
         if source and not is_own(source):
             continue
         for item in _COMMENT.sub(" ", listed.decode(errors="replace")).partition(";")[0].split(","):
@@ -46,6 +43,17 @@ def sketch_of(data: bytes, has_triggers: bool, is_own: Callable[[str], bool]) ->
                 stars.append(source)
             else:
                 imports[words[-1]] = member_of(source, words[0])
-    classes = _CLASS.findall(data) if imports or stars or has_triggers else ()
+    classes = _CLASS.findall(data)
     bases = {name.decode(): rest.decode().replace(",", " ").split() for name, rest in classes}
-    return Sketch(has_triggers, imports, stars, bases)
+    return Sketch(imports, stars, bases)
+
+
+def _import_statements(data: bytes) -> Iterator[tuple[str, bytes]]:
+    """Yield what follows `from` and `import`. A search for the keyword can skip through a file."""
+    position = 0
+    while (keyword := data.find(b"import", position)) >= 0:
+        before = _BEFORE_IMPORT.fullmatch(data, data.rfind(b"\n", 0, keyword), keyword)
+        names = before and _IMPORT.match(data, keyword)
+        position = names.end() if names else keyword + 1
+        if before and names:
+            yield (before[1] or b"").decode(), names[1]

@@ -3,6 +3,7 @@
 import pytest
 
 import tempsafe_lint
+from tempsafe_lint.flow.domain.bounds import MOST_STATEMENTS
 from tempsafe_lint.project.files import LARGEST_MODULE
 from tests.front_ends.project import posix_only
 
@@ -112,3 +113,17 @@ def test_a_fix_calls_the_close_of_the_projects_class_and_edits_one_file(project)
     assert project.run("--fix", "--unsafe-fixes").status == 0
     assert "db.close()" in project.text("main.py") or "closing(Store(" in project.text("main.py")
     assert project.text("store.py") == store
+
+
+@pytest.mark.parametrize(("padding", "expected"), [(3, ["TMP202"]), (MOST_STATEMENTS, [])])
+def test_a_context_manager_past_the_bound_is_unknown_code(project, padding, expected):
+    helper = (
+        "import contextlib, tempfile\n\n@contextlib.contextmanager\ndef room():\n"
+        + "    step = 0\n" * padding
+        + "    with tempfile.TemporaryDirectory() as folder:\n        yield folder\n"
+    )
+    main = (
+        "import sqlite3\nfrom store import room\n\ndef count():\n    with room() as folder:\n"
+        '        db = sqlite3.connect(folder + "/rows")\n        db.execute("select 1")\n'
+    )
+    assert codes(project.write({"main.py": main, "store.py": helper})) == expected

@@ -81,23 +81,32 @@ def _with_its_root(m: Machine, path: Value, site: Site) -> Value:
 
 def need(m: Machine, path: Value, *, guards: bool = False) -> None:
     """Ask for the helpers that were skipped and gave or checked a path, now that it matters."""
-    pending: list[Value | None] = [path]
-    for value in pending:  # it grows
+    sources, relevance = _sources(path), m.index.relevance
+    if m.frame.passage:  # the other file answers for the paths that it makes
+        given = _sources(Items("tuple", m.frame.passage.given))
+        sources = [value for value in sources if any(value is other for other in given)]
+    for value in sources:
         if isinstance(value, Symbol):
-            pending.append(value.base)
             if guards and value.origin in _USERS:
-                m.index.relevance.needed.update(m.skipped_guards.get(value, ()))
+                relevance.needed.update(m.skipped_guards.get(value, ()))
             helper = value.helper
-            if isinstance(helper, Ref) or (
-                helper and m.index.relevance.may(helper, Effect.GIVES_A_PATH)
-            ):
-                m.index.relevance.needed.add(helper)
-        elif isinstance(value, Ref):
-            m.index.relevance.needed.update([value] if value.importer else [])
+            if isinstance(helper, Ref) or (helper and relevance.may(helper, Effect.GIVES_A_PATH)):
+                relevance.needed.add(helper)
+        elif isinstance(value, Ref) and value.importer:
+            relevance.needed.add(value)
+
+
+def _sources(path: Value) -> list[Value]:
+    """List a value, its parts, and the objects whose attributes or results they are."""
+    found = [path]
+    for value in found:  # it grows
+        if isinstance(value, Symbol):
+            found += [value.base] if value.base else []
         elif isinstance(value, Parent):
-            pending.append(value.child)
-        elif value:
-            pending.extend(value.options if isinstance(value, Choice) else value.parts)
+            found.append(value.child)
+        else:
+            found += value.options if isinstance(value, Choice) else value.parts
+    return found
 
 
 def located(m: Machine, path: Value) -> Value:

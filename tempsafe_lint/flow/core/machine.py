@@ -67,6 +67,8 @@ class Machine(ABC):
         """Of the tentative run that is under way."""
         self.borrowed_statements = 0
         """How many all tentative runs have taken."""
+        self.fruitless: set[Hashable] = set()
+        """The tentative runs that were undone, and are not tried again on other paths."""
         self._made: dict[Hashable, Any] = {}
         self._script: list[list[Any]] = []  # for each choice: its options, the one taken, its code
         self._cursor = 0
@@ -117,6 +119,11 @@ class Machine(ABC):
         self.trace.cut_short.setdefault(
             self.frame.functions[0] if self.frame.functions else None, set()
         ).add(bound)
+
+    def renew_budgets(self) -> None:
+        """Give the next method of a scenario as much as the first has had."""
+        self.calls_left, self.borrowed_statements = MOST_CALLS, 0
+        self.fruitless.clear()
 
     def may_follow_a_call(self) -> bool:
         """Whether the bounds allow one more helper to be run from here."""
@@ -175,7 +182,7 @@ class Machine(ABC):
     def tentatively(
         self, run: Callable[[State], list[State]], is_kept: Callable[[list[State]], bool]
     ) -> list[State] | None:
-        """Run statements. If they take too long, or are not kept, give None and forget them."""
+        """Run statements. Forget them if they are not kept, and give None, or raise `TooLong`."""
         before = self.state, self._script, self._cursor, self._raised, self.calls_left
         trace, stored_at, ends = self.trace.copy(), dict(self.stored_at), None
         self.statements_left = MOST_STATEMENTS
@@ -188,6 +195,8 @@ class Machine(ABC):
         trace.resources = self.trace.resources  # `here` gives a later run the same ones
         vars(self.trace).update(vars(trace))
         self.stored_at = stored_at
+        if ends is None:
+            raise TooLong
         return None
 
     def count_statements(self, count: int) -> None:

@@ -9,7 +9,7 @@ import libcst as cst
 
 from tempsafe_lint.flow.core import lifetimes
 from tempsafe_lint.flow.domain import paths
-from tempsafe_lint.flow.domain.bounds import DEEPEST_METHODS, MOST_CALLS, MOST_STARTS, Bound
+from tempsafe_lint.flow.domain.bounds import DEEPEST_METHODS, MOST_STARTS, Bound
 from tempsafe_lint.flow.domain.events import Removal, Trace, Use
 from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import (
@@ -98,7 +98,7 @@ class Scenario:
         known = {name for state in states for name in self._telling_attributes(state)}
         first_removal, trace.exports = len(trace.removals), False
         first_resource = len(trace.resources)
-        m.calls_left = MOST_CALLS
+        m.renew_budgets()
         ends = entry_arguments.start(m, states, method)
         trace.ends += ends
         is_inherited = self.index.is_foreign(method) or (

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from tempsafe_lint.flow.core import lifetimes
-from tempsafe_lint.flow.core.machine import Machine
+from tempsafe_lint.flow.core.machine import Machine, TooLong
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Arguments
 from tempsafe_lint.flow.domain.bounds import MOST_BORROWED_STATEMENTS
@@ -18,6 +18,7 @@ from tempsafe_lint.flow.domain.values import (
     NONE,
     Function,
     Instance,
+    Items,
     Symbol,
     resources_in,
 )
@@ -37,16 +38,44 @@ def try_call(
         return _has_deleted(m, first_step) or any(_has_changed(m.state, end) for end in ends)
 
     def options() -> Sequence[State | None]:
-        is_offered = function.definition and m.index.project.offers(function.definition)
-        if m.borrowed_statements > MOST_BORROWED_STATEMENTS and not is_offered:
+        given = Items("tuple", (function, *call.values))
+        attempt = (given, m.context.needed, m.context.catching, m.state.cwd)
+        if attempt in m.fruitless or not _is_affordable(m, function):
             return [None]
-        ends = m.tentatively(run, is_kept)
+        try:
+            ends = m.tentatively(run, is_kept)
+        except TooLong:
+            m.fruitless.add(function)
+            return [None]
+        if ends is None and not given.tracked:  # nothing else in the state can concern it
+            m.fruitless.add(attempt)
         return [None] if ends is None else _doubt_choices(m.state, ends)
 
     end = m.choose(options)
     if end:
         m.state = end.copy()
     return end is not None
+
+
+def is_short(m: Machine, manager: Function, run: Callable[[State], list[State]]) -> bool:
+    """Try a context manager without its block, since a run with the block cannot be undone."""
+
+    def outcome() -> list[bool]:
+        if not _is_affordable(m, manager):
+            return [False]
+        try:
+            m.tentatively(run, lambda _: False)
+        except TooLong:
+            m.fruitless.add(manager)
+        return [manager not in m.fruitless]
+
+    return m.choose(outcome)
+
+
+def _is_affordable(m: Machine, function: Function) -> bool:
+    is_offered = function.definition and m.index.project.offers(function.definition)
+    budget = MOST_BORROWED_STATEMENTS * (2 if is_offered else 1)
+    return m.borrowed_statements <= budget and function not in m.fruitless
 
 
 def _doubt_choices(before: State, ends: list[State]) -> list[State]:

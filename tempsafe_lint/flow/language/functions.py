@@ -54,11 +54,15 @@ def inline(m: Machine, function: Function, call: Arguments) -> Value | None:
     if recursive or is_lazy or not m.may_follow_a_call():
         lifetimes.may_release(m, Items("tuple", (function, *call.values)), call.site)
         return m.here(call.site.node, Symbol)
+    is_borrowed = definition and index.is_foreign(definition) and m.statements_left is None
     if is_manager:
+        alone = partial(run, m, function=function, call=call, on_yield=lambda state, _: [state])
+        if is_borrowed and not borrowing.is_short(m, function, alone):
+            return None
         return Deferred(function, call._replace(site=m.lift(call.site)), "manager")
     if function.receiver is m.instance:
         m.stored_at.clear()
-    if definition and index.is_foreign(definition) and m.statements_left is None:
+    if is_borrowed:
         if not borrowing.try_call(m, function, call, partial(run, m, function=function, call=call)):
             return None
     else:
