@@ -26,8 +26,9 @@ def without_verdict(finding):
 def differences(path):
     own_process.speed_up()
     text = decode(path.read_bytes()).text
+    settings = Settings(path=str(path.resolve()))
     staged, whole = (
-        set(map(without_verdict, analyse(text, Settings(), everything=flag).findings))
+        set(map(without_verdict, analyse(text, settings, everything=flag).findings))
         for flag in (False, True)
     )
     return [

@@ -11,6 +11,7 @@ from pathlib import Path
 from measuring.programs import MeasurementError, run_script
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.driver import entries
+from tempsafe_lint.project.gate import borrowed_by
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.decoding import UnreadableError, decode
 from tempsafe_lint.source.limits import CannotAnalyse
@@ -19,8 +20,9 @@ from tempsafe_lint.source.triggers import Triggers
 
 
 def trace_of(text, name, settings):
-    module = Module(text)
-    index = entries.index_of(module, settings, Triggers(module, settings))
+    module = Module(text, settings.path)
+    borrowed = borrowed_by(text.encode(errors="replace"), settings)
+    index = entries.index_of(module, settings, Triggers(module, settings, borrowed))
     for definition in module.outline.definitions:
         if definition.dotted_name == name and not definition.is_class:
             return module, entries.run_entry(index, definition).m.trace
@@ -73,7 +75,8 @@ def main():
     options = parser.parse_args()
     try:
         text = decode(options.file.read_bytes()).text
-        module, trace = trace_of(text, options.name, Settings(strict=options.strict))
+        settings = Settings(strict=options.strict, path=str(options.file.resolve()))
+        module, trace = trace_of(text, options.name, settings)
     except (OSError, UnreadableError, CannotAnalyse) as error:
         raise MeasurementError(f"{options.file}: {error}") from None
     print(*describe(module, trace), sep="\n")

@@ -154,6 +154,8 @@ SHELLS = _under(
 )
 CHECKED_PROCESSES = _under("subprocess.", "check_call check_output")
 PROCESS_RESULTS = _under("", "run call Popen system getoutput getstatusoutput CalledProcessError")
+CHECKS = _under("", "raise_for_status check_returncode")
+"""Methods of responses and finished processes that do nothing but raise on a failure."""
 
 FILE_WRITERS = {
     "json.dump": ("fp", True),
@@ -179,6 +181,7 @@ TEST_CLEANUPS = _under("", "addCleanup addClassCleanup addAsyncCleanup addfinali
 UNIQUE_SOURCES = ("uuid.", "random.", "secrets.", "time.", "datetime.", "os.getpid", "os.urandom")
 PROMPTS = _under("", "input raw_input click.confirm click.prompt typer.confirm typer.prompt")
 NEVER_RETURN = _under("", "sys.exit exit quit")
+REPLACE_THE_PROCESS = _under("os.exec", "l le lp lpe v ve vp vpe")
 ENDS_THE_RUN = _under("", "os._exit os.abort pytest.skip pytest.fail pytest.xfail pytest.exit")
 POSIX_ONLY_CALLS = _under(
     "os.", "fork forkpty setsid getuid geteuid getgid getegid mkfifo chown fchown killpg"

@@ -343,6 +343,7 @@ _ROWS: tuple[Holder, ...] = (
         "pyarrow.ipc.RecordBatchStreamReader",
     ),
     Holder("fiona.open", keyword="fp", in_a_cycle=True),
+    Holder("shapefile.Reader", in_a_cycle=True),
     Holder("rasterio.open", keyword="fp"),
     # A repository is held by the `git cat-file` processes that it starts there.
     *_spelled(

@@ -124,7 +124,7 @@ UNDOES = vocabulary("close* shutdown remov* clear* clean* reset restore stop dis
 REGISTERS = vocabulary("regist* track* schedul* defer* finaliz* atexit own* manage* callback")
 DETACHES = vocabulary(
     "daemon* detach* spawn* launch* background startfile webbrowser browser submit thread "
-    "execv execvp execve execvpe execl execlp enqueue delay task"
+    "enqueue delay task"
 )
 JUST_RELEASES = only(
     "clean cleanup up remove rm rmtree rmdir rmfile delete del unlink purge discard close move mv "
@@ -160,6 +160,7 @@ RUNS_COMMANDS = vocabulary("system shell cmd command subprocess sh bash")
 RUNS_CODE = vocabulary("run runpy exec* import* compile")
 SHOWS = _exactly("info error exception critical fatal notice success notify")
 LOG_LEVELS = _exactly("debug info warning warn error exception critical log")
+REPORTS_A_FAILURE = vocabulary("error exception critical fatal fail die abort")
 PRINTS = _ending_in("(?<!finger)(?<!blue)(?<!foot)print_?|echo|^_?log|warn|warning")
 _DESCRIBING = vocabulary(
     "debug trace assert* mock* patch setenv setattr exists isfile isdir basename dirname "

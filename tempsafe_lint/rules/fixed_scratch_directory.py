@@ -203,14 +203,16 @@ def _is_scratch(
 
 
 def _scratch_files(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
-    for removal in trace.removals:
-        at, path = removal.at, paths.normal(removal.path)
-        if removal.recursive or removal.path.tracked or not at.answers_for(path):
-            continue
-        write = _first_write(trace, removal, path)
-        if write and _is_a_scratch_file(path, removal, index) and _is_free(trace, write, removal):
+    removals = (r for r in trace.removals if not (r.recursive or r.path.tracked))
+    for removal, path in ((r, path) for r in removals for path in paths.alternatives(r.path)):
+        write = _first_write(trace, removal, path) if removal.at.answers_for(path) else None
+        if (
+            write
+            and _is_a_scratch_file(path, removal, index)
+            and _is_free(trace, write, removal, path)
+        ):
             yield Report(
-                at.site,
+                removal.at.site,
                 f"the scratch file `{paths.render(path)}` has a fixed name",
                 "Two runs at once overwrite each other's data, and a file of that name is lost.",
                 "make a unique file with `tempfile.mkstemp` or `NamedTemporaryFile`",
@@ -219,11 +221,11 @@ def _scratch_files(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             )
 
 
-def _is_free(trace: Trace, write: Use, removal: Removal) -> bool:
+def _is_free(trace: Trace, write: Use, removal: Removal, path: Pieces) -> bool:
     """Whether the name could be another. A reader that is not given it must know it by heart."""
     between = (use for use in trace.uses if write.at.step < use.at.step < removal.at.step)
     is_given = any(paths.mentions(use.path, removal.path) for use in between)
-    return is_given or words.SCRATCH(paths.render(paths.split(paths.normal(removal.path))[1]))
+    return is_given or words.SCRATCH(paths.render(paths.split(path)[1]))
 
 
 def _first_write(trace: Trace, removal: Removal, path: Pieces) -> Use | None:
@@ -233,7 +235,9 @@ def _first_write(trace: Trace, removal: Removal, path: Pieces) -> Use | None:
         for use in trace.uses
         if use.at.step < removal.at.step and use.at.functions[0] is removal.at.functions[0]
     ]
-    writes = (use for use in earlier if use.access == "write" and paths.normal(use.path) == path)
+    writes = (
+        use for use in earlier if use.access == "write" and path in paths.alternatives(use.path)
+    )
     is_named = words.TEMPORARY(paths.render(paths.split(path)[1]))
     given = (
         u

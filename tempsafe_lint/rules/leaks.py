@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import libcst as cst
+
 from tempsafe_lint.flow.domain import paths
-from tempsafe_lint.flow.domain.events import Trace
+from tempsafe_lint.flow.domain.events import Moment, Trace
 from tempsafe_lint.flow.domain.values import (
     NONE,
     TEMP_ROOT,
@@ -21,6 +23,7 @@ from tempsafe_lint.flow.domain.values import (
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.library import words
 from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.syntax import callee_name
 
 
 def must_be_removed(trace: Trace) -> Iterator[tuple[Resource, Site]]:
@@ -57,3 +60,22 @@ def _says_temporary(piece: str | Value) -> bool:
         return False
     is_private = isinstance(piece, Symbol) and piece.origin is Origin.PRIVATE
     return is_private or words.SCRATCH(name_of(piece))
+
+
+def is_shown(resource: Resource, trace: Trace) -> bool:
+    """Whether the user is told the path. A message about a failure does not count for a success."""
+    return any(
+        not (at.passage and not resource.created.passage) and not _is_about_a_failure(at, resource)
+        for at in trace.shown.get(resource, ())
+    )
+
+
+def _is_about_a_failure(shown: Moment, resource: Resource) -> bool:
+    made, node = resource.created, shown.site.node
+    is_an_error = isinstance(node, cst.Call) and words.REPORTS_A_FAILURE(callee_name(node))
+    if not (is_an_error or isinstance(node, cst.Raise) or shown.context.handling):
+        return False
+    depth = shown.shared_depth(made)
+    branches = (s.enclosing(cst.If, cst.ExceptHandler) for s in (*shown.calls[depth:], shown.site))
+    start = made.seen_from(depth)
+    return any(b and not (b.fragment is start.fragment and b.contains(start)) for b in branches)

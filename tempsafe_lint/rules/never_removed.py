@@ -4,7 +4,7 @@
 inside the directory, to remove the directory and make it again, or to return only a path inside it.
 Nor does the removal of a temp file take along what is written beside it, such as an ONNX model's
 external data. In a test, storing the path is no excuse if nothing there removes anything. A path
-that is only logged as part of a command has not been shown to the user.
+that is only logged as part of a command, or in a failure's message, has not been shown to the user.
 
 It is silent when the path is returned, stored, registered or moved into place; when it is shown to
 the user; when a callee's name says that it cleans up or launches something detached; and under a
@@ -49,7 +49,7 @@ from tempsafe_lint.flow.domain.values import NONE, Origin, Resource, Symbol
 from tempsafe_lint.flow.index import surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
-from tempsafe_lint.rules.leaks import lies_in_a_temp_directory, must_be_removed
+from tempsafe_lint.rules.leaks import is_shown, lies_in_a_temp_directory, must_be_removed
 from tempsafe_lint.rules.reports import Report, identity, temp_thing
 
 
@@ -59,7 +59,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         has_escaped = resource in trace.path_escaped and not (
             is_a_parent or _has_no_remover(resource, trace, index)
         )
-        if has_escaped or trace.shown.get(resource) or _is_removed(resource, trace):
+        if has_escaped or is_shown(resource, trace) or _is_removed(resource, trace):
             continue
         if _lies_where_callers_say(resource, trace, index):
             continue

@@ -50,7 +50,7 @@ from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
-from tempsafe_lint.rules.leaks import must_be_removed
+from tempsafe_lint.rules.leaks import is_shown, must_be_removed
 from tempsafe_lint.rules.reports import Report, identity, temp_thing
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import identifiers
@@ -60,6 +60,7 @@ _WAYS = {
     "raise": "this exception",
     "yield": "an exception in the `with` block",
     "process": "a failure of this command",
+    "check": "a failure of this check",
     "call": "an exception from this call",
 }
 
@@ -100,8 +101,7 @@ def _way_out(trace: Trace, resource: Resource, end: State, strict: bool) -> tupl
         return None
     removals = trace.removed[resource]
     if leaving.kind == "return" and not end.recovered and all(m.context.handling for m in removals):
-        is_shown = bool(trace.shown.get(resource))
-        return None if is_shown else (leaving.site, "it stays when all goes well")
+        return None if is_shown(resource, trace) else (leaving.site, "it stays when all goes well")
     if _skips_removal(trace, resource, leaving) and not _fails_while_leaving(end):
         return leaving.site, f"{_WAYS[leaving.cause]} skips the removal"
     attempt = end.recovered.parent if end.recovered else None

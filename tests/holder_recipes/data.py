@@ -193,3 +193,12 @@ def brain_image(path):
 def tiff_file(path):
     pytest.importorskip("tifffile").imwrite(path, zeros().reshape(64, 64))
     return Call(path)
+
+
+@recipe("shapefile.")
+def shapes(path):
+    with pytest.importorskip("shapefile").Writer(path + ".shp") as writer:
+        writer.field("name", "C")
+        writer.point(0, 0)
+        writer.record("origin")
+    return Call(path + ".shp")

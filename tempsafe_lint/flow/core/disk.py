@@ -229,8 +229,18 @@ def remove(
     if not path.tracked:
         lifetimes.escape(m, path, paths_too=True, hands_over=True)
     m.record(m.trace.releases, Release(removal.at, path, REMOVAL))
-    m.may_raise(call.site)
+    _may_fail_to_remove(m, path, call.site)
     return NONE
+
+
+def _may_fail_to_remove(m: Machine, path: Value, site: Site) -> None:
+    """After a failure the path is no leak, and it is not known to be gone."""
+    done, resource = m.state, paths.named(path)
+    if resource and m.status(resource).removed_by == "call":
+        m.state = done.copy()
+        m.change(resource, removed_by="choice")
+    m.may_raise(site)
+    m.state = done
 
 
 def _remove_derived(m: Machine, path: Value) -> None:

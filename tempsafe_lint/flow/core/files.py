@@ -273,7 +273,7 @@ def transfer(
         # Only the first write is kept, so that paths which differ in the later ones merge.
         unflushed = (status.unflushed or m.lift(site)) if resource.buffered else None
         at_end = None if status.sought else status.at_end or m.lift(site)
-        m.change(resource, unflushed=unflushed, at_end=at_end)
+        m.change(resource, unflushed=unflushed, at_end=at_end, maybe_closed=False)
 
 
 def may_flush(m: Machine, value: Value) -> None:

@@ -252,7 +252,9 @@ class Machine(ABC):
         self.state.exit = how._replace(site=self.lift(how.site), calls=self.frame.calls)
         return Leave()
 
-    def may_raise(self, site: Site, cause: Literal["call", "yield", "process"] = "call") -> None:
+    def may_raise(
+        self, site: Site, cause: Literal["call", "yield", "process", "check"] = "call"
+    ) -> None:
         """Add a path on which an exception starts here, if anything would come of it."""
         cause = "call" if self.frame.passage else cause
         matters = self.state.statuses and (cause != "call" or self.index.settings.strict)

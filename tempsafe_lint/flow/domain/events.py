@@ -38,6 +38,8 @@ class Context(NamedTuple):
     """Whether the code asserts that what is being evaluated is false."""
     needed: bool = False
     """Whether another file's function is run for the path that it gives."""
+    finalising: bool = False
+    """Whether a fixture is run for its end, so that each finalizer is called as it is added."""
     turn: tuple[object, ...] = ()
     """The calls and loop turns that led here. Each has resources and symbols of its own."""
 

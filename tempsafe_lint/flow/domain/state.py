@@ -74,8 +74,9 @@ class Exit(NamedTuple):
 
     kind: Literal["return", "break", "continue", "raise"]
     site: Site
-    cause: Literal["", "raise", "call", "yield", "process", "end"] = ""
-    """What raised. `call` is any call that may fail, and `end` one that ends the run on purpose."""
+    cause: Literal["", "raise", "call", "yield", "process", "check", "end"] = ""
+    """What raised. `call` is any call that may fail, `check` one that is there to raise, and
+    `end` one that ends the run on purpose."""
     exception: str = ""
     value: Value = NONE
     calls: tuple[Site, ...] = ()

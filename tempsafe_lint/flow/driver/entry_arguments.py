@@ -7,14 +7,12 @@ import libcst as cst
 from tempsafe_lint.flow.core import lifetimes
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths
-from tempsafe_lint.flow.domain.arguments import Arguments
 from tempsafe_lint.flow.domain.events import Use
 from tempsafe_lint.flow.domain.frames import Frame
 from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import (
     FALSE,
     Const,
-    Function,
     Origin,
     Symbol,
     Text,
@@ -22,9 +20,8 @@ from tempsafe_lint.flow.domain.values import (
     either,
     literal,
 )
-from tempsafe_lint.flow.driver import reachability
+from tempsafe_lint.flow.driver import fixtures, reachability
 from tempsafe_lint.flow.index import command_lines, roles
-from tempsafe_lint.flow.index.relevance import Effect
 from tempsafe_lint.flow.language import expressions, functions
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import TEMP_FIXTURES
@@ -60,10 +57,11 @@ def start(m: Machine, states: list[State], function: Definition) -> list[State]:
             value = receiver if receiver and position == 0 else _argument(m, function, parameter)
             m.state.set((m.frame, parameter.name.value), value)
         for parameter in listed if roles.is_test(function) else ():
-            _use_fixture(m, function, parameter)
+            fixtures.set_up(m, function, parameter)
 
     def give_back(value: Value) -> None:
         m.trace.exports |= lifetimes.gives_a_resource(m, value) or paths.in_temp_root(value)
+        m.trace.exports |= role == "fixture" and value.tracked
         if value is not m.instance:
             named = list(paths.temp_names(value)) if isinstance(value, Text) else []
             parents = {found for found, exact in named if not exact} - m.trace.path_escaped
@@ -71,50 +69,14 @@ def start(m: Machine, states: list[State], function: Definition) -> list[State]:
             m.trace.only_a_child |= parents
 
     ends = functions.run_body(m, m.each(states, bind), site, give_back)
+    if roles.is_test(function):
+        fixtures.tear_down(m, function, ends)
     for end in ends:
         if end.exit and end.exit.value.tracked:
             m.state = end
             moment = m.now(end.exit.site)
             m.trace.uses.append(Use(moment, end.exit.value, "return", "", end.exit.site))
     return ends
-
-
-def _use_fixture(m: Machine, test: Definition, parameter: cst.Param) -> None:
-    """Give a test what a pytest fixture makes. The fixture answers for its end."""
-    index, name, frame = m.index, parameter.name.value, m.frame
-    own = index.classes.method(test.owner, name) if test.owner else None
-    fixture = own or index.module.outline.top_level.get(name)
-    if not fixture and name in index.relevance.borrowed:
-        fixture = index.project.definition(
-            index.names.resolve(name, None)
-        ) or index.project.fixture(name)
-    if (
-        not fixture
-        or fixture.is_class
-        or roles.role(index, fixture) != "fixture"
-        or not (index.everything or index.relevance.may(fixture, Effect.TRIGGERED))
-    ):
-        return
-
-    def set_up(state: State) -> list[State]:
-        ready: list[State] = []
-
-        def give(reached: State, value: Value) -> list[State]:
-            reached.exit = None
-            if value.tracked:
-                reached.set((frame, name), value)
-            ready.append(reached)
-            return []
-
-        function = Function(fixture, receiver=m.instance if own else None)
-        for end in functions.run(m, state, function, Arguments(m.site(parameter)), give):
-            if end.exit and end.exit.kind == "return":
-                give(end, end.exit.value)
-        m.trace.from_fixtures.update(m.trace.resources[first:])
-        return ready or [state]
-
-    first = len(m.trace.resources)
-    m.continue_with(set_up)
 
 
 def _argument(m: Machine, function: Definition, parameter: cst.Param) -> Value:

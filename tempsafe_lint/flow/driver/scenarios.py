@@ -133,6 +133,8 @@ class Scenario:
             self._tear_down(self._later(ends, method, None), method)
         if method.name == "__init__" and stored and not is_inherited:
             self.exporters.append(method)
+        if depth == 1 and method.name not in SET_UP:
+            stored |= self._unflushed_attributes(ends) - self._unflushed_attributes(states)
         if not stored or roles.is_test(method):
             return
         if depth == DEEPEST_METHODS:
@@ -158,6 +160,15 @@ class Scenario:
             and name != with_statements.CLEANUPS
             if value.tracked or paths.in_temp_root(value)
         ] + (["chdir"] if state.cwd and state.cwd.path.tracked else [])
+
+    def _unflushed_attributes(self, states: list[State]) -> set[str]:
+        return {
+            str(name)
+            for state in states
+            for (holder, name), value in state.tracked.items()
+            if holder is self.m.instance and isinstance(value, Handle)
+            if (status := state.statuses.get(value.resource)) and status.unflushed
+        }
 
     def _note_stored(self, ends: list[State], method: Definition, stored: Collection[str]) -> None:
         m = self.m
@@ -232,6 +243,12 @@ class Scenario:
         starts = [state.copy() for state in ends if not _raises(state)]
         for state in starts:
             state.exit, state.recovered, state.guards = None, None, frozenset()
+            if (
+                state.cwd
+                and state.cwd.site.fragment is self.index.site_of(method).fragment
+                and roles.has_an_own_decorator(self.index, method)
+            ):
+                state.cwd = None  # it may well restore that
             if follower and not roles.is_test(follower):
                 self._havoc(state, method, follower)
         starts = self.m.merge(starts)
@@ -262,7 +279,7 @@ class Scenario:
         may_close = is_open and classes.may_close(self.owner, but=pair)
         for resource, status in state.statuses.items():
             pending = status.unflushed if resource in unflushed else None
-            maybe_closed = status.maybe_closed or may_close
+            maybe_closed = status.maybe_closed or (may_close and not pending)
             state.update(
                 resource,
                 status._replace(

@@ -181,11 +181,12 @@ class Classes:
         return False
 
     def may_flush(self, owner: Definition, attribute: str, but: Collection[Definition]) -> bool:
-        """Whether another method does more with the file in an attribute than write to it."""
+        """Whether another method does more with an attribute's file than write to or replace it."""
         return any(
             not self._index.facts(method).members_used(attribute) <= {"write", "writelines", "name"}
             for method in self.methods(owner).values()
             if method not in but and attribute in self._index.words_in(method)
+            if attribute not in self._index.facts(method).stores
         )
 
     def is_released_outside(self, owner: Definition, attribute: str) -> bool:

@@ -109,6 +109,16 @@ class Facts:
                 break
         return False
 
+    @cached_property
+    def is_empty(self) -> bool:
+        """Whether a function has nothing but a docstring, `pass` or `...`."""
+        statements = (node for node in self.nodes[1:] if type(node) in _STATEMENTS)
+        return all(
+            type(node) is cst.Pass
+            or (type(node) is cst.Expr and type(node.value) in (cst.SimpleString, cst.Ellipsis))
+            for node in statements
+        )
+
     def members_used(self, attribute: str) -> set[str]:
         """Say what it asks of an attribute: `write` for `self.f.write`, and "" for `self.f`."""
         found = [node for node in self.find(cst.Attribute) if node.attr.value == attribute]

@@ -69,6 +69,19 @@ def is_wrapped(index: ModuleIndex, function: Definition | None) -> bool:
     return function is not None and not decorators(index, function) <= _TRANSPARENT
 
 
+def has_an_own_decorator(index: ModuleIndex, function: Definition) -> bool:
+    """Whether the project has written one of a function's decorators."""
+    index = index.at(function.path)
+    module = index.module
+    found = (_DECORATOR.match(module.code, *at) for at in module.outline.decorators(function))
+    return any(
+        name[1] in module.outline.top_level
+        or index.project.definition(index.imported(index.meaning(name[1])))
+        for name in found
+        if name
+    )
+
+
 @memoized
 def is_command(index: ModuleIndex, function: Definition) -> bool:
     """Whether click, typer or fire gives a function its arguments from the command line."""

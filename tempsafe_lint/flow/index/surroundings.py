@@ -166,3 +166,22 @@ def is_for_windows(index: ModuleIndex, function: Definition | None) -> bool:
     return not (
         imported.isdisjoint(WINDOWS_ONLY_MODULES) and words.WINDOWS.isdisjoint(words.words(names))
     )
+
+
+def is_mocked(index: ModuleIndex, function: Definition | None, dotted: str) -> bool:
+    """Whether a decorator of a function, or of its class, patches a library's function."""
+    if not function or "patch" not in index.module.code:
+        return False
+    decorated = filter(None, (function, function.owner))
+    patches = (
+        d
+        for found in decorated
+        if "patch" in roles.decorators(index, found)
+        for d in roles.decorator_calls(index, found)
+    )
+    return any(
+        f".{literal_text(patch.args[0].value)}".endswith(f".{dotted}")
+        and not any(dotted_name(given.keyword) in ("wraps", "side_effect") for given in patch.args)
+        for patch in patches
+        if patch.args
+    )

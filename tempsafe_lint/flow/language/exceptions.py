@@ -81,6 +81,6 @@ def _surely_catches(listed: Sequence[str], raised: Exit | None) -> bool:
         return True
     kind = getattr(builtins, raised.exception, None)
     bases = {base.__name__ for base in kind.__mro__} if isinstance(kind, type) else CATCH_ALL
-    if raised.cause == "raise" and not raised.exception:  # it may be any, so it is taken as caught
-        return True
+    if raised.cause in ("raise", "check") and not raised.exception:
+        return True  # it may be any, so it is taken as caught
     return raised.exception in listed or not bases.isdisjoint(listed)

@@ -62,6 +62,8 @@ def inline(m: Machine, function: Function, call: Arguments) -> Value | None:
         return Deferred(function, call._replace(site=m.lift(call.site)), "manager")
     if function.receiver is m.instance:
         m.stored_at.clear()
+        if m.instance and definition and m.context.catching and index.facts(definition).is_empty:
+            m.may_raise(call.site)  # a subclass fills it in
     if is_borrowed:
         if not borrowing.try_call(m, function, call, partial(run, m, function=function, call=call)):
             return None

@@ -29,7 +29,7 @@ from tempsafe_lint.flow.domain.values import (
 )
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.language import expressions, following, functions
-from tempsafe_lint.flow.models import containers, string_methods
+from tempsafe_lint.flow.models import containers, logs, string_methods
 from tempsafe_lint.library.rows import SLICE
 from tempsafe_lint.source.fragment import Site
 
@@ -163,6 +163,8 @@ def assign(m: Machine, target: cst.CSTNode, value: Value) -> None:
 
 
 def _store_attribute(m: Machine, owner: Value, name: str, value: Value, site: Site) -> None:
+    if name == "handlers" and not isinstance(owner, Instance):
+        logs.replace_handlers(m, value)
     if isinstance(owner, Handle) and name == "delete":
         lifetimes.may_release(m, owner, site)
         m.change(owner.resource, open=False)

@@ -11,10 +11,10 @@ import libcst as cst
 
 from tempsafe_lint.flow.core import conditions, lifetimes
 from tempsafe_lint.flow.core.machine import Machine
-from tempsafe_lint.flow.domain import platforms
+from tempsafe_lint.flow.domain import paths, platforms
 from tempsafe_lint.flow.domain.bounds import MOST_PATHS
-from tempsafe_lint.flow.domain.state import Exit, State
-from tempsafe_lint.flow.domain.values import NONE, Const, Function, Items, Symbol, Value
+from tempsafe_lint.flow.domain.state import Exit, State, Status
+from tempsafe_lint.flow.domain.values import NONE, Const, Function, Handle, Items, Symbol, Value
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.language import (
     branching,
@@ -236,8 +236,24 @@ def _for(m: Machine, states: list[State], node: cst.For) -> list[State]:
             running = [state for state in current if not state.exit]
             bound = m.each(running, partial(names.assign, m, node.target, value))
             current = _turn(m, bound, node, turn)
+        if len(values) == 1 and any(_keeps_only_a_name(m, state, node) for state in current):
+            current = _turn(m, current, node, 1)
         after += current
     return _finish_loop(m, m.merge(after), node)
+
+
+def _keeps_only_a_name(m: Machine, state: State, loop: cst.For) -> bool:
+    """Whether a list has the path of a self-deleting object that the next turn would drop."""
+    turn = (*m.context.turn, (loop, 0))
+    lists = [value for value in state.tracked.values() if isinstance(value, Items)]
+    return any(
+        resource.self_deleting
+        and state.statuses.get(resource, Status(open=False)).open
+        and resource.created.context.turn == turn
+        and not any(Handle(resource) in other.walk() for other in lists)
+        for listed in lists
+        for resource, _ in paths.temp_names(listed)
+    )
 
 
 def _while(m: Machine, states: list[State], node: cst.While) -> list[State]:

@@ -21,6 +21,7 @@ from tempsafe_lint.flow.domain.values import (
     Text,
     Value,
     either,
+    literal,
     options_of,
 )
 from tempsafe_lint.source.fragment import Site
@@ -100,6 +101,8 @@ def item(m: Machine, items: Items, index: Value, site: Site) -> Value:
         and -len(items.values) <= index.value < len(items.values)
     ):
         return items.values[index.value]
+    elif index == Const(0) and items.values and literal(items.values[0]) is not None:
+        return m.here(site.node, Symbol)  # the program, of a command whose start is not known
     return any_of(m, items.values, site)
 
 

@@ -8,7 +8,7 @@ from tempsafe_lint.flow.core import files, lifetimes
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Argument, Arguments
-from tempsafe_lint.flow.domain.values import NONE, TRUE, Handle, Ref, Text, Value, name_of
+from tempsafe_lint.flow.domain.values import NONE, TRUE, Handle, Ref, Symbol, Text, Value, name_of
 from tempsafe_lint.flow.models import holders
 from tempsafe_lint.flow.models.registry import models
 from tempsafe_lint.library import words
@@ -49,6 +49,25 @@ def close_handlers(m: Machine, site: Site) -> None:
     for resource, status in m.state.statuses.items():
         if status.attached:
             files.close(m, resource, site)
+
+
+def may_close_handlers(m: Machine, receiver: Value, call: Arguments) -> None:
+    """Model `close` on an unknown object: a handler, or the owner of one that other code made."""
+    source = receiver.base if isinstance(receiver, Symbol) else None
+    names = f"{call.callee} {name_of(receiver)} {name_of(source)}"
+    may_be_one = words.ABOUT_LOGGING(names) or not name_of(receiver)
+    for resource, status in m.state.statuses.items():
+        is_anothers = resource.created.passage or (resource.holder and not resource.holder.release)
+        if status.attached and (may_be_one or is_anothers):
+            files.close(m, resource, call.site)
+
+
+def replace_handlers(m: Machine, handlers: Value) -> None:
+    """Model `logger.handlers = [...]`."""
+    for resource, status in m.state.statuses.items():
+        is_listed = resource.holder is not None and Handle(resource) in handlers.walk()
+        if status.attached != is_listed:
+            m.change(resource, attached=is_listed)
 
 
 def note_record(m: Machine, method: str) -> None:

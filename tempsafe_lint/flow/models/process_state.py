@@ -7,7 +7,7 @@ from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import platforms
 from tempsafe_lint.flow.domain.arguments import Arguments
 from tempsafe_lint.flow.domain.state import Exit
-from tempsafe_lint.flow.domain.values import NONE, Items, Origin, Ref, Symbol, Value
+from tempsafe_lint.flow.domain.values import NONE, Handle, Items, Origin, Ref, Symbol, Value
 from tempsafe_lint.flow.models import holders
 from tempsafe_lint.flow.models.registry import models
 from tempsafe_lint.library import calls
@@ -38,6 +38,16 @@ def _exit(m: Machine, call: Arguments) -> Value:
     if call.callee in calls.ENDS_THE_RUN:
         raise m.leave(Exit("raise", call.site, "end"))
     raise m.leave(Exit("raise", call.site, "raise", "SystemExit"))
+
+
+@models(*calls.REPLACE_THE_PROCESS)
+def _replace_the_process(m: Machine, call: Arguments) -> Value:
+    """The new program may clean up, and does not inherit the descriptors."""
+    for given in call.given:
+        disk.use(m, given, "run", call)
+    for resource in m.state.statuses:
+        lifetimes.may_release(m, Handle(resource), call.site)
+    raise m.leave(Exit("raise", call.site, "end"))
 
 
 @models(*(f"webbrowser.{name}" for name in ("open", "open_new", "open_new_tab")), "os.startfile")

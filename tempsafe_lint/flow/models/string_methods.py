@@ -188,6 +188,8 @@ def call_method(m: Machine, receiver: Value, name: str, call: Arguments) -> Valu
         )
     if name in _MODELLED_METHODS and literal(receiver) is None:
         return _path_method(m, Argument(receiver, call.receiver_site), name, call)
+    if name == "replace" and paths.in_temp_root(receiver) and prefix and prefix not in "/var/tmp/":
+        return receiver  # it still lies there
     if not receiver.tracked:
         return m.here(call.site.node, lambda: Symbol(name, base=receiver)) if is_text else None
     if name == "split" and call.get(0) is None:

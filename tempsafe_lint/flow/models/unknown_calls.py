@@ -41,6 +41,10 @@ _STORES = frozenset(
 def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Value:
     """Guess what a call does from the words in its name."""
     logs.note_set_up(m, call)
+    if name == "addfinalizer" and m.context.finalising and call.first:
+        return m.invoke(call.first.value, call.after(1))
+    if name in calls.CHECKS:
+        m.may_raise(call.site, "check")
     if m.index.relevance.may_remove_trees:
         git.note_call(m, name, receiver, call)
     if m.state.statuses and not logs.shows(name, receiver):
@@ -168,7 +172,7 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
         lifetimes.may_release(m, receiver, site, name)
         _release_through_a_part(m, receiver)
         if name in ("close", "removeHandler") and not receiver.tracked:
-            logs.close_handlers(m, site)
+            logs.may_close_handlers(m, receiver, call)
     registers = words.REGISTERS(name) or _keeps_track(call.callee) or name in calls.TEST_CLEANUPS
     detaches = words.DETACHES(name) or call.callee.startswith("webbrowser.")
     stores = name in _STORES and not isinstance(receiver, Handle) and not _is_archive(call)
@@ -244,6 +248,12 @@ def _is_archive(call: Arguments) -> bool:
     return words.ARCHIVE(call.callee) or call.find("arcname") is not None
 
 
+def _is_packed(argument: Argument, call: Arguments) -> bool:
+    """Whether a temp path is put in an archive, under the name that follows it."""
+    is_first = argument is call.given[0] and isinstance(argument.value, Text)
+    return is_first and argument.value.tracked and len(call.given) > 1 and _is_archive(call)
+
+
 def _is_callback(value: Value) -> bool:
     if isinstance(value, Items):
         return any(map(_is_callback, value.values))
@@ -260,6 +270,8 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
             value = disk.as_path(m, argument)
     if name in calls.BINDS_A_SOCKET:
         disk.use(m, argument, "create", call)
+    elif name in ("write", "add") and _is_packed(argument, call):
+        disk.use(m, argument, "read", call)
     elif words.MAKES_DIRECTORY(name) and not words.REMOTE(call.callee):
         disk.use(m, argument, "mkdir", call, is_a_guess=True)
     elif name in calls.WRITING_METHODS and isinstance(value, Text) | (literal(value) is not None):
