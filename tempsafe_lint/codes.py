@@ -37,3 +37,4 @@ RULE_NAMES = {
     "TMP504": "private-mode-published",
     "TMP505": "unset-temp-root",
 }
+WINDOWS_CODES = frozenset(code for code in RULE_NAMES if code.startswith("TMP2"))

@@ -15,7 +15,8 @@ def usual_severity(code: str) -> str:
 
 def in_test_code(code: str, severity: str) -> str:
     """Give the level in a test: one lower, unless the finding is about a user's files."""
-    return severity if code.startswith("TMP1") else LEVELS[min(LEVELS.index(severity) + 1, 2)]
+    is_about_users_files = code.startswith("TMP1") and code != "TMP102"
+    return severity if is_about_users_files else LEVELS[min(LEVELS.index(severity) + 1, 2)]
 
 
 def is_at_least(severity: str, least: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from itertools import product
 
 from tempsafe_lint.checking.placing import in_checked_file, notes_of, span_of
-from tempsafe_lint.codes import NOT_FROM_TRACES
+from tempsafe_lint.codes import NOT_FROM_TRACES, WINDOWS_CODES
 from tempsafe_lint.findings import UNSAFE, Analysis, CutShort, Finding, Fix, Harm
 from tempsafe_lint.fixes.editor import Editor, NoFix
 from tempsafe_lint.fixes.safety.verdict import risk_of
@@ -80,6 +80,8 @@ def _run_rules(index: ModuleIndex, fixes: bool) -> Analysis:
                 continue
             placed = (in_checked_file(index, code, r) for r in module_of(code).check(trace, index))
             for report in filter(None, placed):
+                if code in WINDOWS_CODES and index.project.needs_posix:
+                    break
                 claimed.update(() if report.is_a_fallback else ((code, a) for a in report.about))
                 place = (code, report.site.range[0])
                 cause = (code, report.cause or place)
@@ -120,7 +122,11 @@ def _finding(
     scope = index.module.outline.definition_at(report.site.range[0])
     span = span_of(index, report.site)
     severity = report.severity or usual_severity(code)
-    if index.is_a_test_file or roles.is_run_as_a_test(index, scope):
+    if (
+        index.is_a_test_file
+        or roles.is_run_as_a_test(index, scope)
+        or (code in WINDOWS_CODES and index.project.is_a_side_script(index.module.path))
+    ):
         severity = in_test_code(code, severity)
     return Finding(
         code,

@@ -6,7 +6,6 @@ from tempsafe_lint.codes import NOT_FROM_TRACES, RULE_NAMES
 from tempsafe_lint.errors import UsageError, unknown
 
 ALL_CODES = frozenset(RULE_NAMES)
-WINDOWS_CODES = frozenset(code for code in ALL_CODES if code.startswith("TMP2"))
 
 
 def read_prefix(selector: str) -> str:

@@ -185,7 +185,7 @@ REPLACE_THE_PROCESS = _under("os.exec", "l le lp lpe v ve vp vpe")
 ENDS_THE_RUN = _under("", "os._exit os.abort pytest.skip pytest.fail pytest.xfail pytest.exit")
 POSIX_ONLY_CALLS = _under(
     "os.", "fork forkpty setsid getuid geteuid getgid getegid mkfifo chown fchown killpg"
-)
+) | {"locale.nl_langinfo"}
 POSIX_ONLY_PATHS = ("/dev/", "/proc/", "/sys/", "/bin/", "/usr/bin/", "/sbin/")
 POSIX_ONLY_PROGRAMS = _under(
     "",
@@ -194,6 +194,8 @@ POSIX_ONLY_PROGRAMS = _under(
     "hdiutil otool install_name_tool screencapture",
 )
 POSIX_ONLY_MODULES = _under("", "fcntl pwd grp termios pty tty resource syslog posix")
+POSIX_ONLY_PACKAGES = _under("", "atheris uvloop pysam pyBigWig sh ptyprocess apt systemd selinux")
+"""Those of other makers that do not install, or cannot be imported, on Windows."""
 WINDOWS_ONLY_MODULES = _under(
     "", "winreg _winreg msvcrt _winapi win32api win32con win32com win32file"
 )
@@ -211,7 +213,8 @@ LEAVE_PATH_ALONE_PREFIXES = (
     *("unittest.mock.", "mock.", "urllib.parse.", "mimetypes.guess", "importlib.util.cache_"),
 )
 
-SET_UP = ("setUpClass", "setup_class", "setUp", "asyncSetUp", "setup", "setup_method")
+CLASS_SET_UP = ("setUpClass", "setup_class")
+SET_UP = (*CLASS_SET_UP, "setUp", "asyncSetUp", "setup", "setup_method")
 TEAR_DOWN = ("asyncTearDown", "tearDown", "teardown_method", "teardown")
 CLASS_TEAR_DOWN = ("tearDownClass", "teardown_class")
 

@@ -16,6 +16,7 @@ from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.scan import may_matter
 from tempsafe_lint.source.triggers import Triggers
+from tempsafe_lint.project.portability import Portability
 
 MOST_HOPS = 8
 """How many re-exports and base classes a name is followed through."""
@@ -30,6 +31,7 @@ class Gate:
 
     def __init__(self, settings: Settings) -> None:
         self.files = Files(settings)
+        self.portability = Portability(self.files)
         self._offers: dict[str, Offers | None] = {}
         self._borrowed: dict[str, Borrowed] = {}
         self._triggers: WeakKeyDictionary[Module, Triggers] = WeakKeyDictionary()

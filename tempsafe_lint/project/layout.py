@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from tempsafe_lint.paths import ancestors, is_within
@@ -16,6 +17,7 @@ INIT = "__init__.py"
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _TEST_FOLDER = re.compile(r"(?i)(?:\w+_|unit)?tests?|tests?_suite|testsuite")
 _TEST_FILE = re.compile(r"(?i)(?:conftest|tests?|test_.*|.*_tests?)\.py")
+_SIDE_FOLDER = re.compile(r"\.?(?:tools?|scripts|misc|docs?|bench\w*|ci|github|dev)")
 
 
 class Target(NamedTuple):
@@ -68,6 +70,21 @@ class Layout:
             conftest = os.path.join(folder, "conftest.py")
             if "conftest.py" in self._listing(folder) and conftest != path:
                 yield conftest
+
+    def packages_of(self, path: str) -> list[str]:
+        """List the `__init__.py` files that run when a module is imported."""
+        above = self._up_to_the_top(os.path.dirname(path))
+        packages = takewhile(lambda folder: INIT in self._listing(folder), above)
+        return [os.path.join(folder, INIT) for folder in packages]
+
+    def is_a_side_script(self, path: str) -> bool:
+        """Whether a file lies among the maintainers' own tools, which are no part of a package."""
+        above = self._up_to_the_top(os.path.dirname(path))
+        return (
+            len(above) > 1
+            and bool(_SIDE_FOLDER.fullmatch(os.path.basename(above[-2])))
+            and not self.packages_of(path)
+        )
 
     def is_a_test_file(self, path: str) -> bool:
         folder, name = os.path.split(path)

@@ -68,7 +68,9 @@ _PURE = {
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     made = (use for use in trace.uses if use.access in ("write", "mkdir"))
     uses = [use for use in made if _is_real(use, trace, index)]
-    if not uses or surroundings.moves_temp_root(index, trace.entry):
+    if not uses or surroundings.takes_temp_root_from_elsewhere(index):
+        return
+    if surroundings.moves_temp_root(index, trace.entry):
         return
     for use in uses:
         for path in paths.alternatives(use.path):

@@ -101,7 +101,9 @@ def _way_out(trace: Trace, resource: Resource, end: State, strict: bool) -> tupl
         return None
     removals = trace.removed[resource]
     if leaving.kind == "return" and not end.recovered and all(m.context.handling for m in removals):
-        return None if is_shown(resource, trace) else (leaving.site, "it stays when all goes well")
+        has_a_reader = any(r.is_a_reader and r.path == resource.path for r in end.statuses)
+        is_passed_on = has_a_reader or is_shown(resource, trace)
+        return None if is_passed_on else (leaving.site, "it stays when all goes well")
     if _skips_removal(trace, resource, leaving) and not _fails_while_leaving(end):
         return leaving.site, f"{_WAYS[leaving.cause]} skips the removal"
     attempt = end.recovered.parent if end.recovered else None

@@ -46,6 +46,8 @@ None: use the path before the removal, or move the file to a lasting place.
 
 from collections.abc import Iterator
 
+import libcst as cst
+
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace, Use
 from tempsafe_lint.flow.domain.state import Status
@@ -54,7 +56,7 @@ from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report, identity, is_ordinary, removal_note, temp_thing
 from tempsafe_lint.rules.steps import steps_to
-from tempsafe_lint.source.syntax import arguments_of
+from tempsafe_lint.source.syntax import arguments_of, callee_name
 
 _VERBS = {"return": "returned", "store": "stored for later"}
 
@@ -170,20 +172,17 @@ def _is_made_again(use: Use, resource: Resource, status: Status, trace: Trace) -
 
 
 def _is_out_of_order(use: Use, resource: Resource, trace: Trace, index: ModuleIndex) -> bool:
-    """Whether a private method has been run after the one that removes, as no caller may do."""
+    """Whether a method has been run after the one that removes, as no caller may do."""
     method = use.at.functions[0]
-    is_private = (
-        method is not None and method.name.startswith("_") and not method.name.endswith("__")
-    )
     removers = {at.functions[0] for at in trace.removed.get(resource, ())}
-    return (
-        is_private
-        and method not in removers
-        and all(
-            remover not in index.classes.initialisers(remover.owner)
-            for remover in removers
-            if remover and remover.owner
-        )
+    if method is None or method in removers:
+        return False
+    is_private = method.name.startswith("_") and not method.name.endswith("__")
+    return bool(removers or is_private) and all(
+        remover not in index.classes.initialisers(remover.owner)
+        and (is_private or words.CLOSES(remover.name) or words.REMOVES(remover.name))
+        for remover in removers
+        if remover and remover.owner
     )
 
 
@@ -229,6 +228,9 @@ def _needs_it(use: Use, resource: Resource, status: Status, exact: bool, trace: 
         return False  # the conditions of the removal and of the use may exclude each other
     if use.access in ("write", "create"):
         return not exact
+    node = use.at.site.node
+    if exact and use.at.passage and isinstance(node, cst.Call) and words.WRITES(callee_name(node)):
+        return False  # another file's function makes it anew, in a way that may not be followed
     is_explicit = status.removed_by == "call"
     if use.access in _VERBS:  # what is removed before it is returned was only made for its name
         return not is_explicit

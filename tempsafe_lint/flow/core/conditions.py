@@ -88,7 +88,9 @@ def ordered(operator: str, left: Value, right: Value) -> Value:
 def contains(container: Value, member: Value) -> Value:
     if isinstance(container, Items) and container.complete and isinstance(member, Const):
         listed = container.keys if container.kind == "dict" else container.values
-        if listed and all(isinstance(entry, Const) for entry in listed):
+        if (listed or container.kind == "dict") and all(
+            isinstance(entry, Const) for entry in listed
+        ):
             return Const(member in listed)
     return platforms.compare(member, container, membership=True) or Test("in", (member, container))
 
@@ -215,12 +217,18 @@ def _shows_consent(value: Value, outcome: bool) -> bool:
     if any(symbol.origin is Origin.ANSWER for symbol in symbols):
         return True
     if isinstance(value, Choice):
-        flag = any(option in (TRUE, FALSE) for option in value.options)
-        return (outcome and flag) or any(_shows_consent(o, outcome) for o in value.options)
+        flags = [option in (TRUE, FALSE) for option in value.options]
+        return (
+            (outcome and any(flags))
+            or all(flags)
+            or any(_shows_consent(o, outcome) for o in value.options)
+        )
     if isinstance(value, Test) and value.operator == "==" and outcome:
         variables = (s for s in value.operands if origin_of(s) is Origin.ENVIRONMENT)
         said = [*map(name_of, variables), *(literal(s) or "" for s in value.operands)]
         return any(map(words.OPT_IN, said))
+    if isinstance(value, Test) and value.operator in ("in", "has") and outcome:  # a given option
+        return any(words.OPT_IN(literal(operand) or "") for operand in value.operands)
     if not isinstance(value, (Symbol, Ref)):
         return False
     default, name = default_of(value), name_of(value)

@@ -146,7 +146,8 @@ def use(
         if status.removed and (may_create or access == "mkdir"):
             if access == "mkdir":
                 m.trace.remade.add((resource, status.removed))
-            m.change(resource, removed=None, removed_by="", path_escaped=True)
+            is_handed_on = status.path_escaped or call.callee != "yield"  # which comes back
+            m.change(resource, removed=None, removed_by="", path_escaped=is_handed_on)
 
 
 def _note_other_writer(m: Machine, path: Value, access: Access, call: Arguments) -> None:

@@ -36,6 +36,7 @@ _ENDS_A_PATH = re.compile(r"""[\s'";:|&<>),?]|\.\s""")
 _STARTS_AT_TEMP_ROOT = re.compile(rf"(?:{'|'.join(TEMP_ROOTS)})(?=/|$)")
 _MAY_BE_ABSOLUTE = (Origin.COMMAND_LINE, Origin.PARAMETER)
 _OPTION = re.compile(r"(?:^|\s)--?[a-zA-Z]| > ")
+_SENTENCE = re.compile(r"(?:^|\s)[A-Z][a-z]+ ")
 _ABSOLUTE = re.compile(r"[/~]|\w:[/\\]")
 
 
@@ -240,6 +241,11 @@ def is_command_line(value: Value) -> bool:
     found = pieces(value)
     has_options = any(isinstance(piece, str) and _OPTION.search(piece) for piece in found)
     return has_options or any(isinstance(piece, Items) for piece in found)
+
+
+def is_prose(value: Value) -> bool:
+    """Whether a text is meant for people: it has a word that starts a sentence."""
+    return any(isinstance(piece, str) and _SENTENCE.search(piece) for piece in pieces(value))
 
 
 def root_name(value: Value) -> str:

@@ -69,7 +69,8 @@ def _meet(m: Machine, removal: Removal, end: State, left: set[Resource]) -> None
 
 def _removals(m: Machine, test: Definition, parameter: cst.Param) -> list[Removal]:
     """List what a fixture removes when it is run to its end, unless it may release things first."""
-    fixture, found, first = _find(m, test, parameter.name.value), [], len(m.trace.removals)
+    fixture, first = _find(m, test, parameter.name.value), len(m.trace.removals)
+    found: list[Removal] = []
     said = m.index.words_in(fixture.definition) if fixture and fixture.definition else frozenset()
     if not fixture or "gc" in said or any(map(words.CLOSES, said)):
         return []

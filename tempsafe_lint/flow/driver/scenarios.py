@@ -31,7 +31,7 @@ from tempsafe_lint.flow.index.relevance import Effect
 from tempsafe_lint.flow.language import with_statements
 from tempsafe_lint.flow.language.interpreter import Interpreter
 from tempsafe_lint.library import words
-from tempsafe_lint.library.calls import CLASS_TEAR_DOWN, SET_UP, TEAR_DOWN
+from tempsafe_lint.library.calls import CLASS_SET_UP, CLASS_TEAR_DOWN, SET_UP, TEAR_DOWN
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import callee_name, descendants
 
@@ -225,7 +225,7 @@ class Scenario:
         m = self.m
         assert self.owner is not None and m.instance is not None
         states = [state for state in states if state.statuses or state.cwd]
-        for name in CLASS_TEAR_DOWN if after.name.lower().endswith("class") else TEAR_DOWN:
+        for name in CLASS_TEAR_DOWN if after.name in CLASS_SET_UP else TEAR_DOWN:
             method = self.index.classes.method(self.owner, name)
             if method and states:
                 self.covered.update([method] if after.name in SET_UP else [])
@@ -316,9 +316,7 @@ def _raises(state: State) -> bool:
 
 
 def _sets_up_later(method: Definition, other: Definition) -> bool:
-    return other.name in SET_UP and (
-        method.name not in SET_UP or method.name.lower().endswith("class")
-    )
+    return other.name in SET_UP and (method.name not in SET_UP or method.name in CLASS_SET_UP)
 
 
 def _is_argument(path: tuple[str | Value, ...]) -> bool:
@@ -339,7 +337,7 @@ def finaliser(index: ModuleIndex, method: Definition) -> Trace:
     entry_arguments.start(m, [State()], method)
     released = {found for release in m.trace.releases if (found := release.attribute(m.instance))}
     for other in index.classes.methods(method.owner).values():
-        if other.name != "__del__" and not index.words_in(other).isdisjoint(released):
+        if other.name != "__del__" and not index.words_in(other).isdisjoint({*released, "__del__"}):
             entry_arguments.start(m, [State()], other)
     m.trace.instance = m.instance
     return m.trace

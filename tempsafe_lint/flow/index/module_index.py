@@ -203,4 +203,5 @@ class ModuleIndex:
     def is_private_helper(self, function: Definition) -> bool:
         """Whether all its callers are in this module, and so can speak for its arguments."""
         is_nested = function.parent is not None and not function.owner
-        return (function.is_private or is_nested) and bool(self.callers(function))
+        is_local = not function.owner and not self.is_foreign(function) and self.is_a_test_file
+        return (function.is_private or is_nested or is_local) and bool(self.callers(function))

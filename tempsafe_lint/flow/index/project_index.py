@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from tempsafe_lint.flow.domain.values import Class, Function, Ref, Value
@@ -50,6 +51,17 @@ class ProjectIndex:
 
     def is_a_test_file(self, path: str) -> bool:
         return self._gate is not None and self._gate.files.layout.is_a_test_file(path)
+
+    def is_a_side_script(self, path: str) -> bool:
+        return self._gate is not None and self._gate.files.layout.is_a_side_script(path)
+
+    @cached_property
+    def needs_posix(self) -> bool:
+        """Whether the checked file cannot be imported on Windows."""
+        module = self._checked.module
+        return self._gate is not None and self._gate.portability.needs_posix(
+            module.path, module.code
+        )
 
     def has(self, dotted: str, importer: Module) -> bool:
         folder = os.path.dirname(importer.path)

@@ -33,6 +33,7 @@ _MAY_CHANGE_DIRECTORY = re.compile(
 _MAY_MOVE_TEMP_ROOT = [
     re.compile(word) for word in (r"\.tempdir *=", "TMPDIR", """gettempdir["']""")
 ]
+_NAMES_THE_TEMP_ROOT = re.compile(r"/tmp|gettempdir|\.tempdir\b|TMP|TEMP")
 _MAY_MAKE_A_DIRECTORY = re.compile(r"m(?:kdir|akedirs)\(")
 
 
@@ -185,3 +186,8 @@ def is_mocked(index: ModuleIndex, function: Definition | None, dotted: str) -> b
         for patch in patches
         if patch.args
     )
+
+
+def takes_temp_root_from_elsewhere(index: ModuleIndex) -> bool:
+    """Whether a test has it only from the code that it tests, whose settings it may well change."""
+    return index.is_a_test_file and not _NAMES_THE_TEMP_ROOT.search(index.module.text)

@@ -22,6 +22,7 @@ from tempsafe_lint.flow.domain.values import (
     Symbol,
     resources_in,
 )
+from tempsafe_lint.flow.language import following
 
 
 def try_call(
@@ -34,6 +35,8 @@ def try_call(
         if isinstance(function.receiver, Instance) and not function.receiver.is_entry:
             return True
         if m.context.needed or function.definition in m.index.relevance.needed:
+            return True
+        if _has_only_looked(m, call, first_step):
             return True
         return _has_deleted(m, first_step) or any(_has_changed(m.state, end) for end in ends)
 
@@ -97,6 +100,13 @@ def _doubt_choices(before: State, ends: list[State]) -> list[State]:
         for holder in holders if gives_another else ():
             end.update(holder, end.statuses[holder]._replace(maybe_closed=True))
     return ends
+
+
+def _has_only_looked(m: Machine, call: Arguments, first_step: int) -> bool:
+    """Whether a temp file that the call was given has been tested for, and no path been opened."""
+    probed = {paths.named(path) for at, path in m.trace.probes if at.step > first_step}
+    uses = (use for use in m.trace.uses if use.at.step > first_step and use.access != "size")
+    return not any(uses) and any(file in probed for file in following.locked_files(m, call))
 
 
 def _has_deleted(m: Machine, first_step: int) -> bool:

@@ -121,10 +121,18 @@ def _matters_elsewhere(
         function, Effect.GIVES_A_PATH
     ):
         return True
+    if locked_files(m, call) and relevance.may(function, Effect.LOOKS):
+        return True  # it may do no more than that
     wanted = _ACTS_ELSEWHERE
     if any(isinstance(value, Handle) for value in call.values):
         wanted |= Effect.RELEASES
     return _is_given_something(m, call) and relevance.may_through_imports(function, wanted)
+
+
+def locked_files(m: Machine, call: Arguments) -> list[Resource]:
+    """List the temp files whose names a call is given while Windows would refuse to open them."""
+    named = filter(None, map(paths.named, call.values))
+    return [file for file in named if file.deletes_on_close and m.status(file).open]
 
 
 def is_worth_an_object(m: Machine, kind: Definition, call: Arguments) -> bool:

@@ -86,7 +86,8 @@ def attribute(m: Machine, owner: Value, name: str, site: Site) -> Value:
         value = imported(f"{owner.name}.{name}", owner.importer)
         if value is TEMP_SETTING:
             m.trace.looked_up[value] = site
-            return m.state.get((owner, name)) or value
+        if (owner.importer or value is TEMP_SETTING) and (stored := m.state.get((owner, name))):
+            return stored
         return _constant(m, value) if isinstance(value, Ref) and value.importer else value
     if stored := m.state.get((_same_object(m, owner), name)):
         return stored
@@ -172,6 +173,9 @@ def _store_attribute(m: Machine, owner: Value, name: str, value: Value, site: Si
         lifetimes.escape(m, value, paths_too=True)
     elif not value.tracked:
         lifetimes.escape(m, value)
+    elif owner is not m.instance and isinstance(value, Handle) and value.form == "descriptor":
+        if owner.definition and m.index.classes.method(owner.definition, "__del__"):
+            lifetimes.escape(m, value)  # that may close it when the object goes
     elif owner is m.instance:
         m.stored_at[name] = m.lift(site)
     m.state.set((owner, name), value)

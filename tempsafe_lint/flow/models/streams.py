@@ -26,6 +26,14 @@ def _close(m: Machine, call: Arguments) -> Value:
     return NONE
 
 
+@models("fcntl.lockf", "fcntl.flock")
+def _lock(m: Machine, call: Arguments) -> Value:
+    """A descriptor stays open for as long as its lock is to last."""
+    if isinstance(locked := call.get(0), Handle) and locked.form == "descriptor":
+        lifetimes.escape(m, locked)
+    return NONE
+
+
 @models(*calls.DESCRIPTOR_USERS)
 def _use_descriptor(m: Machine, call: Arguments) -> Value:
     if call.callee == "os.lseek" and isinstance(descriptor := call.get(0), Handle):

@@ -95,6 +95,14 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
         return disk.remove(m, first, call, recursive=True, tolerant=True)
     if name in ("unlink", "remove_file") and first and isinstance(receiver, Ref | None):
         return disk.remove(m, first, call, recursive=False)
+    if (
+        name in calls.EXISTENCE_TESTS
+        and first
+        and isinstance(receiver, Ref | None)
+        and len(call.given) == 1
+        and not call.callee.startswith(calls.OTHER_FILE_SYSTEMS)
+    ):
+        return disk.exists(m, first, call.site, name)
     if name == "chdir" and first and owner == "monkeypatch":
         return disk.change_directory(m, first, call.site)
     if name == "download_file":
@@ -226,10 +234,12 @@ def _has_only_holders(m: Machine, value: Value) -> bool:
 
 
 def _release_through_a_part(m: Machine, part: Value | None) -> None:
-    """Take `store.engine.dispose()` to release `store`, where no table says how that is done."""
+    """Take `store.engine.dispose()` to release `store`. Closing a cursor of it does not."""
+    is_an_attribute = True
     while isinstance(part, Symbol):
-        part = part.base
-    if isinstance(part, Handle) and part.resource.holder and not part.resource.holder.release:
+        part, is_an_attribute = part.base, is_an_attribute and part.arguments is None
+    row = part.resource.holder if isinstance(part, Handle) else None
+    if isinstance(part, Handle) and row and (is_an_attribute or not row.release):
         m.change(part.resource, maybe_closed=True)
 
 
@@ -264,6 +274,8 @@ def _is_callback(value: Value) -> bool:
 
 def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
     value = argument.value
+    if isinstance(value, Text) and paths.is_prose(value):
+        lifetimes.show(m, value, call.site)
     if isinstance(value, Text) and len(value.pieces) > 1:
         first, second = value.pieces[:2]
         if isinstance(first, Handle) and str(second).startswith("/"):
