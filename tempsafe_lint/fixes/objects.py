@@ -30,9 +30,12 @@ def release_method(resource: Resource) -> str:
 
 def variable_for(resource: Resource, call: Site) -> Site | None:
     """Give the variable or attribute that has the object, or the descriptor, from a call."""
+    return variable_of_a_pair(call) if resource.kind == "mkstemp" else binding_of(call)
+
+
+def variable_of_a_pair(call: Site) -> Site | None:
+    """Give the first target of `first, second = call`."""
     parent = call.parent
-    if resource.kind != "mkstemp":
-        return binding_of(call)
     if not parent or not isinstance(parent.node, cst.Assign) or len(parent.node.targets) > 1:
         return None
     target = parent.node.targets[0].target

@@ -25,7 +25,7 @@ from tempsafe_lint.fixes.releasing import (
 from tempsafe_lint.flow.core.lifetimes import holders_of
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace, Use
-from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.domain.values import NONE, Const, Resource, Text
 from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import binding_of
 from tempsafe_lint.source.fragment import Site
@@ -85,12 +85,26 @@ def _removal(editor: Editor, trace: Trace, resource: Resource, name: str) -> lis
         and resource not in trace.path_escaped
     ):
         return [f"{editor.spell('os.unlink')}({name}.name)"]
-    if editor.index.settings.target_version >= (3, 8):
+    if editor.index.settings.target_version >= (3, 8) and _has_a_text_name(editor, resource):
         return [f"{editor.spell('pathlib.Path')}({name}.name).unlink(missing_ok=True)"]
     return [
         f"with {editor.spell('contextlib.suppress')}(FileNotFoundError):",
         f"\t{editor.spell('os.unlink')}({name}.name)",
     ]
+
+
+def _has_a_text_name(editor: Editor, resource: Resource) -> bool:
+    """Whether the name is surely a `str`, as `Path` needs. `tempfile` refuses a mix with bytes."""
+    given = [resource.arguments.get(key) for key in ("suffix", "prefix", "dir")]
+    parts = [part for part in given if part and part != NONE]
+    if not parts:
+        return next(editor.module.mentions("tempdir"), None) is None
+    return any(
+        isinstance(part.value, str)
+        if isinstance(part, Const)
+        else isinstance(part, Text) and any(isinstance(piece, str) for piece in part.pieces)
+        for part in parts
+    )
 
 
 def _last_need(block: Block, first: int, last: int, reach: Reach, uses: list[Site]) -> int | None:

@@ -23,9 +23,9 @@ from tempsafe_lint.fixes.safety.evidence import (
 )
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Use
-from tempsafe_lint.flow.domain.values import Handle
-from tempsafe_lint.flow.index import surroundings
+from tempsafe_lint.flow.domain.values import Handle, Resource
 from tempsafe_lint.flow.index.callers import may_be_caught
+from tempsafe_lint.flow.index.reach import derived_names
 from tempsafe_lint.flow.index.scopes import Scope, runs_code, statement_around
 from tempsafe_lint.library import lending, words
 from tempsafe_lint.library.calls import (
@@ -44,7 +44,6 @@ from tempsafe_lint.source.syntax import (
 )
 
 _EMPTY = ('""', "''", 'b""', "b''", "[]", "0", "assertFalse")
-_GIVE_A_PATH = ("with_suffix", "with_name", "with_stem", "joinpath", "resolve", "expanduser")
 _STRAIGHT = (cst.Arg, cst.Call, cst.Attribute, cst.Element, cst.Tuple, cst.List, cst.WithItem)
 
 
@@ -54,22 +53,8 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
     binding = scope.binding_at(name, change.statement)
     if not change.before and any(map(change.statement.contains, scope.bindings(name))):
         yield f"`{name}` may be another object by then"
-    named = [use for use in evidence.trace.uses if paths.named(use.path) is resource]
-    runs = [
-        use
-        for use in evidence.trace.uses
-        if use.access == "run" and paths.mentions(use.path, resource.path)
-    ]
-    reads = [
-        *(t.at for t in evidence.trace.transfers if t.resource is resource and t.action == "read"),
-        *(use.at for use in named),
-    ]
-    if change.method == "flush" and any(run.at.step < read.step for run in runs for read in reads):
-        yield "a child process may write to the file, and the order of the writes changes"
-    if change.method == "flush" and any(
-        use.access == "write" or _opens_to_write(use) for use in named
-    ):
-        yield "the file is also written by its name, and the order of the writes changes"
+    if change.method == "flush":
+        yield from of_earlier_flush(resource, name, change.statement, evidence)
     if (
         change.method == "flush"
         and any(
@@ -125,6 +110,36 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
             yield f"later code may write to `{name}`, or ask for its position"
 
 
+def of_earlier_flush(resource: Resource, name: str, place: Site, evidence: Evidence) -> Doubts:
+    """By its name the file may only be read, and by code that does not test what it finds."""
+    named = [use for use in evidence.trace.uses if paths.named(use.path) is resource]
+    runs = [
+        use
+        for use in evidence.trace.uses
+        if use.access in ("run", "pass") and paths.mentions(use.path, resource.path)
+    ]
+    reads = [
+        *(t.at for t in evidence.trace.transfers if t.resource is resource and t.action == "read"),
+        *(use.at for use in named),
+    ]
+    is_read_later = any(run.at.step < read.step for run in runs for read in reads)
+    if runs and (is_read_later or _is_kept(resource, evidence)):
+        yield "other code may write to the file, and the order of the writes changes"
+    if any(use.access == "write" or _opens_to_write(use) for use in named):
+        yield "the file is also written by its name, and the order of the writes changes"
+    if _branches_on(name, place, evidence.scope):
+        yield "the code may expect the file to be empty"
+
+
+def _is_kept(resource: Resource, evidence: Evidence) -> bool:
+    """Whether a file is not seen to go, by itself or with its directory."""
+    if resource.self_deleting:
+        return False
+    holding = (resource.path, resource.directory)
+    temps = {paths.named(path) for path in holding if path} - {None}
+    return not any(paths.named(removal.path) in temps for removal in evidence.trace.removals)
+
+
 def _opens_to_write(use: Use) -> bool:
     modes = [
         given.value
@@ -141,13 +156,28 @@ def _opens_to_write(use: Use) -> bool:
     )
 
 
+def _branches_on(name: str, statement: Site, scope: Scope) -> bool:
+    """Whether code from a statement on tests anything that is computed from a variable."""
+    results = derived_names(scope, name)
+    facts = scope.facts
+    branches: list[cst.If | cst.IfExp | cst.While]
+    branches = [*facts.find(cst.If), *facts.find(cst.IfExp), *facts.find(cst.While)]
+    for branch in branches:
+        test = scope.root.at(branch.test)
+        is_a_reading_loop = isinstance(branch, cst.While) and (
+            test.find(cst.NamedExpr) or name not in names_in(test)
+        )
+        is_later = test.range[1] > statement.range[0]
+        if is_later and not is_a_reading_loop and not results.isdisjoint(names_in(test)):
+            return True
+    return False
+
+
 def _may_expect_nothing(name: str, statement: Site, scope: Scope) -> bool:
-    """Whether code branches on a read, or asserts from there on that something is empty."""
-    if any(name in names_in(statement.at(node.test)) for node in statement.find(cst.If)):
-        return True
+    """Whether code branches on what it reads, or asserts from there on that something is empty."""
     calls = (call for call in scope.facts.calls if callee_name(call).startswith("assert"))
     assertions = map(scope.root.at, (*scope.facts.find(cst.Assert), *calls))
-    return any(
+    return _branches_on(name, statement, scope) or any(
         part.text in _EMPTY or isinstance(part.node, cst.Not)
         for found in assertions
         if found.range[1] > statement.range[0]
@@ -246,43 +276,4 @@ def _is_passive(part: Site, scope: Scope) -> bool:
     name = dotted_name(node)
     return not runs_code(part) or (
         name.partition(".")[0] in scope.index.module.imports and name != "tempfile.tempdir"
-    )
-
-
-def of_replacement(change: changes.Replacement, evidence: Evidence) -> Doubts:
-    """On Linux the two are one call. On Windows, no code may have counted on the refusal."""
-    call, scope = change.move.at.site, evidence.scope
-    callee = cst.ensure_type(call.node, cst.Call).func
-    if scope.callee(call) != "os.rename":
-        receiver = call.at(callee.value) if isinstance(callee, cst.Attribute) else call
-        is_overridden = any(d.name == "rename" for d in evidence.index.module.outline.definitions)
-        if is_overridden or not _is_from_pathlib(receiver, scope):
-            yield "the object may have no `replace`, or another one"
-    if may_be_caught(evidence.index, call) or "FileExistsError" in scope.root.text:
-        yield "a caller may count on the error, to keep the file that is there"
-    if surroundings.is_for_windows(evidence.index, scope.definition):
-        yield "code for Windows may count on the error, to keep the file that is there"
-
-
-def _is_from_pathlib(value: Site, scope: Scope) -> bool:
-    """Whether a value is made by `Path`, is a parameter declared as one, or is derived from one.
-
-    `with_suffix` alone shows nothing: other libraries have it on a `str`, with that `replace`.
-    """
-    node = value.node
-    if isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Divide):
-        return _is_from_pathlib(value.at(node.left), scope)
-    if isinstance(node, cst.Attribute) and node.attr.value == "parent":
-        return _is_from_pathlib(value.at(node.value), scope)
-    if isinstance(node, cst.Call):
-        if isinstance(node.func, cst.Attribute) and callee_name(node) in _GIVE_A_PATH:
-            return _is_from_pathlib(value.at(node.func.value), scope)
-        return scope.callee(value) == "pathlib.Path"
-    if assigned := scope.sole_value(value):
-        return _is_from_pathlib(assigned, scope)
-    binding = scope.binding_at(dotted_name(node), value)
-    binder = scope.binder(binding) if binding else None
-    declared = binder.node.annotation if binder and isinstance(binder.node, cst.Param) else None
-    return bool(
-        declared and scope.index.meaning(dotted_name(declared.annotation)) == "pathlib.Path"
     )

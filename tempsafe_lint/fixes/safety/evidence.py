@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import libcst as cst
 
 from tempsafe_lint.fixes.blocks import statement_of
+from tempsafe_lint.fixes.safety.related import Related, related_code
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Removal, Trace
 from tempsafe_lint.flow.domain.values import Resource
@@ -16,13 +17,8 @@ from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, runs_code, scope_of
 from tempsafe_lint.library import lending, words
-from tempsafe_lint.library.calls import (
-    CHECKED_PROCESSES,
-    CREATORS,
-    OPENERS,
-    UNCHECKED_PROCESSES,
-)
-from tempsafe_lint.source.bindings import value_of
+from tempsafe_lint.library.calls import CREATORS, OPENERS
+from tempsafe_lint.source.bindings import targets_of, value_of
 from tempsafe_lint.source.fragment import Lifted, Site
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import (
@@ -31,6 +27,10 @@ from tempsafe_lint.source.syntax import (
 )
 
 Doubts = Iterator[str]
+
+_FINALISERS = ("__del__", "finalize", "Finalize")
+_TAKE_LOCKS = ("sqlite3", "dbm", "shelve", "mailbox")
+_CHILDREN = ("subprocess", "system", "popen", "create_subprocess_exec", "create_subprocess_shell")
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,14 @@ class Evidence:
     scope: Scope
 
     @property
+    def related(self) -> Related:
+        return related_code(self.index, self.scope.definition)
+
+    @property
     def may_lock_unseen(self) -> bool:
         """Whether this code, or a helper, may lock a file that it has found in a listing."""
-        if not self.module_says(lending.LOCKS) or not self.module_says(lending.LISTINGS):
+        may_lock = self.module_says(lending.LOCKS) or self.related.says(_TAKE_LOCKS)
+        if not may_lock or not self.module_says(lending.LISTINGS):
             return False
         own = (found.name for found in self.index.module.outline.definitions)
         return not self.scope.facts.callees.isdisjoint((*lending.LISTINGS, *own))
@@ -147,7 +152,21 @@ def is_inert(site: Site, scope: Scope) -> bool:
         and call.func.attr.value == "close"
     ):
         return scope.is_a_plain_file(site.at(call.func.value))
-    return not runs_code(site) or _is_an_own_removal(site, scope)
+    return _is_an_own_removal(site, scope) or not (runs_code(site) or _may_drop(site, scope))
+
+
+def _may_drop(site: Site, scope: Scope) -> bool:
+    """Whether an assignment may take the place of an object, whose finaliser then runs."""
+    names = [dotted_name(target) for node in site.find(cst.Assign) for target in targets_of(node)]
+    if not names or not (has_finalisers(scope) or _may_hold_an_object(names, scope)):
+        return False
+    is_repeated = site.enclosing(cst.For, cst.While) is not None
+    return is_repeated or any(len(scope.bindings(n)) > 1 or scope.is_shared(n) for n in names)
+
+
+def _may_hold_an_object(names: Iterable[str], scope: Scope) -> bool:
+    binders = (scope.binder(binding) for name in names for binding in scope.bindings(name))
+    return any(not binder or runs_code(binder) for binder in binders)
 
 
 def _is_an_own_removal(site: Site, scope: Scope) -> bool:
@@ -176,25 +195,17 @@ def _is_an_own_removal(site: Site, scope: Scope) -> bool:
 
 
 def has_finalisers(scope: Scope) -> bool:
-    """Whether a function makes an object or a generator that runs code when it is collected."""
+    """Whether a function may have an object or a generator that runs code when it is collected."""
     index = scope.index
-    for name in scope.facts.names:
-        made = index.module.outline.top_level.get(name)
-        if made and made.is_class and index.classes.method(made, "__del__"):
-            return True
-        if (
-            made
-            and not made.is_class
-            and index.is_generator(made)
-            and roles.role(index, made) == "function"
-        ):
-            return True
+    related = related_code(index, scope.definition)
     if not scope.is_function and _module_words(index, None) & lending.OUTLAST_THE_MODULE:
         return True
-    return "finalize" in scope.facts.callees or any(
-        index.is_generator(inner)
-        for inner in (scope.definition.children.values() if scope.definition else ())
-        if not inner.is_class
+    return related.says(_FINALISERS) or any(
+        found is not scope.definition
+        and index.is_generator(found)
+        and (found.parent is scope.definition is not None or roles.role(index, found) == "function")
+        and not index.words_in(found).isdisjoint(("try", "with"))
+        for found in related.functions_that_say("yield")
     )
 
 
@@ -204,8 +215,8 @@ def _module_words(index: ModuleIndex, _: None) -> frozenset[str]:
 
 
 def starts_a_child(scope: Scope) -> bool:
-    callees = (scope.callee(scope.root.at(call)) for call in scope.facts.calls)
-    return not (CHECKED_PROCESSES | UNCHECKED_PROCESSES).isdisjoint(callees)
+    """Whether a function, a helper or a caller may start a process."""
+    return related_code(scope.index, scope.definition).says(_CHILDREN)
 
 
 def may_be_gone(resource: Resource, evidence: Evidence, but: Sequence[Removal] = ()) -> bool:
@@ -214,6 +225,12 @@ def may_be_gone(resource: Resource, evidence: Evidence, but: Sequence[Removal] =
     `but` are removals that are known to come after the close.
     """
     trace = evidence.trace
+    if resource.is_directory:  # it may be missing, but nothing else may be in its place
+        vacated = [r.path for r in trace.removals if r.owner is not resource]
+        vacated += [move.source for move in trace.moves]
+        return any(paths.named(path) is resource for path in vacated) or may_move_by_command(
+            evidence.scope
+        )
     if resource.kind == "TemporaryFile":  # its name is its descriptor
         return "name" in {node.attr.value for node in evidence.scope.facts.find(cst.Attribute)}
     given = (use.path for use in trace.uses if use.access in ("pass", "run", "move"))

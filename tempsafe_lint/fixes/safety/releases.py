@@ -19,11 +19,14 @@ from tempsafe_lint.fixes.objects import (
 from tempsafe_lint.fixes.safety.evidence import (
     Doubts,
     Evidence,
+    has_finalisers,
     is_surely_made_by,
     may_be_gone,
     may_move_by_command,
     starts_a_child,
 )
+from tempsafe_lint.fixes.safety.open_files import of_earlier_close
+from tempsafe_lint.fixes.safety.unknown_code import is_indifferent
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Handle, Resource
 from tempsafe_lint.flow.index import roles
@@ -31,11 +34,20 @@ from tempsafe_lint.flow.index.callers import is_called
 from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope, runs_code, scope_of, statement_around
 from tempsafe_lint.library import lending
+from tempsafe_lint.source.bindings import targets_of, value_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import (
     arguments_of,
+    callee_name,
     dotted_name,
     literal_text,
+)
+
+_RUN_SQL = ("execute", "executemany", "executescript")
+_STORE_HOOKS = ("setter", "__setattr__", "__set__", "__setitem__")
+_ONLY_BUILD_A_PATH = frozenset(
+    {"str", "Path", "join", "joinpath", "format", "fspath", "dirname", "basename", "splitext"}
+    | {"abspath", "realpath", "resolve", "with_suffix", "with_name", "with_stem"}
 )
 
 
@@ -49,6 +61,9 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         and stretch[1] > statement_of(change.call).range[1]
     ):
         yield "closing it drops any lock that the process has taken on the file"
+    yield from of_earlier_close(resource, evidence)
+    if resource.kind == "mkstemp" and _may_run_a_setter(change.call, evidence):
+        yield "a setter gets the path first, and closing drops any lock that it takes"
     if resource.kind == "mkstemp" and not binding and gives_only_the_path(change.call, scope):
         if not is_surely_made_by(resource, change.call, evidence):
             yield "the call may give something else"
@@ -71,6 +86,8 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         change.point and scope.binding_at(name, change.point) != binding
     ):
         yield f"`{name}` may be another object by then"
+    if not _has_only_views(reach):
+        yield f"a variable that is dropped with `{name}` may hold something else"
     others = [t for t in reach.touches if not (change.moved and change.moved.contains(t.site))]
     later = [t for t in others if scope.may_follow(t.site, stretch, binding)]
     if method == "del":  # other references are not affected, so only the name itself counts
@@ -91,7 +108,13 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         yield f"other code may have the descriptor of `{name}`"
     is_outlived = any(map(runs_code, change.outlived)) or not scope.is_whole
     is_outlived |= resource.holder is not None and is_called(evidence.index, scope.definition)
-    if is_outlived and _may_be_noticed(change, reach, evidence):
+    is_outlived |= change.point is not None and _has_calls_in_its_arguments(change.point)
+    if resource.holder and is_outlived and has_finalisers(scope):
+        yield f"closing `{name}` may run the finaliser of something that it was given"
+    if not _surely_has_its_release(resource, reach, evidence):
+        yield f"`{name}` may be a single array, which has no `close`"
+    is_known = all(is_indifferent(site, scope) for site in change.outlived)
+    if not is_known or (is_outlived and _may_be_noticed(change, reach, evidence)):
         yield f"later code may notice that `{name}` is flushed, or has dropped its locks"
     if (
         resource.holder
@@ -139,19 +162,80 @@ def _may_be_noticed(change: changes.Release, reach: Reach, evidence: Evidence) -
         paths.mentions(move.source, change.resource.path) or change.resource in move.holders
         for move in trace.moves
     )
-    calls = (call_on(touch.site) for touch in reach.touches if touch.member == "executescript")
-    scripts = (given.value for call in calls if call for given in arguments_of(call.node))
-    runs_unseen_sql = not all(map(literal_text, scripts))
-    is_attached = (
-        (runs_unseen_sql or _shares_a_database(evidence))
-        if change.resource.holder
-        else "sqlite3" in evidence.scope.facts.names
-    )
+    if change.resource.holder:
+        is_shared = _runs_unseen_sql(reach) or _shares_a_database(evidence)
+    else:  # a child may have made a link
+        is_shared = evidence.related.says(["sqlite3"]) or starts_a_child(evidence.scope)
     return (
         is_inherited(reach)
         or is_renamed
-        or is_attached
+        or is_shared
         or evidence.module_says((*lending.LOCKS, *lending.LINKS))
+    )
+
+
+def _runs_unseen_sql(reach: Reach) -> bool:
+    """Whether a statement may be an `ATTACH`, since not even its first word is written out."""
+    for touch in reach.touches:
+        call = call_on(touch.site) if touch.member in _RUN_SQL else None
+        for given in arguments_of(call.node)[:1] if call else ():
+            sql = touch.site.at(given.value)
+            sql = reach.scope.sole_value(sql) or sql
+            if touch.member == "executescript":
+                is_seen = bool(literal_text(sql.node))
+            else:
+                is_seen = bool(re.match(r"""(?:\w+\(\s*)?\w{0,2}["']+\s*\w+\s""", sql.text))
+                is_seen |= isinstance(sql.node, cst.SimpleString)
+            if not is_seen:
+                return True
+    return False
+
+
+def _has_calls_in_its_arguments(statement: Site) -> bool:
+    """Whether a removal or a rename computes more than a path, now after the close."""
+    return not _ONLY_BUILD_A_PATH.issuperset(map(callee_name, statement.find(cst.Call)[1:]))
+
+
+def _may_run_a_setter(call: Site, evidence: Evidence) -> bool:
+    targets = targets_of(statement_of(call).node)
+    return not all(isinstance(target, cst.Name) for target in targets) and evidence.related.says(
+        (*_STORE_HOOKS, *lending.LOCKS, "sqlite3")
+    )
+
+
+def _has_only_views(reach: Reach) -> bool:
+    """Whether the variables that are set to None only ever get what is made from the holder."""
+    names = {view.binding.text for view in reach.views if view.holds_the_file}
+    sources = {reach.binding.text, "None", *(view.binding.text for view in reach.views)}
+
+    def is_a_view(node: cst.CSTNode | None) -> bool:
+        if isinstance(node, cst.Tuple | cst.List):
+            return all(is_a_view(element.value) for element in node.elements)
+        if isinstance(node, cst.IfExp):
+            return is_a_view(node.body) and is_a_view(node.orelse)
+        if isinstance(node, cst.ListComp):
+            return is_a_view(node.elt)
+        if isinstance(node, cst.Call):
+            return is_a_view(node.func)
+        if isinstance(node, cst.Attribute | cst.Subscript | cst.Await):
+            return is_a_view(node.expression if isinstance(node, cst.Await) else node.value)
+        return dotted_name(node) in sources
+
+    bindings = (b for name in names - {reach.binding.text} for b in reach.scope.bindings(name))
+    return all(b and is_a_view(value_of(b.node)) for b in map(Scope.binder, bindings))
+
+
+def _surely_has_its_release(resource: Resource, reach: Reach, evidence: Evidence) -> bool:
+    """A suffix does not show that `numpy.load` gives an archive. Asking for a member does."""
+    row = evidence.index.library.holder(resource.holder.call) if resource.holder else None
+    if not row or not row.archive_suffix or row == resource.holder:
+        return True
+    parents = (touch.site.parent for touch in reach.touches if touch.is_direct)
+    keys = (p.at(p.node.slice[0]) for p in parents if p and isinstance(p.node, cst.Subscript))
+    return (
+        any(key.find(cst.SimpleString) for key in keys)
+        or any(touch.member in ("files", "keys", "items", "values") for touch in reach.touches)
+        or evidence.related.says(("savez", "savez_compressed"))
     )
 
 
@@ -208,5 +292,12 @@ def _closed_descriptor(change: changes.Release, evidence: Evidence, is_read_late
         start = change.call.range[1]
     uses = (use for use in evidence.trace.uses if paths.mentions(use.path, change.resource.path))
     places = (use.at.seen_from(len(change.resource.created.calls)) for use in uses)
-    if made and any(p.fragment is made.fragment and start <= p.range[0] < end for p in places):
+    between = (
+        [s for s in evidence.scope.suite(made)[0] if start < s.range[0] < end]
+        if made and made.fragment is evidence.scope.root.fragment
+        else []
+    )
+    if not all(is_indifferent(site, evidence.scope) for site in between) or (
+        made and any(p.fragment is made.fragment and start <= p.range[0] < end for p in places)
+    ):
         yield "closing it drops any lock that the process has taken on the file"

@@ -13,6 +13,7 @@ from tempsafe_lint.fixes.objects import (
     is_the_statement,
     reach_of,
 )
+from tempsafe_lint.fixes.safety.calls import of_earlier_flush
 from tempsafe_lint.fixes.safety.evidence import (
     Doubts,
     Evidence,
@@ -21,14 +22,20 @@ from tempsafe_lint.fixes.safety.evidence import (
     is_surely_made_by,
     may_be_gone,
 )
-from tempsafe_lint.flow.index.callers import may_be_caught
+from tempsafe_lint.fixes.safety.open_files import of_earlier_close
+from tempsafe_lint.flow.index import roles
+from tempsafe_lint.flow.index.callers import is_called, may_be_caught
 from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, statement_around
+from tempsafe_lint.library import lending
 from tempsafe_lint.library.calls import (
     ENTER_A_CONTEXT,
     TEST_CLEANUPS,
 )
 from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.outline import Definition
+from tempsafe_lint.source.syntax import callee_name, dotted_name, variables
 
 _RUNNER_HOOKS = (
     "run",
@@ -40,6 +47,8 @@ _RUNNER_HOOKS = (
     "addFailure",
     "addError",
 )
+_TAKE_AWAY = lending.REMOVALS | {"subprocess"}
+_CATCH_A_MISSING_FILE = ("except", "suppress", "raises", "assertRaises")
 
 
 def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence) -> Doubts:
@@ -64,6 +73,22 @@ def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence
         yield "code that runs at exit may look for the file"
     if evidence.may_lock_unseen:
         yield "closing it drops any lock that the process has taken on the file"
+    yield from of_earlier_close(resource, evidence)
+    if _may_be_unflushed(reach):
+        yield from of_earlier_flush(resource, name, resource.site, evidence)
+    if (
+        scope.facts.yields
+        and scope.definition
+        and roles.role(evidence.index, scope.definition) == "function"
+    ):
+        yield "the generator may end at exit, when the removal can no longer run"
+    if (
+        evidence.related.says(_TAKE_AWAY)
+        and may_be_gone(resource, evidence)
+        and evidence.related.says(_CATCH_A_MISSING_FILE)
+        and may_be_caught(evidence.index, binding)
+    ):
+        yield "a handler may count on the error for a file that other code has taken away"
     if any(touch.member == "closed" for touch in reach.touches):
         yield f"`{name}.closed` may become true earlier"
     for touch in reach.of_kind("release", "enter"):
@@ -80,6 +105,23 @@ def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence
                 or close.enclosing(cst.For, cst.While) != binding.enclosing(cst.For, cst.While)
             ):
                 yield f"the file now outlasts `{name}.close()`"
+
+
+def _may_be_unflushed(reach: Reach) -> bool:
+    """Whether a write may be left in the buffer when the file is next named."""
+    ends = [t.site for t in reach.touches if t.is_direct and t.member in ("flush", "seek", "close")]
+    named = [t.site.range[0] for t in reach.touches if t.member == "name"]
+
+    def is_flushed(write: Site) -> bool:
+        return any(
+            end.range[0] >= write.range[0]
+            and (block := end.block) is not None
+            and block.contains(write)
+            and not any(write.range[0] < at < end.range[0] for at in named)
+            for end in ends
+        )
+
+    return not all(is_flushed(touch.site) for touch in reach.of_kind("write"))
 
 
 def _is_the_only_item(mention: Site) -> bool:
@@ -126,8 +168,40 @@ def of_earlier_end(change: changes.EarlierEnd, evidence: Evidence) -> Doubts:
         or may_be_caught(evidence.index, binding)
     ):
         yield "the handler of an exception may still need the path"
+    if resource.kind != "TemporaryFile" and not is_closed and _may_keep_the_frame(evidence):
+        yield "an exception that is kept also keeps it, after the function has returned"
     if resource.kind != "TemporaryFile" and has_finalisers(scope):
         yield "an object that was given the path may need it when it is collected"
+    if (
+        resource.kind != "TemporaryFile"
+        and not is_closed
+        and is_called(evidence.index, scope.definition)
+        and evidence.related.says(lending.LISTINGS, elsewhere=True)
+    ):
+        yield "a kept traceback may keep it too, for a caller that lists its directory"
+
+
+def _may_keep_the_frame(evidence: Evidence) -> bool:
+    """Whether a handler does more with its exception than format it or raise from it."""
+    for _, facts in evidence.index.facts_around(evidence.related.mentions("except")):
+        for handler in facts.find(cst.ExceptHandler):
+            name = dotted_name(handler.name.name) if handler.name else ""
+            reads = (n for n in variables(facts.site.at(handler.body)) if n.value == name)
+            if not all(_is_only_shown(facts.site.at(read)) for read in reads):
+                return True
+    return False
+
+
+def _is_only_shown(error: Site) -> bool:
+    parent, call = error.parent.node if error.parent else None, call_on(error)
+    if isinstance(parent, cst.Arg) and call:
+        return callee_name(cst.ensure_type(call.node, cst.Call)) in (
+            "str",
+            "repr",
+            "print",
+            "format",
+        )
+    return isinstance(parent, cst.FormattedStringExpression | cst.From | cst.Raise)
 
 
 def _may_leave_early(first: Site | None, last: Site, scope: Scope) -> bool:
@@ -154,6 +228,8 @@ def of_inherited_cleanup(change: changes.InheritedCleanup, evidence: Evidence) -
         yield "the module runs its own tests, and may need it after the cleanups"
     if evidence.module_says(("IsolatedAsyncioTestCase", "TextTestRunner", "TestResult", "setter")):
         yield "a task, or the code that runs the test, may need it after the cleanups"
+    if owner and _is_run_by_its_module(owner, evidence):
+        yield "the module may keep the test case, and need it after the cleanups"
     if change.closes and may_be_gone(change.resource, evidence):
         yield "closing it fails if other code has removed or renamed its file"
     if change.resource in trace.path_escaped or change.resource in trace.object_escaped:
@@ -169,6 +245,13 @@ def of_inherited_cleanup(change: changes.InheritedCleanup, evidence: Evidence) -
         owner and "super" in evidence.scope.facts.names and index.classes.has_other_bases(owner)
     ):
         yield "a cleanup that was registered earlier now runs after it is gone"
+
+
+def _is_run_by_its_module(case: Definition, evidence: Evidence) -> bool:
+    """Whether code makes a test case, or a subclass, or has it made by a loader."""
+    index = evidence.index
+    kinds = (found for found in index.module.outline.definitions if found.is_class)
+    return evidence.related.says(kind.name for kind in kinds if case in index.classes.lineage(kind))
 
 
 def _is_tampered_with_on_self(attribute: str, index: ModuleIndex) -> bool:

@@ -12,6 +12,8 @@ from tempsafe_lint.fixes.safety import (
     deletions,
     releases,
     removals,
+    renames,
+    unknown_code,
     working_directory,
 )
 from tempsafe_lint.fixes.safety.evidence import Doubts, Evidence
@@ -27,7 +29,7 @@ _DOUBTS: dict[type, Callable[[Any, Evidence], Doubts]] = {
     changes.AddedCall: calls.of_added_call,
     changes.Conversion: calls.of_conversion,
     changes.Hoisting: calls.of_hoisting,
-    changes.Replacement: calls.of_replacement,
+    changes.Replacement: renames.of_replacement,
     changes.Release: releases.of_release,
     changes.RemovalAfterClose: removals.of_removal_after_close,
     changes.EarlierEnd: removals.of_earlier_end,
@@ -48,4 +50,4 @@ def risk_of(editor: Editor, trace: Trace) -> str:
         doubts.append("the function was analysed only in part")
     if editor.scope.reflects:
         doubts.append("the function may look at its own variables")
-    return doubts[0] if doubts else ""
+    return doubts[0] if doubts else next(unknown_code.of_surroundings(evidence), "")

@@ -35,17 +35,20 @@ def is_called(index: ModuleIndex, function: Definition | None) -> bool:
     """Whether the module names a function, also in a string, or gives it to other code."""
     if function is None:
         return False
-    module = index.module
-    strings = (
-        module.code[hit.start()] == '"' for hit in re.finditer(rf"\b{function.name}\(", module.text)
-    )
     is_a_hook = function.name.lower().startswith(("setup", "teardown", "load_tests", "pytest_"))
     return (
         bool(_uses(index, function))
         or _is_called_unseen(index, function)
         or is_a_hook
-        or any(strings)
+        or _is_called_in_a_string(index, function)
     )
+
+
+def _is_called_in_a_string(index: ModuleIndex, function: Definition) -> bool:
+    """Whether a doctest, or a statement for `timeit` or `exec`, may call a function."""
+    module = index.module
+    hits = re.finditer(rf"\b{function.name}\(", module.text)
+    return any(module.code[hit.start()] == '"' for hit in hits)
 
 
 def _is_called_unseen(index: ModuleIndex, function: Definition) -> bool:
@@ -88,6 +91,8 @@ def _has_a_guarded_caller(index: ModuleIndex, first: Definition | None) -> bool:
     outline, pending = index.module.outline, [first] if first else []
     for function in pending:  # it grows
         if _is_called_unseen(index, function) or function.is_class:
+            return True
+        if _is_called_in_a_string(index, function):
             return True
         if not _RESUMED.isdisjoint(index.words_in(function)) and _uses(index, function):
             return True  # its body runs when some other code resumes it

@@ -1,0 +1,104 @@
+"""The parts of Python that are known to see no more of a file than its name and its content.
+
+They cannot tell which descriptors are open, when an object is collected or which inode a file has,
+and they run nothing in the background. Whatever is not listed may.
+"""
+
+from __future__ import annotations
+
+import builtins
+
+
+def _names(listed: str, prefix: str = "") -> frozenset[str]:
+    return frozenset(prefix + name for name in listed.split())
+
+
+COMPUTING_MODULES = _names(
+    "__future__ abc array ast base64 binascii bisect calendar cmath collections colorsys copy csv "
+    "dataclasses datetime decimal difflib enum errno fnmatch fractions functools hashlib heapq "
+    "hmac html ipaddress itertools json keyword math numbers operator pprint random re secrets "
+    "shlex stat statistics string struct textwrap time tomllib typing unicodedata uuid zlib "
+    "zoneinfo"
+)
+"""Modules that open no file."""
+MODULES = COMPUTING_MODULES | _names(
+    "argparse bz2 codecs configparser contextlib dbm email filecmp fileinput getopt getpass "
+    "gettext glob gzip http io locale logging lzma mailbox mimetypes mmap optparse pathlib pickle "
+    "platform plistlib shelve sqlite3 ssl subprocess sysconfig tarfile unittest urllib wave "
+    "webbrowser xml zipfile"
+)
+"""Modules of which every public member is ordinary."""
+PATH_FUNCTIONS = _names(
+    "abspath basename commonpath commonprefix dirname exists expanduser expandvars getmtime "
+    "getsize isabs isdir isfile islink join lexists normcase normpath pathsep realpath relpath sep "
+    "split splitdrive splitext",
+    "os.path.",
+) | _names("fspath fsdecode fsencode getenv getpid urandom", "os.")
+TAKE_A_DESCRIPTOR = _names(
+    "close fdopen read write pread pwrite lseek ftruncate fsync fdatasync fchmod fchown", "os."
+)
+SETTINGS = _names("os.environ sys.argv sys.path sys.stdin sys.stdout sys.stderr")
+"""What code may also assign."""
+MEMBERS = (
+    PATH_FUNCTIONS
+    | TAKE_A_DESCRIPTOR
+    | SETTINGS
+    | _names(
+        "PathLike F_OK R_OK W_OK X_OK SEEK_SET SEEK_CUR SEEK_END access chdir chmod chown "
+        "cpu_count curdir devnull error extsep getcwd getegid geteuid getgid getlogin getuid "
+        "linesep listdir lstat makedirs mkdir name pardir pathsep popen putenv readlink remove "
+        "removedirs rename renames replace rmdir scandir sep stat strerror symlink system umask "
+        "uname unlink utime walk",
+        "os.",
+    )
+    | _names(
+        "base_prefix byteorder exec_prefix executable exit float_info getdefaultencoding "
+        "getfilesystemencoding implementation maxsize platform prefix version version_info",
+        "sys.",
+    )
+    | _names(
+        "Error SameFileError chown copy copy2 copyfile copyfileobj copymode copystat copytree "
+        "get_terminal_size ignore_patterns make_archive move rmtree unpack_archive which",
+        "shutil.",
+    )
+    | _names(
+        "NamedTemporaryFile SpooledTemporaryFile TemporaryDirectory TemporaryFile gettempdir "
+        "gettempprefix mkdtemp mkstemp mktemp",
+        "tempfile.",
+    )
+    | _names("asyncio.run asyncio.sleep socket.gethostname socket.getfqdn types.SimpleNamespace")
+    | _names("traceback.format_exc traceback.print_exc warnings.warn")
+    | _names("importlib.metadata importlib.resources inspect.signature inspect.cleandoc")
+)
+"""The ordinary members of the other modules, with all that is below them."""
+
+COMPUTING_BUILTINS = _names(
+    "abs all any ascii bin bool bytearray bytes callable chr dict divmod enumerate float format "
+    "frozenset hasattr hash hex int isinstance issubclass len list max min oct ord pow print range "
+    "repr reversed round set slice sorted str sum tuple type zip"
+)
+OTHER_BUILTINS = (
+    frozenset(name for name in dir(builtins) if name.islower() and not name.startswith("_"))
+    - COMPUTING_BUILTINS
+    - _names(
+        "aiter anext classmethod compile complex copyright credits delattr dir exit filter getattr "
+        "help id input iter license map memoryview next object open property quit setattr "
+        "staticmethod super"
+    )
+)
+"""The builtins that are not ordinary, such as `eval`."""
+SPECIAL_NAMES = frozenset(
+    f"__{name}__"
+    for name in _names(
+        "aenter aexit all author bool call class contains copyright delitem doc email enter eq "
+        "exit file fspath future ge getitem gt hash init iter le len license lt main maintainer "
+        "metaclass module name ne next package post_init qualname repr setitem slots status str "
+        "version"
+    )
+)
+STATUS_FIELDS = _names("st_size st_mode st_uid st_gid st_mtime st_mtime_ns")
+"""What `stat` tells of a file, whoever has it open."""
+DATA_METHODS = frozenset(
+    name for kind in (str, bytes, list, dict, set) for name in dir(kind) if name[0] != "_"
+) | _names("debug info warning error exception read write flush exists is_file is_dir")
+"""Methods of strings, containers, loggers, open files and paths that open nothing."""

@@ -1,0 +1,161 @@
+"""Find what is not known to be ordinary, in the code that may run together with a fix."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator
+
+import libcst as cst
+
+from tempsafe_lint.fixes.safety import ordinary
+from tempsafe_lint.fixes.safety.evidence import Doubts, Evidence
+from tempsafe_lint.fixes.safety.related import Related
+from tempsafe_lint.flow.index.memoize import memoized
+from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.flow.index.scopes import Scope
+from tempsafe_lint.library import lending
+from tempsafe_lint.source.fragment import Site, with_subclasses
+from tempsafe_lint.source.syntax import callee_name, descendants, dotted_name
+
+_ATTRIBUTES = re.compile(r"(?:\s*\.\s*\w+)*")
+_SPECIAL = re.compile(r"__\w+__")
+# Members of ordinary objects, and of psutil's, that lead to an inode, a frame or a descriptor
+_WAYS_OUT = re.compile(
+    r"(?:gi|cr|ag|tb)_frame|f_back|inode|samefile|hardlink_to|link_to|pass_fds|preexec_fn"
+    r"|open_files|num_fds|num_handles"
+)
+_DESCRIPTOR_TABLE = re.compile(r"/proc/|/dev/fd\b|\b(?:lsof|fuser)\b")
+_PLAIN_NODES = with_subclasses(
+    (
+        *(cst.Name, cst.BaseNumber, cst.BaseString, cst.BaseFormattedStringContent, cst.Ellipsis),
+        *(cst.Tuple, cst.List, cst.Set, cst.Dict, cst.BaseElement, cst.BaseDictElement),
+        *(cst.Attribute, cst.Subscript, cst.SubscriptElement, cst.BaseSlice, cst.Call, cst.Arg),
+        *(cst.BinaryOperation, cst.BooleanOperation, cst.UnaryOperation, cst.IfExp),
+        *(cst.Comparison, cst.ComparisonTarget, cst.BaseComp, cst.CompFor, cst.CompIf),
+        *(cst.BaseBinaryOp, cst.BaseBooleanOp, cst.BaseUnaryOp, cst.BaseCompOp, cst.BaseAugOp),
+        *(cst.Expr, cst.Assign, cst.AssignTarget, cst.AnnAssign, cst.Annotation, cst.AugAssign),
+        *(cst.Pass, cst.Return, cst.Raise, cst.From, cst.Assert, cst.Break, cst.Continue),
+        *(cst.If, cst.Else, cst.For, cst.While, cst.Try, cst.ExceptHandler, cst.Finally),
+        *(cst.AsName, cst.SimpleStatementLine, cst.BaseSuite),
+    )
+)
+_OPEN_NOTHING = (
+    ordinary.COMPUTING_BUILTINS
+    | ordinary.PATH_FUNCTIONS
+    | ordinary.TAKE_A_DESCRIPTOR
+    | {"os.remove", "os.unlink", "os.rmdir", "os.chdir", "os.chmod", "shutil.rmtree"}
+    | {"pathlib.Path"}
+)
+
+
+def of_surroundings(evidence: Evidence) -> Doubts:
+    """Every verdict rests on this: all that may run with the function is ordinary."""
+    if name := _first_unknown(evidence.index, evidence.related):
+        yield f"code that uses `{name}` may notice the change"
+
+
+@memoized
+def _first_unknown(index: ModuleIndex, related: Related) -> str:
+    return next(_unknown_names(index, related), "")
+
+
+def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
+    module = index.module
+    for word in sorted(related.words):
+        is_special = _SPECIAL.fullmatch(word) and word not in ordinary.SPECIAL_NAMES
+        if is_special or _WAYS_OUT.fullmatch(word):
+            yield word
+        elif word in module.imports:
+            yield from _unknown_members(word, index, related)
+        elif word in ordinary.OTHER_BUILTINS:
+            yield from (word for at in related.mentions(word) if module.text[at - 1] != ".")
+    for entry in module.imports.get("*", ()):
+        package = entry.target.partition(".")[0]
+        if package in sys.stdlib_module_names and package not in (*ordinary.MODULES, "tempfile"):
+            yield f"from {package} import *"
+    for name in ("stat", "lstat"):
+        yield from (name for call in related.calls_of(name) if not _asks_for_a_plain_field(call))
+    for hit in _DESCRIPTOR_TABLE.finditer(module.text):
+        if module.code[hit.start()] == '"' and related.contains(hit.start()):
+            yield hit[0]
+
+
+def _unknown_members(name: str, index: ModuleIndex, related: Related) -> Iterator[str]:
+    """Yield the uses of an import that are not ordinary, or that bind it or a member anew."""
+    module = index.module
+    entries = module.imports[name]
+    targets = {e.target for e in entries if e.target.partition(".")[0] in sys.stdlib_module_names}
+    for at in related.mentions(name) if targets else ():
+        if module.text[at - 1] == "." or _is_in_an_import(index, at):
+            continue
+        rest = _ATTRIBUTES.match(module.text, at + len(name))
+        assert rest is not None
+        members = "".join(rest[0].split())
+        last = f"{name}{members}".rpartition(".")[2]
+        if not members and module.text.endswith("hasattr(", 0, at):
+            continue
+        for dotted in sorted(target + members for target in targets):
+            if not _is_ordinary(dotted) or (
+                dotted not in ordinary.SETTINGS
+                and module.may_be_bound(rest.end() - len(last), last)
+                and _is_bound(index, at, name + members)
+            ):
+                yield dotted
+
+
+def _is_in_an_import(index: ModuleIndex, offset: int) -> bool:
+    return any(start <= offset < end for start, end in _import_statements(index, None))
+
+
+@memoized
+def _import_statements(index: ModuleIndex, _: None) -> frozenset[tuple[int, int]]:
+    module = index.module
+    lines = {(entry.offset, module.outline.line_end(entry.offset)) for entry in module.all_imports}
+    return frozenset((a, a + len(module.code[a:b].partition(";")[0])) for a, b in lines)
+
+
+def _is_ordinary(dotted: str) -> bool:
+    parts = dotted.split(".")
+    if any(part.startswith("_") or part in ("os", "sys") for part in parts[1:]):
+        return False
+    above = (".".join(parts[:length]) for length in range(2, len(parts) + 1))
+    return parts[0] in ordinary.MODULES or not ordinary.MEMBERS.isdisjoint(above)
+
+
+def _is_bound(index: ModuleIndex, offset: int, dotted: str) -> bool:
+    for _, facts in index.facts_around([offset]):
+        stores = facts.stores.get(dotted.rpartition(".")[2], ())
+        binders = (Scope.binder(facts.site.at(n)) for n in facts.bindings.get(dotted, ()))
+        if any(dotted_name(store.target) == dotted for store in stores) or not all(
+            binder and isinstance(binder.node, cst.ImportAlias) for binder in binders
+        ):
+            return True
+    return False
+
+
+def _asks_for_a_plain_field(call: Site) -> bool:
+    asked = call.parent.node if call.parent else None
+    return isinstance(asked, cst.Attribute) and asked.attr.value in ordinary.STATUS_FIELDS
+
+
+def is_indifferent(site: Site, scope: Scope) -> bool:
+    """Whether a statement or a clause only computes, so that it opens, locks and reads no file."""
+    if isinstance(site.node, cst.WithItem):
+        return scope.is_a_plain_file(site.at(site.node.item))
+    return all(type(node) in _PLAIN_NODES for node in descendants(site.node)) and all(
+        _only_computes(site.at(call), scope) for call in site.find(cst.Call)
+    )
+
+
+def _only_computes(call: Site, scope: Scope) -> bool:
+    node = cst.ensure_type(call.node, cst.Call)
+    callee, name = scope.callee(call), callee_name(node)
+    if callee in _OPEN_NOTHING or callee.partition(".")[0] in ordinary.COMPUTING_MODULES:
+        return True
+    if any(found.name == name for found in scope.index.module.outline.definitions):
+        return False
+    if not isinstance(node.func, cst.Attribute):
+        return name.endswith("Error")
+    is_of_a_module = callee.partition(".")[0] in sys.stdlib_module_names - {"logging", "sys"}
+    return not is_of_a_module and name in (*ordinary.DATA_METHODS, *lending.ASSERTIONS, "close")
