@@ -9,6 +9,7 @@ from tempsafe_lint.fixes.blocks import Block, is_evaluated_once
 from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.fixes.objects import assigned_name, gives_only_the_path, reach_of, variable_for
 from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index.scopes import binding_of
 from tempsafe_lint.source.bindings import value_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.outline import Range
@@ -51,11 +52,19 @@ def _close_after_use(editor: Editor, block: Block, resource: Resource, binding: 
             last == block.index
             or not any(i is not None and block.index <= i <= last for i in rebound)
         )
-        if not reach.touches and name.strip("_") in ("", "dummy", "unused"):
+        is_a_placeholder = not reach.touches and name.strip("_") in ("", "dummy", "unused")
+        if is_a_placeholder and not _may_drop_an_object(editor, binding):
             name = editor.free_name("fd")
             editor.replace(binding, name)
     block.protect(block.index, last, [f"{editor.spell('os.close')}({name})"])
     return block.extent(block.index, last)
+
+
+def _may_drop_an_object(editor: Editor, binding: Site) -> bool:
+    """Whether a binding may end the life of what an earlier `name = call` has made."""
+    binders = filter(None, map(editor.scope.binder, editor.scope.bindings(binding.text)))
+    values = (binder.at(value) for binder in binders if (value := value_of(binder.node)))
+    return any(isinstance(value.node, cst.Call) and binding_of(value) for value in values)
 
 
 def unpack_and_close(editor: Editor, path: Site, call: str) -> None:

@@ -211,7 +211,7 @@ def _write_release(
         closing = "" if is_a_manager else f"{editor.spell('contextlib.closing')}("
         make_with(block, call, last, before=closing, after=")" if closing else "")
     elif is_direct and not item:
-        if name == "_" and not reach.touches:
+        if name == "_" and not reach.touches and len(editor.scope.bindings(name)) == 1:
             name = editor.free_name(words.words(holder.label)[-1])
             editor.replace(reach.binding, name)
         cleanup = release_lines(name, method, views, is_bound=True)

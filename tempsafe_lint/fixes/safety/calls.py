@@ -168,9 +168,21 @@ def _branches_on(name: str, statement: Site, scope: Scope) -> bool:
             test.find(cst.NamedExpr) or name not in names_in(test)
         )
         is_later = test.range[1] > statement.range[0]
-        if is_later and not is_a_reading_loop and not results.isdisjoint(names_in(test)):
+        is_harmless = is_a_reading_loop or _expects_content(test)
+        if is_later and not is_harmless and not results.isdisjoint(names_in(test)):
             return True
     return False
+
+
+def _expects_content(test: Site) -> bool:
+    """Whether a test is `... == literal`, with a literal that an empty file does not give."""
+    parts = test.node.comparisons if isinstance(test.node, cst.Comparison) else ()
+    return (
+        len(parts) == 1
+        and isinstance(parts[0].operator, cst.Equal)
+        and isinstance(parts[0].comparator, cst.Integer | cst.SimpleString)
+        and test.at(parts[0].comparator).text not in _EMPTY
+    )
 
 
 def _may_expect_nothing(name: str, statement: Site, scope: Scope) -> bool:

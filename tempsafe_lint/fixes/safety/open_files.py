@@ -66,7 +66,9 @@ def _is_only_passed(number: Site, scope: Scope) -> bool:
     if callee.startswith("subprocess."):
         return dotted_name(argument.node.keyword) in _STREAMS
     is_first = argument.node in arguments_of(call.node)[:1]
-    return is_first and callee in (*ordinary.TAKE_A_DESCRIPTOR, *OPENERS, "mmap.mmap")
+    if callee in OPENERS:  # it closes the number, which `fileno` only lends
+        return is_first and not isinstance(number.node, cst.Call)
+    return is_first and callee in (*ordinary.TAKE_A_DESCRIPTOR, "mmap.mmap")
 
 
 def _is_the_codes_own(number: Site, scope: Scope, taker: str) -> bool:

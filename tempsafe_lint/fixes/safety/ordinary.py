@@ -66,7 +66,8 @@ MEMBERS = (
         "gettempprefix mkdtemp mkstemp mktemp",
         "tempfile.",
     )
-    | _names("asyncio.run asyncio.sleep socket.gethostname socket.getfqdn types.SimpleNamespace")
+    | _names("Event Lock Semaphore TimeoutError run sleep", "asyncio.")
+    | _names("socket.gethostname socket.getfqdn types.SimpleNamespace")
     | _names("traceback.format_exc traceback.print_exc warnings.warn")
     | _names("importlib.metadata importlib.resources inspect.signature inspect.cleandoc")
 )
@@ -90,15 +91,16 @@ OTHER_BUILTINS = (
 SPECIAL_NAMES = frozenset(
     f"__{name}__"
     for name in _names(
-        "aenter aexit all author bool call class contains copyright delitem doc email enter eq "
-        "exit file fspath future ge getitem gt hash init iter le len license lt main maintainer "
-        "metaclass module name ne next package post_init qualname repr setitem slots status str "
-        "version"
+        "add aenter aexit aiter all anext author bool call class contains copy copyright deepcopy "
+        "delitem dict doc email enter eq exit file float fspath future ge getattr getitem "
+        "getstate gt hash init int iter le len license lt main maintainer metaclass module mul "
+        "name ne new next nonzero package post_init qualname repr setitem setstate slots status "
+        "str sub unicode url version wrapped"
     )
 )
 STATUS_FIELDS = _names("st_size st_mode st_uid st_gid st_mtime st_mtime_ns")
 """What `stat` tells of a file, whoever has it open."""
 DATA_METHODS = frozenset(
     name for kind in (str, bytes, list, dict, set) for name in dir(kind) if name[0] != "_"
-) | _names("debug info warning error exception read write flush exists is_file is_dir")
+) | _names("debug info warning error exception write flush exists is_file is_dir")
 """Methods of strings, containers, loggers, open files and paths that open nothing."""

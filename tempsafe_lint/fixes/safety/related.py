@@ -50,13 +50,13 @@ class _Graph:
 
     def __init__(self, index: ModuleIndex) -> None:
         self._module = module = index.module
-        own_names = {found.name for found in module.outline.definitions}
+        own_names = {"register", *(found.name for found in module.outline.definitions)}
         self.words: dict[Definition | None, frozenset[str]] = {None: self._loose_words()}
         self.named: dict[str, list[Definition]] = defaultdict(list)
         """The functions that a name may run. That of a class may run all its methods."""
         self.sayers: dict[str, list[Definition]] = defaultdict(list)
         self.registered: list[Definition] = []
-        """The functions that a decorator of the module's own may run without their name."""
+        """The functions that their decorator may run without their name."""
         for function in module.outline.definitions:
             if _outermost_function(function) is function:
                 self.words[function] = self._with_meanings(module.words_in(function))
@@ -70,7 +70,7 @@ class _Graph:
                     self.named[function.name] += kind.children.values()
 
     def _loose_words(self) -> frozenset[str]:
-        """A definition's header, or an import, is no use of what it names."""
+        """An import is no use of what it names, nor is a header, but for an imported base."""
         module, outline = self._module, self._module.outline
         skipped = [
             (found.start, outline.line_end(found.start) if found.is_class else found.end)
@@ -79,6 +79,8 @@ class _Graph:
         lines = ((entry.offset, outline.line_end(entry.offset)) for entry in module.all_imports)
         skipped += [line for line in lines if module.code.find(";", *line) < 0]
         words: set[str] = set()
+        for kind in (found for found in outline.definitions if found.is_class):
+            words |= module.words(kind.start, outline.line_end(kind.start)) & module.imports.keys()
         start = 0
         for first, last in sorted(skipped):
             words |= module.words(start, max(start, first))

@@ -21,13 +21,13 @@ from tempsafe_lint.fixes.safety.evidence import (
     is_inert,
     is_surely_made_by,
     may_be_gone,
+    may_move_by_command,
 )
 from tempsafe_lint.fixes.safety.open_files import of_earlier_close
-from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.callers import is_called, may_be_caught
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.reach import Reach
-from tempsafe_lint.flow.index.scopes import Scope, binding_of, statement_around
+from tempsafe_lint.flow.index.scopes import Scope, binding_of, scope_of, statement_around
 from tempsafe_lint.library import lending
 from tempsafe_lint.library.calls import (
     ENTER_A_CONTEXT,
@@ -35,7 +35,7 @@ from tempsafe_lint.library.calls import (
 )
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.outline import Definition
-from tempsafe_lint.source.syntax import callee_name, dotted_name, variables
+from tempsafe_lint.source.syntax import arguments_of, callee_name, dotted_name, variables
 
 _RUNNER_HOOKS = (
     "run",
@@ -47,7 +47,7 @@ _RUNNER_HOOKS = (
     "addFailure",
     "addError",
 )
-_TAKE_AWAY = lending.REMOVALS | {"subprocess"}
+_ALSO_OF_DATA = ("remove", "replace")
 _CATCH_A_MISSING_FILE = ("except", "suppress", "raises", "assertRaises")
 
 
@@ -77,13 +77,7 @@ def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence
     if _may_be_unflushed(reach):
         yield from of_earlier_flush(resource, name, resource.site, evidence)
     if (
-        scope.facts.yields
-        and scope.definition
-        and roles.role(evidence.index, scope.definition) == "function"
-    ):
-        yield "the generator may end at exit, when the removal can no longer run"
-    if (
-        evidence.related.says(_TAKE_AWAY)
+        _takes_files_away(evidence)
         and may_be_gone(resource, evidence)
         and evidence.related.says(_CATCH_A_MISSING_FILE)
         and may_be_caught(evidence.index, binding)
@@ -105,6 +99,24 @@ def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence
                 or close.enclosing(cst.For, cst.While) != binding.enclosing(cst.For, cst.While)
             ):
                 yield f"the file now outlasts `{name}.close()`"
+
+
+def _takes_files_away(evidence: Evidence) -> bool:
+    """Whether related code removes or moves any file. Lists and strings have such methods too."""
+    related = evidence.related
+    calls = (call for name in _ALSO_OF_DATA for call in related.calls_of(name))
+    return (
+        related.says(lending.REMOVALS.difference(_ALSO_OF_DATA))
+        or may_move_by_command(evidence.scope)
+        or any(
+            scope_of(evidence.index, call).callee(call).startswith("os.")
+            or (
+                callee_name(cst.ensure_type(call.node, cst.Call)) == "replace"
+                and len(arguments_of(call.node)) == 1
+            )
+            for call in calls
+        )
+    )
 
 
 def _may_be_unflushed(reach: Reach) -> bool:

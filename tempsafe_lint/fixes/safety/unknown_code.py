@@ -15,8 +15,15 @@ from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.scopes import Scope
 from tempsafe_lint.library import lending
+from tempsafe_lint.library.calls import OPENERS
 from tempsafe_lint.source.fragment import Site, with_subclasses
-from tempsafe_lint.source.syntax import callee_name, descendants, dotted_name
+from tempsafe_lint.source.syntax import (
+    arguments_of,
+    callee_name,
+    descendants,
+    dotted_name,
+    literal_text,
+)
 
 _ATTRIBUTES = re.compile(r"(?:\s*\.\s*\w+)*")
 _SPECIAL = re.compile(r"__\w+__")
@@ -40,12 +47,13 @@ _PLAIN_NODES = with_subclasses(
         *(cst.AsName, cst.SimpleStatementLine, cst.BaseSuite),
     )
 )
+_STACKS = ("contextlib.ExitStack", "contextlib.AsyncExitStack")
 _OPEN_NOTHING = (
     ordinary.COMPUTING_BUILTINS
     | ordinary.PATH_FUNCTIONS
     | ordinary.TAKE_A_DESCRIPTOR
     | {"os.remove", "os.unlink", "os.rmdir", "os.chdir", "os.chmod", "shutil.rmtree"}
-    | {"pathlib.Path"}
+    | {"os.listdir", "pathlib.Path"}
 )
 
 
@@ -76,6 +84,7 @@ def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
             yield f"from {package} import *"
     for name in ("stat", "lstat"):
         yield from (name for call in related.calls_of(name) if not _asks_for_a_plain_field(call))
+    yield from ("dir" for call in related.calls_of("dir") if not arguments_of(call.node))
     for hit in _DESCRIPTOR_TABLE.finditer(module.text):
         if module.code[hit.start()] == '"' and related.contains(hit.start()):
             yield hit[0]
@@ -96,10 +105,15 @@ def _unknown_members(name: str, index: ModuleIndex, related: Related) -> Iterato
         if not members and module.text.endswith("hasattr(", 0, at):
             continue
         for dotted in sorted(target + members for target in targets):
-            if not _is_ordinary(dotted) or (
-                dotted not in ordinary.SETTINGS
-                and module.may_be_bound(rest.end() - len(last), last)
-                and _is_bound(index, at, name + members)
+            is_passed_on = dotted in ordinary.TAKE_A_DESCRIPTOR and module.text[rest.end()] != "("
+            if (
+                is_passed_on
+                or not _is_ordinary(dotted)
+                or (
+                    dotted not in ordinary.SETTINGS
+                    and module.may_be_bound(rest.end() - len(last), last)
+                    and _is_bound(index, at, name + members)
+                )
             ):
                 yield dotted
 
@@ -135,14 +149,22 @@ def _is_bound(index: ModuleIndex, offset: int, dotted: str) -> bool:
 
 
 def _asks_for_a_plain_field(call: Site) -> bool:
+    """Printing the whole result is plain too, since it differs from run to run."""
     asked = call.parent.node if call.parent else None
+    if isinstance(asked, cst.Arg) and (outer := call.enclosing(cst.Call)):
+        return callee_name(cst.ensure_type(outer.node, cst.Call)) == "print"
     return isinstance(asked, cst.Attribute) and asked.attr.value in ordinary.STATUS_FIELDS
 
 
 def is_indifferent(site: Site, scope: Scope) -> bool:
-    """Whether a statement or a clause only computes, so that it opens, locks and reads no file."""
+    """Whether a statement or a clause only computes, or writes: it locks and reads no file."""
     if isinstance(site.node, cst.WithItem):
-        return scope.is_a_plain_file(site.at(site.node.item))
+        item = site.at(site.node.item)
+        is_an_empty_stack = scope.callee(item) in _STACKS and not site.node.asname
+        return is_an_empty_stack or scope.is_a_plain_file(item)
+    own = {found.name for found in scope.index.module.outline.definitions}
+    if not own.isdisjoint(name.value for name in site.find(cst.Name)):
+        return False  # it may be a helper, a callback or a property
     return all(type(node) in _PLAIN_NODES for node in descendants(site.node)) and all(
         _only_computes(site.at(call), scope) for call in site.find(cst.Call)
     )
@@ -153,8 +175,8 @@ def _only_computes(call: Site, scope: Scope) -> bool:
     callee, name = scope.callee(call), callee_name(node)
     if callee in _OPEN_NOTHING or callee.partition(".")[0] in ordinary.COMPUTING_MODULES:
         return True
-    if any(found.name == name for found in scope.index.module.outline.definitions):
-        return False
+    if callee in OPENERS:  # it starts the file anew
+        return [literal_text(given.value) for given in node.args[1:2]] in (["w"], ["wb"])
     if not isinstance(node.func, cst.Attribute):
         return name.endswith("Error")
     is_of_a_module = callee.partition(".")[0] in sys.stdlib_module_names - {"logging", "sys"}
