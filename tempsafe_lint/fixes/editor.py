@@ -102,7 +102,10 @@ class Editor:
     def replace(self, where: Site | tuple[int, int], content: str) -> None:
         require(not isinstance(where, Site) or self._is_own(where))
         # In a pattern `a.b` compares, but `a` alone matches anything.
-        require(not isinstance(where, Site) or not where.enclosing(cst.MatchPattern))
+        require(
+            not isinstance(where, Site)
+            or not where.enclosing(cst.MatchValue, cst.MatchMappingElement)
+        )
         start, end = where.range if isinstance(where, Site) else where
         self._edits.append((start, end, content))
 

@@ -25,7 +25,7 @@ MODULES = COMPUTING_MODULES | _names(
     "argparse bz2 codecs configparser contextlib dbm email filecmp fileinput getopt getpass "
     "gettext glob gzip http io locale logging lzma mailbox mimetypes mmap optparse pathlib pickle "
     "platform plistlib shelve sqlite3 ssl subprocess sysconfig tarfile unittest urllib wave "
-    "webbrowser xml zipfile"
+    "webbrowser xml zipfile imghdr pstats"
 )
 """Modules of which every public member is ordinary."""
 PATH_FUNCTIONS = _names(
@@ -69,7 +69,8 @@ MEMBERS = (
     | _names("Event Lock Semaphore TimeoutError run sleep", "asyncio.")
     | _names("socket.gethostname socket.getfqdn types.SimpleNamespace")
     | _names("traceback.format_exc traceback.print_exc warnings.warn")
-    | _names("importlib.metadata importlib.resources inspect.signature inspect.cleandoc")
+    | _names("importlib.metadata importlib.resources importlib.util.find_spec")
+    | _names("inspect.signature inspect.cleandoc sys.getrecursionlimit sys.setrecursionlimit")
 )
 """The ordinary members of the other modules, with all that is below them."""
 

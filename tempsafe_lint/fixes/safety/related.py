@@ -125,7 +125,7 @@ class Related:
                 pending += (method for kind in heirs for method in graph.named[kind.name])
         for owner in {caller.owner for caller in self._callers if caller.owner}:
             methods = (m for kind in classes.lineage(owner) for m in kind.children.values())
-            pending += filter(_is_called_with_its_class, methods)
+            pending += (method for method in methods if _is_called_with_its_class(method))
         found: set[Definition | None] = set()
         said: set[str] = set()
         while pending:
