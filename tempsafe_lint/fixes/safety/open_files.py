@@ -12,7 +12,7 @@ from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
-from tempsafe_lint.flow.index.scopes import Scope, scope_of
+from tempsafe_lint.flow.index.scopes import Scope, binding_of, scope_of
 from tempsafe_lint.library.calls import OPENERS
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import arguments_of, callee_name, dotted_name
@@ -48,6 +48,11 @@ def _may_notice_numbers(index: ModuleIndex, related: Related) -> bool:
             if isinstance(value.node, cst.Integer):
                 return True
     numbers = list(related.calls_of("fileno"))
+    for call in related.calls_of("open"):
+        scope, variable = scope_of(index, call), binding_of(call)
+        if scope.callee(call) == "os.open":
+            is_named = variable and isinstance(variable.node, cst.Name)
+            numbers += scope.reads_of(variable) if variable and is_named else [call]
     for call in related.calls_of("mkstemp"):
         variable, parent = variable_of_a_pair(call), call.parent
         if variable and isinstance(variable.node, cst.Name):
@@ -72,7 +77,7 @@ def _is_only_passed(number: Site, scope: Scope) -> bool:
 
 
 def _is_the_codes_own(number: Site, scope: Scope, taker: str) -> bool:
-    """Whether a number comes from `mkstemp` or, for a call that leaves it open, from `fileno`."""
+    """Whether a number comes from `mkstemp`, `os.open` or, if it is left open, `fileno`."""
     node = number.node
     if isinstance(node, cst.Subscript):
         return _is_the_codes_own(number.at(node.value), scope, taker)
@@ -85,7 +90,7 @@ def _is_the_codes_own(number: Site, scope: Scope, taker: str) -> bool:
     else:
         binders = map(scope.binder, scope.bindings(dotted_name(node)))
         values = [b.node.value if b and isinstance(b.node, cst.Assign) else None for b in binders]
-    givers = ("mkstemp",) if taker in ("os.close", "os.fdopen") else ("mkstemp", "fileno")
+    givers = ("mkstemp", "open", *(() if taker in ("os.close", "os.fdopen") else ("fileno",)))
     return bool(values) and all(
         dotted_name(value) == "None"
         or (isinstance(value, cst.Call) and callee_name(value) in givers)

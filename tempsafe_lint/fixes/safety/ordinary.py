@@ -66,6 +66,7 @@ MEMBERS = (
         "gettempprefix mkdtemp mkstemp mktemp",
         "tempfile.",
     )
+    | _names("open O_RDONLY O_WRONLY O_RDWR O_CREAT O_EXCL O_TRUNC O_APPEND", "os.")
     | _names("Event Lock Semaphore TimeoutError run sleep", "asyncio.")
     | _names("socket.gethostname socket.getfqdn types.SimpleNamespace")
     | _names("traceback.format_exc traceback.print_exc warnings.warn")
