@@ -65,6 +65,12 @@ def _may_notice_numbers(index: ModuleIndex, related: Related) -> bool:
 def _is_only_passed(number: Site, scope: Scope) -> bool:
     argument = number.parent
     call = argument.parent if argument else None
+    if call and isinstance(call.node, cst.List) and (variable := binding_of(call)):
+        items = [read.parent for read in scope.reads_of(variable)]
+        return isinstance(variable.node, cst.Name) and all(
+            item and isinstance(item.node, cst.Subscript) and _is_only_passed(item, scope)
+            for item in items
+        )
     if not argument or not call or not isinstance(argument.node, cst.Arg):
         return False
     callee = scope.callee(call)
@@ -83,6 +89,7 @@ def _is_the_codes_own(number: Site, scope: Scope, taker: str) -> bool:
         return _is_the_codes_own(number.at(node.value), scope, taker)
     owner = scope.definition.owner if scope.definition else None
     values: list[cst.BaseExpression | None]
+    is_stored = isinstance(node, cst.Attribute)
     if isinstance(node, cst.Call):
         values = [node]
     elif isinstance(node, cst.Attribute) and owner:
@@ -93,6 +100,18 @@ def _is_the_codes_own(number: Site, scope: Scope, taker: str) -> bool:
     givers = ("mkstemp", "open", *(() if taker in ("os.close", "os.fdopen") else ("fileno",)))
     return bool(values) and all(
         dotted_name(value) == "None"
+        or (
+            isinstance(value, cst.List)
+            and not is_stored
+            and _lists_new_descriptors(number.at(value), scope)
+        )
         or (isinstance(value, cst.Call) and callee_name(value) in givers)
         for value in values
     )
+
+
+def _lists_new_descriptors(listed: Site, scope: Scope) -> bool:
+    elements = cst.ensure_type(listed.node, cst.List).elements
+    made = (listed.at(call) for call in scope.facts.calls if callee_name(call) == "mkstemp")
+    names = {variable.text for variable in map(variable_of_a_pair, made) if variable}
+    return names.issuperset(dotted_name(element.value) for element in elements)

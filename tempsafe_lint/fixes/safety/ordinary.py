@@ -35,7 +35,8 @@ PATH_FUNCTIONS = _names(
     "os.path.",
 ) | _names("fspath fsdecode fsencode getenv getpid urandom", "os.")
 TAKE_A_DESCRIPTOR = _names(
-    "close fdopen read write pread pwrite lseek ftruncate fsync fdatasync fchmod fchown", "os."
+    "close fdopen read write pread pwrite lseek ftruncate fsync fdatasync fchmod fchown fstat",
+    "os.",
 )
 SETTINGS = _names("os.environ sys.argv sys.path sys.stdin sys.stdout sys.stderr")
 """What code may also assign."""

@@ -113,7 +113,8 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         yield f"closing `{name}` may run the finaliser of something that it was given"
     if not _surely_has_its_release(resource, reach, evidence):
         yield f"`{name}` may be a single array, which has no `close`"
-    is_known = all(is_indifferent(site, scope) for site in change.outlived)
+    in_reach = change.skipped if _goes_for_good(resource, evidence) else change.outlived
+    is_known = all(is_indifferent(site, scope) for site in in_reach)
     if not is_known or (is_outlived and _may_be_noticed(change, reach, evidence)):
         yield f"later code may notice that `{name}` is flushed, or has dropped its locks"
     if (
@@ -153,6 +154,17 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         )
     ):
         yield f"`{name}.{method}()` raises while a view of it is alive"
+
+
+def _goes_for_good(resource: Resource, evidence: Evidence) -> bool:
+    """Whether its file goes with a directory and has no other holder, so that none can read it."""
+    removals = [removal for removal in evidence.trace.removals if resource in removal.holders]
+    others = (h for removal in removals for h in removal.holders if h is not resource)
+    return (
+        bool(removals)
+        and all(removal.recursive and not removal.tolerant for removal in removals)
+        and not any(others)
+    )
 
 
 def _may_be_noticed(change: changes.Release, reach: Reach, evidence: Evidence) -> bool:

@@ -82,7 +82,7 @@ def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
         package = entry.target.partition(".")[0]
         if package in sys.stdlib_module_names and package not in (*ordinary.MODULES, "tempfile"):
             yield f"from {package} import *"
-    for name in ("stat", "lstat"):
+    for name in ("stat", "lstat", "fstat"):
         yield from (name for call in related.calls_of(name) if not _asks_for_a_plain_field(call))
     yield from ("dir" for call in related.calls_of("dir") if not arguments_of(call.node))
     for hit in _DESCRIPTOR_TABLE.finditer(module.text):
