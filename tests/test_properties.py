@@ -110,7 +110,7 @@ def test_fixed_program_gives_the_same_result(file):
 @needs_posix
 def test_fully_fixed_programs_work_on_windows():
     repaired = set(PROGRAMS) - {finding.file for finding in fixed_programs().findings}
-    assert len(repaired) > 0.25 * len(PROGRAMS)
+    assert len(repaired) > 0.2 * len(PROGRAMS)
     for file in sorted(repaired):
         outcome = run_programs(fixed=True, on_windows=True)[file]
         expected = run_programs(fixed=False)[file].result

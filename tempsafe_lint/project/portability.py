@@ -12,7 +12,7 @@ from tempsafe_lint.project.files import Files
 from tempsafe_lint.source.imports import member_of
 
 MOST_IMPORTED = 300
-"""The modules that are searched for one file, nearest first."""
+"""The modules that are searched for one file, nearest first. docs/limits.md lists it."""
 _MOST_REMEMBERED = 4_000
 _TOP_LEVEL_IMPORT = re.compile(r"\n(?:from +([\w.]+) +)?import\b *(\([^)]*|[^\n;]*)")
 _ITEM = re.compile(r"(?:^|[,(])\s*([\w.]+|\*)")

@@ -237,7 +237,8 @@ def _release_through_a_part(m: Machine, part: Value | None) -> None:
     """Take `store.engine.dispose()` to release `store`. Closing a cursor of it does not."""
     is_an_attribute = True
     while isinstance(part, Symbol):
-        part, is_an_attribute = part.base, is_an_attribute and part.arguments is None
+        is_an_attribute &= part.arguments is None
+        part = part.base
     row = part.resource.holder if isinstance(part, Handle) else None
     if isinstance(part, Handle) and row and (is_an_attribute or not row.release):
         m.change(part.resource, maybe_closed=True)
