@@ -62,6 +62,9 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     close = index.classes.method(method.owner, "close")
     if close and any(map(words.MOVES, index.facts(close).callees)):
         return  # `close` puts the file in its place, and `__del__` only deals with an abort
+    others = (other for other in method.owner.children.values() if other is not method)
+    if any("__del__" in index.words_in(o) and "__del__" in index.facts(o).callees for o in others):
+        return  # another method calls it
     releases = [(release, release.attribute(trace.instance)) for release in trace.releases]
     elsewhere = {name for release, name in releases if release.at.functions[0] is not method}
     elsewhere |= {name for release, name in releases if _is_in_a_public_method(release, method)}

@@ -7,6 +7,7 @@ import pytest
 from tempsafe_lint.checking.analysis import analyse
 from tempsafe_lint.flow.domain import bounds
 from tempsafe_lint.flow.domain.bounds import Bound
+from tempsafe_lint.project.portability import MOST_IMPORTED
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.syntax import LONGEST_LITERAL
 from tests.annotations import FIXTURES
@@ -72,5 +73,5 @@ def test_a_bound_that_is_met_is_recorded(bound):
 def test_the_manual_lists_every_bound():
     page = (FIXTURES.parent / "docs" / "limits.md").read_text(encoding="utf-8")
     listed = dict(re.findall(r"(?m)^\| `([A-Z_]+)` \| ([\d,]+) \|", page))
-    numbers = {**vars(bounds), "LONGEST_LITERAL": LONGEST_LITERAL}
+    numbers = {**vars(bounds), "LONGEST_LITERAL": LONGEST_LITERAL, "MOST_IMPORTED": MOST_IMPORTED}
     assert listed == {name: f"{n:,}" for name, n in numbers.items() if type(n) is int}

@@ -337,7 +337,7 @@ def finaliser(index: ModuleIndex, method: Definition) -> Trace:
     entry_arguments.start(m, [State()], method)
     released = {found for release in m.trace.releases if (found := release.attribute(m.instance))}
     for other in index.classes.methods(method.owner).values():
-        if other.name != "__del__" and not index.words_in(other).isdisjoint({*released, "__del__"}):
+        if other.name != "__del__" and not index.words_in(other).isdisjoint(released):
             entry_arguments.start(m, [State()], other)
     m.trace.instance = m.instance
     return m.trace
