@@ -251,7 +251,7 @@ def _is_a_scratch_file(path: Pieces, removal: Removal, index: ModuleIndex) -> bo
     entry, leaf = removal.at.functions[0], paths.render(paths.split(path)[1])
     if index.settings.strict and _is_scratch(path, removal, index):
         return True
-    is_fixed = all(isinstance(piece, str) for piece in path[1:])
+    is_fixed = len(path) > 1 and all(isinstance(piece, str) for piece in path[1:])
     if (
         path[:1] != (WORKING_DIRECTORY,)
         or not is_fixed

@@ -68,7 +68,7 @@ _PURE = {
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     made = (use for use in trace.uses if use.access in ("write", "mkdir"))
     uses = [use for use in made if _is_real(use, trace, index)]
-    if not uses or surroundings.takes_temp_root_from_elsewhere(index):
+    if not uses or surroundings.takes_temp_root_from_elsewhere(index, trace.entry):
         return
     if surroundings.moves_temp_root(index, trace.entry):
         return

@@ -46,8 +46,6 @@ None: use the path before the removal, or move the file to a lasting place.
 
 from collections.abc import Iterator
 
-import libcst as cst
-
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace, Use
 from tempsafe_lint.flow.domain.state import Status
@@ -56,7 +54,7 @@ from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report, identity, is_ordinary, removal_note, temp_thing
 from tempsafe_lint.rules.steps import steps_to
-from tempsafe_lint.source.syntax import arguments_of, callee_name
+from tempsafe_lint.source.syntax import arguments_of
 
 _VERBS = {"return": "returned", "store": "stored for later"}
 
@@ -228,9 +226,6 @@ def _needs_it(use: Use, resource: Resource, status: Status, exact: bool, trace: 
         return False  # the conditions of the removal and of the use may exclude each other
     if use.access in ("write", "create"):
         return not exact
-    node = use.at.site.node
-    if exact and use.at.passage and isinstance(node, cst.Call) and words.WRITES(callee_name(node)):
-        return False  # another file's function makes it anew, in a way that may not be followed
     is_explicit = status.removed_by == "call"
     if use.access in _VERBS:  # what is removed before it is returned was only made for its name
         return not is_explicit

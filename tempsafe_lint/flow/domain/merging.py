@@ -49,8 +49,8 @@ def _merge_alike(states: list[State]) -> list[State]:
 
 def _joined_variables(one: State, other: State) -> dict[Key, Value] | None:
     """Join the tracked variables of two states, unless a rule could tell the difference."""
-    joined = {}
-    for key in {**one.tracked, **other.tracked}:
+    joined = {**one.tracked, **other.tracked}
+    for key in reversed(joined):  # the newest are the likeliest to differ
         ours, theirs = one.get(key), other.get(key)
         value = ours if ours == theirs else _joined_value(key, ours, theirs)
         if value is None:

@@ -58,6 +58,8 @@ class ModuleIndex:
         """The names in the project's own rows that a call has matched."""
         self.resources: list[Resource] = []
         """Those of all runs, for `dispose`."""
+        self.wasted: Counter[Definition | None] = Counter()
+        """For a function elsewhere, the statements run in vain since it last showed something."""
         self._on_windows: dict[Definition | None, bool] = {}
         self.memory: dict[object, Any] = {}
         self.project = project or ProjectIndex(self)
@@ -203,5 +205,6 @@ class ModuleIndex:
     def is_private_helper(self, function: Definition) -> bool:
         """Whether all its callers are in this module, and so can speak for its arguments."""
         is_nested = function.parent is not None and not function.owner
-        is_local = not function.owner and not self.is_foreign(function) and self.is_a_test_file
+        is_run = self.is_a_test_file or self.project.is_a_script(self.module)
+        is_local = is_run and not function.owner and not self.is_foreign(function)
         return (function.is_private or is_nested or is_local) and bool(self.callers(function))

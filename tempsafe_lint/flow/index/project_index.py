@@ -52,6 +52,12 @@ class ProjectIndex:
     def is_a_test_file(self, path: str) -> bool:
         return self._gate is not None and self._gate.files.layout.is_a_test_file(path)
 
+    def is_a_script(self, module: Module) -> bool:
+        """Whether a module is there to be run, and lies in no package."""
+        if self._gate is None or self._gate.files.layout.packages_of(module.path):
+            return False
+        return "\nif __name__" in module.code
+
     def is_a_side_script(self, path: str) -> bool:
         return self._gate is not None and self._gate.files.layout.is_a_side_script(path)
 

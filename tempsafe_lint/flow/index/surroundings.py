@@ -33,7 +33,7 @@ _MAY_CHANGE_DIRECTORY = re.compile(
 _MAY_MOVE_TEMP_ROOT = [
     re.compile(word) for word in (r"\.tempdir *=", "TMPDIR", """gettempdir["']""")
 ]
-_NAMES_THE_TEMP_ROOT = re.compile(r"/tmp|gettempdir|\.tempdir\b|TMP|TEMP")
+_NAMES_THE_TEMP_ROOT = re.compile(r"/tmp|gettempdir|\.tempdir\b|[\"']TE?MP")
 _MAY_MAKE_A_DIRECTORY = re.compile(r"m(?:kdir|akedirs)\(")
 
 
@@ -188,6 +188,7 @@ def is_mocked(index: ModuleIndex, function: Definition | None, dotted: str) -> b
     )
 
 
-def takes_temp_root_from_elsewhere(index: ModuleIndex) -> bool:
+def takes_temp_root_from_elsewhere(index: ModuleIndex, function: Definition | None) -> bool:
     """Whether a test has it only from the code that it tests, whose settings it may well change."""
-    return index.is_a_test_file and not _NAMES_THE_TEMP_ROOT.search(index.module.text)
+    offsets = (hit.start() for hit in _NAMES_THE_TEMP_ROOT.finditer(index.module.text))
+    return index.is_a_test_file and not any(_run_before(index, function, offsets))

@@ -8,11 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from tempsafe_lint.flow.core import lifetimes
+from tempsafe_lint.flow.core import disk, lifetimes
 from tempsafe_lint.flow.core.machine import Machine, TooLong
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.arguments import Arguments
-from tempsafe_lint.flow.domain.bounds import MOST_BORROWED_STATEMENTS
+from tempsafe_lint.flow.domain.bounds import (
+    MOST_BORROWED_STATEMENTS,
+    MOST_STATEMENTS,
+    MOST_WASTED_STATEMENTS,
+)
 from tempsafe_lint.flow.domain.state import State, Status
 from tempsafe_lint.flow.domain.values import (
     NONE,
@@ -20,15 +24,20 @@ from tempsafe_lint.flow.domain.values import (
     Instance,
     Items,
     Symbol,
+    name_of,
     resources_in,
 )
 from tempsafe_lint.flow.language import following
+from tempsafe_lint.library import words
 
 
 def try_call(
     m: Machine, function: Function, call: Arguments, run: Callable[[State], list[State]]
 ) -> bool:
     """Go on with the ends of a run, or say that the call is to be treated as unknown."""
+    for given in call.given if words.WRITES(name_of(function)) else ():
+        if (made := paths.named(given.value)) and not made.is_directory and m.status(made).removed:
+            disk.use(m, given, "pass", call)  # it makes the file anew, however it goes about it
     first_step = m.steps
 
     def is_kept(ends: list[State]) -> bool:
@@ -45,14 +54,17 @@ def try_call(
         attempt = (given, m.context.needed, m.context.catching, m.state.cwd)
         if attempt in m.fruitless or not _is_affordable(m, function):
             return [None]
+        spent = m.borrowed_statements
         try:
-            ends = m.tentatively(run, is_kept)
+            if (ends := m.tentatively(run, is_kept)) is not None:
+                del m.index.wasted[function.definition]
+                return _doubt_choices(m.state, ends)
+            if not given.tracked:  # nothing else in the state can concern it
+                m.fruitless.add(attempt)
         except TooLong:
             m.fruitless.add(function)
-            return [None]
-        if ends is None and not given.tracked:  # nothing else in the state can concern it
-            m.fruitless.add(attempt)
-        return [None] if ends is None else _doubt_choices(m.state, ends)
+        m.index.wasted[function.definition] += m.borrowed_statements - spent
+        return [None]
 
     end = m.choose(options)
     if end:
@@ -70,6 +82,7 @@ def is_short(m: Machine, manager: Function, run: Callable[[State], list[State]])
             m.tentatively(run, lambda _: False)
         except TooLong:
             m.fruitless.add(manager)
+            m.index.wasted[manager.definition] += MOST_STATEMENTS
         return [manager not in m.fruitless]
 
     return m.choose(outcome)
@@ -78,7 +91,8 @@ def is_short(m: Machine, manager: Function, run: Callable[[State], list[State]])
 def _is_affordable(m: Machine, function: Function) -> bool:
     is_offered = function.definition and m.index.project.offers(function.definition)
     budget = MOST_BORROWED_STATEMENTS * (2 if is_offered else 1)
-    return m.borrowed_statements <= budget and function not in m.fruitless
+    is_given_up = m.index.wasted[function.definition] >= MOST_WASTED_STATEMENTS
+    return m.borrowed_statements <= budget and not (is_given_up or function in m.fruitless)
 
 
 def _doubt_choices(before: State, ends: list[State]) -> list[State]:
