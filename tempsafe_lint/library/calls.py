@@ -116,6 +116,7 @@ DESCRIPTOR_USERS = _under("os.", "write read pwrite pread lseek ftruncate dup lo
 UPLOADS_A_STREAM = _under("", "upload_fileobj putfo storbinary")
 """Methods of boto3, paramiko and ftplib that read a file object from where it stands."""
 ONLY_STAT_THE_PATH = _under("", "gettarinfo")
+CREATE_IF_MISSING = _under("", "sqlite3.connect shelve.open")
 CLONES = _under(
     "",
     "git.Repo.clone_from git.repo.Repo.clone_from pygit2.clone_repository dulwich.porcelain.clone",

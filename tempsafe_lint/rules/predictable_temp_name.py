@@ -1,8 +1,9 @@
 """A file or directory with a predictable name is made in the shared temp directory.
 
 Another user can put a link there first, and two runs overwrite each other. An archive that is
-extracted there counts too, and so do the default of an option or a variable, and a home-made random
-name that is tested and then created. A directory counts if the code goes on when it exists.
+extracted there counts too, and so do the default of an option or a variable, a name made of the
+process id or the time, and a home-made random name that is tested and then created. A directory
+counts if the code goes on when it exists.
 
 It is silent when the name is only mentioned, read, or passed as `dir=`, and for a directory whose
 owner is checked.
@@ -56,6 +57,7 @@ from tempsafe_lint.flow.domain.values import (
 from tempsafe_lint.flow.index import roles, surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
+from tempsafe_lint.library.calls import CREATE_IF_MISSING
 from tempsafe_lint.rules.reports import Report
 
 _CHOSEN = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.SETTING, Origin.ENVIRONMENT)
@@ -66,8 +68,7 @@ _PURE = {
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
-    made = (use for use in trace.uses if use.access in ("write", "mkdir"))
-    uses = [use for use in made if _is_real(use, trace, index)]
+    uses = [use for use in _makings(trace) if _is_real(use, trace, index)]
     if not uses or surroundings.takes_temp_root_from_elsewhere(index, trace.entry):
         return
     if surroundings.moves_temp_root(index, trace.entry):
@@ -85,6 +86,14 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                     "use `NamedTemporaryFile`, or a directory from `mkdtemp`",
                     cause=paths.render(path),
                     about=list(map(paths.render, _directories(path))),
+                )
+            elif use.access == "write" and _is_guessable(path) and not use.is_a_guess:
+                yield Report(
+                    use.at.site,
+                    "this writes to a name that only the process id or the clock makes unique",
+                    "Another user can guess it, and put a link there first.",
+                    "use `NamedTemporaryFile`, or a directory from `mkdtemp`",
+                    cause=paths.render(path),
                 )
             elif use.access == "write" and _is_home_made(path, use, trace):
                 yield Report(
@@ -107,6 +116,32 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 )
 
 
+def _makings(trace: Trace) -> Iterator[Use]:
+    """Yield the uses that make a file or a directory, with a write for each other way to do so."""
+    for use in trace.uses:
+        if use.access in ("write", "mkdir"):
+            yield use
+        elif use.callee in CREATE_IF_MISSING:
+            yield use._replace(access="write")
+        elif use.access == "run":
+            outputs = (
+                word for word in paths.shell_words(use.path) if _is_an_output(word, use, trace)
+            )
+            yield from (use._replace(access="write", path=output) for output in outputs)
+    for move in trace.moves:
+        if not move.renames and paths.has_extension(move.target):  # it may have to copy
+            yield Use(move.at, move.target, "write", "", move.at.site)
+
+
+def _is_an_output(word: Value, command: Use, trace: Trace) -> bool:
+    """Whether the code first reads a path after a command, which must then have written it."""
+    if not paths.in_temp_root(word) or not paths.has_extension(word):
+        return False
+    same = (use for use in trace.uses if paths.normal(use.path) == paths.normal(word))
+    first = next(same, None)
+    return first is not None and first.access == "read" and first.at.step > command.at.step
+
+
 def _is_real(use: Use, trace: Trace, index: ModuleIndex) -> bool:
     """In a test, a callee whose name says that it writes may well be given a name to refuse."""
     is_a_test = roles.is_test_code(use.at.functions[0]) or index.is_a_test_file
@@ -125,6 +160,17 @@ def _is_looked_for(use: Use, trace: Trace) -> bool:
     later += [(removal.at, removal.path) for removal in trace.removals]
     written = paths.normal(use.path)
     return any(at.step > use.at.step and paths.normal(path) == written for at, path in later)
+
+
+def _is_guessable(path: Pieces) -> bool:
+    is_at_the_top = len(paths.split(path)[0]) == 1
+    return is_at_the_top and all(_is_predictable(p) or _is_a_counter(p) for p in path[1:])
+
+
+def _is_a_counter(piece: str | Value) -> bool:
+    while isinstance(piece, Symbol) and piece.name in ("int", "strftime"):
+        piece = piece.base or next(iter(piece.arguments or ()), "")
+    return isinstance(piece, Symbol) and piece.name.startswith(("os.getpid", "time.", "datetime."))
 
 
 def _is_home_made(path: Pieces, use: Use, trace: Trace) -> bool:

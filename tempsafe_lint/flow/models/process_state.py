@@ -23,6 +23,11 @@ def _environment(m: Machine, call: Arguments) -> Value:
     return symbols.environment(m, call.get("key") or NONE, call.get("default"), call.site)
 
 
+@models("os.environ.copy")
+def _own_environment(m: Machine, call: Arguments) -> Value:
+    return Items("dict", complete=False)
+
+
 @models(*calls.PROMPTS)
 def _prompt(m: Machine, call: Arguments) -> Value:
     lifetimes.show(m, Items("tuple", call.values), call.site)

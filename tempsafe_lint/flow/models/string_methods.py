@@ -134,6 +134,8 @@ def attribute(m: Machine, owner: Value, name: str, site: Site) -> Value | None:
             )
         if owner.tracked:
             return owner if name in ("path", "strpath") else Method(owner, name)
+    if name == "name" and isinstance(owner, Symbol) and owner.name == "open" and not owner.base:
+        return next(iter(owner.arguments or ()), None)
     if name == "parent" and isinstance(owner, Symbol) and owner.origin is not Origin.PRIVATE:
         return Text((Parent(owner),), "Path")
     return None

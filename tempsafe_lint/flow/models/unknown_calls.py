@@ -265,6 +265,13 @@ def _is_packed(argument: Argument, call: Arguments) -> bool:
     return is_first and argument.value.tracked and len(call.given) > 1 and _is_archive(call)
 
 
+def _opens_for_writing(argument: Argument, name: str, call: Arguments) -> bool:
+    """Whether a path comes first, and then a mode, as it does for `open`."""
+    mode = call.locate(1, "mode")
+    writes = mode is not None and literal(mode.value) in ("w", "wb", "wt", "w+", "a", "ab")
+    return writes and argument is call.given[0] and words.OPENS_FILES(name) and not _is_remote(call)
+
+
 def _is_callback(value: Value) -> bool:
     if isinstance(value, Items):
         return any(map(_is_callback, value.values))
@@ -290,6 +297,8 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
     elif name in calls.WRITING_METHODS and isinstance(value, Text) | (literal(value) is not None):
         if argument is call.given[0]:
             disk.use(m, argument, "write", call)
+    elif paths.in_temp_root(value) and _opens_for_writing(argument, name, call):
+        disk.use(m, argument, "write", call, is_a_guess=True)
     elif value.tracked and not words.ONLY_A_LABEL(argument.keyword):
         if not _converts(name, call):
             disk.use(
