@@ -195,7 +195,9 @@ POSIX_ONLY_PROGRAMS = _under(
     "hdiutil otool install_name_tool screencapture",
 )
 POSIX_ONLY_MODULES = _under("", "fcntl pwd grp termios pty tty resource syslog posix")
-POSIX_ONLY_PACKAGES = _under("", "atheris uvloop pysam pyBigWig sh ptyprocess apt systemd selinux")
+POSIX_ONLY_PACKAGES = _under(
+    "", "atheris uvloop pysam pyBigWig sh ptyprocess blessings apt systemd selinux"
+)
 """Those of other makers that do not install, or cannot be imported, on Windows."""
 WINDOWS_ONLY_MODULES = _under(
     "", "winreg _winreg msvcrt _winapi win32api win32con win32com win32file"

@@ -78,7 +78,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             if any(found is resource for found, _ in paths.temp_names(use.path))
         ]
         first = [use for use in uses if not _exists(resource, use)]
-        if not first or not all(map(_is_exclusive, first)):
+        if not first or not all(_is_exclusive(use, trace) for use in first):
             yield Report(
                 resource.created.site,
                 "`tempfile.mktemp` gives a name that another process can take first",
@@ -93,8 +93,9 @@ def _exists(resource: Resource, use: Use) -> bool:
     return status is None or status.exists
 
 
-def _is_exclusive(use: Use) -> bool:
-    return use.access == "create" or use.callee == "os.mkdir"
+def _is_exclusive(use: Use, trace: Trace) -> bool:
+    is_the_name = paths.named(use.path) is not None and use.at.site in trace.exclusive
+    return use.access == "create" or use.callee == "os.mkdir" or is_the_name
 
 
 def _use_mkstemp(editor: Editor, call: Site, uses: list[Use]) -> str:

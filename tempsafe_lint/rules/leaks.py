@@ -33,13 +33,17 @@ def must_be_removed(trace: Trace) -> Iterator[tuple[Resource, Site]]:
         stays = resource.kind in ("mkdtemp", "mkstemp", "NamedTemporaryFile", "TemporaryDirectory")
         stays &= resource not in trace.from_fixtures
         if stays and not resource.self_deleting and not resource.foreign and depth == 0:
-            is_a_fallback = any(
-                not other.tracked and isinstance(other, Text | Symbol | Choice)
-                for other in trace.results.get(call, ())
-            )
             is_meant_to_fail = resource.created.context.expects_failure
-            if not (lies_in_a_temp_directory(resource) or is_a_fallback or is_meant_to_fail):
+            if not (
+                lies_in_a_temp_directory(resource) or is_a_fallback(call, trace) or is_meant_to_fail
+            ):
                 yield resource, call
+
+
+def is_a_fallback(call: Site, trace: Trace) -> bool:
+    """Whether a helper gives a temp path only on some routes, which its caller may never take."""
+    others = (other for other in trace.results.get(call, ()) if not other.tracked)
+    return any(isinstance(other, Text | Symbol | Choice) for other in others)
 
 
 def lies_in_a_temp_directory(resource: Resource) -> bool:

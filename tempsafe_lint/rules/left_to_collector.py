@@ -71,7 +71,9 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             if in_a_test
             else "release it in a `close()` method"
         )
-        if is_kept and not trace.closed.get(resource):
+        statuses = (end.statuses.get(resource) for end in trace.ends)
+        is_closed = trace.closed.get(resource) or any(s and s.inner_closed for s in statuses)
+        if is_kept and not is_closed:
             action = "cleaned up" if resource.is_directory else "closed"
             yield Report(
                 call,

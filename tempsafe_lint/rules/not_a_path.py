@@ -38,8 +38,9 @@ from functools import partial
 
 from tempsafe_lint.fixes.conversions import add_name, use_as_string
 from tempsafe_lint.flow.domain.events import Trace
-from tempsafe_lint.flow.domain.values import Handle
+from tempsafe_lint.flow.domain.values import Handle, resources_in
 from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.rules.leaks import is_a_fallback
 from tempsafe_lint.rules.reports import Report, identity, is_ordinary, quote
 
 _NOT_A_PATH = "It raises TypeError, or names a file that is not there."
@@ -50,6 +51,9 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         at, value, attempt = misuse
         is_examined = isinstance(value, Handle) and value.resource in trace.examined
         if is_examined or not is_ordinary(at, strict=index.settings.strict):
+            continue
+        made = (resource for resource in resources_in(value) if resource.created.passage)
+        if any(is_a_fallback(resource.site, trace) for resource in made):
             continue
         if attempt:
             what = "`/`" if attempt == "/" else f"`.{attempt}`"

@@ -148,6 +148,7 @@ def _is_real(use: Use, trace: Trace, index: ModuleIndex) -> bool:
     is_on_windows = use.at.state.facts.get(platforms.WINDOWS)  # each user has a temp directory
     return not (
         use.path.tracked
+        or use.callee.startswith("filelock.")  # its name must be known, and it takes no data
         or use.at.context.expects_error
         or is_on_windows
         or (use.is_a_guess and is_a_test and not _is_looked_for(use, trace))

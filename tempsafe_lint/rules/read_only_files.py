@@ -47,12 +47,15 @@ again. It is given as `onexc` when the target version is 3.12 or later, and othe
 from collections.abc import Iterator
 from functools import partial
 
+import libcst as cst
+
 from tempsafe_lint.fixes.read_only import add_handler
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import PathEvent, Removal, Trace
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.reports import Report, is_ordinary
+from tempsafe_lint.source.fragment import Site
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
@@ -96,6 +99,8 @@ def _blocks(event: PathEvent, removal: Removal, trace: Trace) -> bool:
     made, removed = event.at.site, removal.at.site
     if made.fragment is removed.fragment and made.range > removed.range and removal.path.tracked:
         return False  # it lies on an earlier route through the same code
+    if removal.at.context.handling and _is_all_that_is_tried(made, removed):
+        return False  # it has failed, and made nothing
     between = range(event.at.step, removal.at.step)
     return not any(
         at.step in between
@@ -103,6 +108,14 @@ def _blocks(event: PathEvent, removal: Removal, trace: Trace) -> bool:
         and paths.within(path, paths.normal(other))
         for at, other in trace.vacated
     )
+
+
+def _is_all_that_is_tried(call: Site, removal: Site) -> bool:
+    attempt = removal.enclosing(cst.Try)
+    if not attempt or call.fragment is not attempt.fragment:
+        return False
+    body = cst.ensure_type(attempt.node, cst.Try).body
+    return len(body.body) == 1 and attempt.at(body).contains(call)
 
 
 def _is_made_writable(cause: PathEvent | None, removal: Removal, trace: Trace) -> bool:

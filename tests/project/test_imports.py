@@ -127,3 +127,24 @@ def test_a_context_manager_past_the_bound_is_unknown_code(project, padding, expe
         '        db = sqlite3.connect(folder + "/rows")\n        db.execute("select 1")\n'
     )
     assert codes(project.write({"main.py": main, "store.py": helper})) == expected
+
+
+def test_what_a_handler_of_another_file_leaves_open_is_not_the_callers(project):
+    store = (
+        "import sqlite3\n\ndef connect(path):\n    try:\n        db = sqlite3.connect(path)\n"
+        "        db.execute('vacuum')\n        db.close()\n"
+        "    except sqlite3.Error:\n        pass\n"
+    )
+    assert codes(project.write({"main.py": PLAIN, "store.py": store})) == []
+
+
+@pytest.mark.parametrize(
+    ("first", "expected"), [("pass", ["TMP305", "TMP401"]), ("return name", [])]
+)
+def test_a_helpers_fallback_is_not_taken_for_its_result(project, first, expected):
+    store = (
+        "import tempfile\n\ndef place(name):\n"
+        f"    if name:\n        {first}\n    return tempfile.mkstemp()\n"
+    )
+    main = "import os, store\n\ndef drop(name):\n    os.remove(store.place(name))\n"
+    assert sorted(codes(project.write({"main.py": main, "store.py": store}))) == expected

@@ -26,6 +26,7 @@ from tempsafe_lint.flow.domain.values import (
     Origin,
     Resource,
     Symbol,
+    Test,
     Value,
     Wrapper,
     flag_names,
@@ -35,7 +36,7 @@ from tempsafe_lint.flow.domain.values import (
 )
 from tempsafe_lint.flow.index.scopes import scope_of
 from tempsafe_lint.library import lending, words
-from tempsafe_lint.library.calls import Access, Kind
+from tempsafe_lint.library.calls import TEMP_ROOTS, Access, Kind
 from tempsafe_lint.source.fragment import Lifted, Site
 
 METHODS = (
@@ -103,6 +104,8 @@ def create(m: Machine, kind: Kind, call: Arguments, *, foreign: bool = False) ->
         directory = directory or m.here((call.site.node, "dir"), Symbol)
     if directory is None and (call.open_ended or (foreign and call.given)):
         directory = m.here((call.site.node, "dir"), Symbol)
+    if literal(given("dir")) in TEMP_ROOTS:
+        m.state.windows = False  # the call fails there
     has_object = kind in ("NamedTemporaryFile", "TemporaryFile", "TemporaryDirectory")
     deletes = has_object and switch("delete")
     on_close = deletes and switch("delete_on_close")
@@ -346,7 +349,10 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
         lifetimes.may_release(m, receiver, call.site)
     else:
         may_flush(m, receiver)
-    return m.here(call.site.node, lambda: Symbol(name))
+    result = m.here(call.site.node, lambda: Symbol(name))
+    if name in lending.READING_METHODS:
+        conditions.assume(m, Test("is None", (result,)), False)
+    return result
 
 
 def entered(value: Value) -> Value:

@@ -184,7 +184,13 @@ class Scenario:
                         m.trace.on_self.setdefault(resource, name)
                     if isinstance(part, Handle) and part.form == "object":
                         m.trace.owned_by_self.add(part.resource)
-                if self.owner and self.index.classes.is_released_outside(self.owner, name):
+                if self.owner and (
+                    self.index.classes.is_released_outside(self.owner, name)
+                    or (
+                        method.name == "__enter__"
+                        and not self.index.classes.method(self.owner, "__exit__")
+                    )
+                ):
                     lifetimes.escape(m, value, hands_over=True)
                 site = m.stored_at.get(name)
                 if site and method in self.initialisers and not _raises(state):

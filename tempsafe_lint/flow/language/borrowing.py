@@ -24,6 +24,7 @@ from tempsafe_lint.flow.domain.values import (
     Instance,
     Items,
     Symbol,
+    Text,
     name_of,
     resources_in,
 )
@@ -58,7 +59,7 @@ def try_call(
         try:
             if (ends := m.tentatively(run, is_kept)) is not None:
                 del m.index.wasted[function.definition]
-                return _doubt_choices(m.state, ends)
+                return _doubt_choices(m, _without_recoveries(m.state, ends))
             if not given.tracked:  # nothing else in the state can concern it
                 m.fruitless.add(attempt)
         except TooLong:
@@ -95,24 +96,31 @@ def _is_affordable(m: Machine, function: Function) -> bool:
     return m.borrowed_statements <= budget and not (is_given_up or function in m.fruitless)
 
 
-def _doubt_choices(before: State, ends: list[State]) -> list[State]:
-    """Where a loader gives a holder on some routes only, the caller may know which it takes."""
+def _without_recoveries(before: State, ends: list[State]) -> list[State]:
+    """What a handler of the other file leaves undone is for that file to answer."""
+    plain = [end for end in ends if end.recovered == before.recovered]
+    has_returned = any(not (end.exit and end.exit.kind == "raise") for end in plain)
+    raised = [end for end in ends if end not in plain and end.exit and end.exit.kind == "raise"]
+    return plain + raised if has_returned else ends
+
+
+def _doubt_choices(m: Machine, ends: list[State]) -> list[State]:
+    """Where a call gives something open on some routes only, the caller may know which it takes."""
     returns = [end for end in ends if not (end.exit and end.exit.kind == "raise")]
-    held = [
-        [
-            r
-            for r, status in end.statuses.items()
-            if r.holder and status.open and r not in before.statuses
-        ]
+    opened = [
+        [r for r, status in end.statuses.items() if status.open and r not in m.state.statuses]
         for end in returns
     ]
-    gives_another = any(
-        not holders and end.exit and isinstance(end.exit.value, Symbol) and end.exit.value.arguments
-        for end, holders in zip(returns, held, strict=True)
-    )
-    for end, holders in zip(returns, held, strict=True):
-        for holder in holders if gives_another else ():
-            end.update(holder, end.statuses[holder]._replace(maybe_closed=True))
+    others = [
+        end.exit.value for end, new in zip(returns, opened, strict=True) if end.exit and not new
+    ]
+    gives_an_object = any(isinstance(other, Symbol) and other.arguments for other in others)
+    gives_a_path = any(isinstance(other, Symbol | Text) and not other.tracked for other in others)
+    for end, new in zip(returns, opened, strict=True):
+        for resource in new:
+            if gives_a_path if resource.kind == "mkstemp" else gives_an_object and resource.holder:
+                end.update(resource, end.statuses[resource]._replace(maybe_closed=True))
+                m.trace.object_escaped.update([resource] if resource.kind == "mkstemp" else [])
     return ends
 
 

@@ -23,6 +23,8 @@ def note_command(m: Machine, command: Sequence[Value], call: Arguments) -> None:
         directory = command[spelled.index("-C") + 1]
     else:
         directory = call.get("cwd") or (m.state.cwd.path if m.state.cwd else NONE)
+    if verb == "clone" and not {"--shared", "-s"}.isdisjoint(spelled):
+        return  # it borrows the objects
     if verb == "clone":
         operands = [word for word in command[spelled.index(verb) + 1 :] if not _is_an_option(word)]
         if len(operands) > 1 and (directory == NONE or operands[-1].tracked):
