@@ -9,7 +9,6 @@ from tempsafe_lint.fixes.blocks import Block, is_evaluated_once
 from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.fixes.objects import assigned_name, gives_only_the_path, reach_of, variable_for
 from tempsafe_lint.flow.domain.values import Resource
-from tempsafe_lint.flow.index.scopes import binding_of
 from tempsafe_lint.source.bindings import value_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.outline import Range
@@ -61,10 +60,17 @@ def _close_after_use(editor: Editor, block: Block, resource: Resource, binding: 
 
 
 def _may_drop_an_object(editor: Editor, binding: Site) -> bool:
-    """Whether a binding may end the life of what an earlier `name = call` has made."""
-    binders = filter(None, map(editor.scope.binder, editor.scope.bindings(binding.text)))
-    values = (binder.at(value) for binder in binders if (value := value_of(binder.node)))
-    return any(isinstance(value.node, cst.Call) and binding_of(value) for value in values)
+    """Whether a variable may have had more than a number, which this binding then lets go of."""
+    scope, is_repeated = editor.scope, binding.enclosing(cst.For, cst.While) is not None
+    earlier = (
+        b for b in scope.bindings(binding.text) if is_repeated or b.range[0] < binding.range[0]
+    )
+
+    def gives_a_number(binder: Site | None) -> bool:
+        value = value_of(binder.node) if binder else None
+        return scope.callee(binding.at(value)) in ("tempfile.mkstemp", "range") if value else False
+
+    return not all(gives_a_number(scope.binder(other)) for other in earlier)
 
 
 def unpack_and_close(editor: Editor, path: Site, call: str) -> None:

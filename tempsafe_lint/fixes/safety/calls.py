@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from itertools import takewhile
 
 import libcst as cst
@@ -11,16 +12,21 @@ from tempsafe_lint.fixes.blocks import statement_of
 from tempsafe_lint.fixes.editor import NoFix
 from tempsafe_lint.fixes.objects import (
     call_on,
+    member_of,
     reach_of,
 )
+from tempsafe_lint.fixes.safety import ordinary
 from tempsafe_lint.fixes.safety.evidence import (
     Doubts,
     Evidence,
+    is_a_known_place,
     is_always_that_attribute,
     may_move_by_command,
+    may_open_to_write,
     starts_a_child,
     surely_holds,
 )
+from tempsafe_lint.fixes.safety.unknown_code import names_own_code
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Use
 from tempsafe_lint.flow.domain.values import Handle, Resource
@@ -39,11 +45,11 @@ from tempsafe_lint.source.syntax import (
     callee_name,
     descendants,
     dotted_name,
-    literal_text,
     names_in,
 )
 
 _EMPTY = ('""', "''", 'b""', "b''", "[]", "0", "assertFalse")
+_BELOW_THE_BUFFER = ("fileno", "buffer", "raw", "file")
 _STRAIGHT = (cst.Arg, cst.Call, cst.Attribute, cst.Element, cst.Tuple, cst.List, cst.WithItem)
 
 
@@ -74,6 +80,9 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
             or is_always_that_attribute(name, resource, evidence)
         ):
             yield f"`{name}` may be another object, which has no `flush`"
+        is_lazy = any(callee_name(c) == "writelines" for c in change.statement.find(cst.Call))
+        if "." in name and (is_lazy or names_own_code(change.statement, scope)):
+            yield f"the code that gives the data may change `{name}`"
         return
     if not binding or not surely_holds(binding, resource, evidence):
         yield f"`{name}` may be another object on some route"
@@ -103,6 +112,8 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
             evidence.module_says(lending.LISTINGS) or starts_a_child(scope)
         ):
             yield "other code may find the file, and write to it"
+        if any(touch.member == "name" for touch in reach.touches):
+            yield "code that is given its name may write to the file, for the read to find"
         if _may_expect_nothing(name, change.statement, scope):
             yield "the code may expect the read to give nothing"
         later = (touch for touch in reach.touches if touch not in earlier)
@@ -127,8 +138,28 @@ def of_earlier_flush(resource: Resource, name: str, place: Site, evidence: Evide
         yield "other code may write to the file, and the order of the writes changes"
     if any(use.access == "write" or _opens_to_write(use) for use in named):
         yield "the file is also written by its name, and the order of the writes changes"
+    if _may_be_written_unseen(name, evidence):
+        yield "the file may also be written in another way, and the order of the writes changes"
     if _branches_on(name, place, evidence.scope):
         yield "the code may expect the file to be empty"
+
+
+def _may_be_written_unseen(name: str, evidence: Evidence) -> bool:
+    """Whether code may write past the buffer, or by a name that it has computed or found."""
+    scope = evidence.scope
+    members = {member_of(mention) for mention in scope.mentions(name)}
+    if not members.isdisjoint(_BELOW_THE_BUFFER):
+        return True
+    if evidence.related.says(lending.LISTINGS, elsewhere=True):
+        return True
+    lists = evidence.related.says(lending.LISTINGS)
+    derived = derived_names(scope, name, lazy_only=True) | {name.partition(".")[0]}
+    writes = (use for use in evidence.trace.uses if use.access == "write" or _opens_to_write(use))
+    return any(
+        not is_a_known_place(use.path, evidence.trace)
+        and (lists or not derived.isdisjoint(names_in(use.argument)))
+        for use in writes
+    )
 
 
 def _is_kept(resource: Resource, evidence: Evidence) -> bool:
@@ -141,19 +172,9 @@ def _is_kept(resource: Resource, evidence: Evidence) -> bool:
 
 
 def _opens_to_write(use: Use) -> bool:
-    modes = [
-        given.value
-        for given in arguments_of(use.at.site.node)[1:2]
-        if use.callee in OPENERS and not given.keyword
-    ]
-    modes += [
-        given.value
-        for given in arguments_of(use.at.site.node)
-        if dotted_name(given.keyword) == "mode"
-    ]
-    return use.callee == "os.truncate" or any(
-        literal_text(mode) not in ("r", "rb", "rt") for mode in modes
-    )
+    keywords = (dotted_name(given.keyword) for given in arguments_of(use.at.site.node))
+    has_a_mode = use.callee in OPENERS or "mode" in keywords
+    return use.callee == "os.truncate" or (has_a_mode and may_open_to_write(use.at.site))
 
 
 def _branches_on(name: str, statement: Site, scope: Scope) -> bool:
@@ -171,7 +192,27 @@ def _branches_on(name: str, statement: Site, scope: Scope) -> bool:
         is_harmless = is_a_reading_loop or _expects_content(test)
         if is_later and not is_harmless and not results.isdisjoint(names_in(test)):
             return True
-    return False
+    judged = [branch.test for branch in branches]
+    others = (
+        *(choice.left for choice in facts.find(cst.BooleanOperation) if choice not in judged),
+        *(match.subject for match in facts.find(cst.Match)),
+        *(clause.test for clause in facts.find(cst.CompIf)),
+    )
+    return any(
+        test.range[1] > statement.range[0] and not results.isdisjoint(names_in(test))
+        for test in map(scope.root.at, others)
+    )
+
+
+def _goes_to_a_helper(name: str, statement: Site, scope: Scope) -> bool:
+    """Whether a function of the module's is given what is read, from a statement on."""
+    results = derived_names(scope, name)
+    return any(
+        call.range[1] > statement.range[0]
+        and names_own_code(call.at(cst.ensure_type(call.node, cst.Call).func), scope)
+        and not results.isdisjoint(names_in(call))
+        for call in map(scope.root.at, scope.facts.calls)
+    )
 
 
 def _expects_content(test: Site) -> bool:
@@ -189,7 +230,9 @@ def _may_expect_nothing(name: str, statement: Site, scope: Scope) -> bool:
     """Whether code branches on what it reads, or asserts from there on that something is empty."""
     calls = (call for call in scope.facts.calls if callee_name(call).startswith("assert"))
     assertions = map(scope.root.at, (*scope.facts.find(cst.Assert), *calls))
-    return _branches_on(name, statement, scope) or any(
+    if _branches_on(name, statement, scope) or _goes_to_a_helper(name, statement, scope):
+        return True
+    return any(
         part.text in _EMPTY or isinstance(part.node, cst.Not)
         for found in assertions
         if found.range[1] > statement.range[0]
@@ -270,8 +313,15 @@ def of_hoisting(change: changes.Hoisting, evidence: Evidence) -> Doubts:
         if part.range[1] <= expression.range[0] and not any(t.contains(part) for t in targets)
     ]
     has_effects = any(found.find(cst.Call, cst.NamedExpr, cst.Yield, cst.Await) for found in own)
+    is_given_an_object = any(map(names_in, own))  # a property, or `__fspath__`, may run
+    has_effects |= is_given_an_object and any(
+        isinstance(part.node, cst.Name) and scope.index.names.is_rebound(part.node.value)
+        for part in earlier
+    )
+    may_fail = not all(_is_surely_there(part, statement, scope) for part in earlier)
     if (
         not is_straight
+        or (may_fail and may_be_caught(evidence.index, expression))
         or any(given.star for given in statement.find(cst.Arg))  # it is evaluated before keywords
         or (earlier and statement.enclosing(cst.Try))  # a missing name may be expected
         or any(t.contains(expression) for t in targets)
@@ -279,6 +329,19 @@ def of_hoisting(change: changes.Hoisting, evidence: Evidence) -> Doubts:
         or not all(_is_passive(part, scope) for part in earlier)
     ):
         yield "the call now comes before other parts of its statement"
+
+
+def _is_surely_there(part: Site, statement: Site, scope: Scope) -> bool:
+    """Whether looking up a name, or a member of a module, cannot fail."""
+    name, parent, module = dotted_name(part.node), part.parent, scope.index.module
+    if not name or not parent or isinstance(parent.node, cst.Attribute):
+        return True  # it is judged with what is around it
+    if isinstance(parent.node, cst.Arg) and parent.node.keyword is part.node:
+        return True
+    if "." in name:
+        return scope.index.meaning(name) in (*ordinary.MEMBERS, "pathlib.Path")
+    is_global = name in (*module.imports, *module.outline.top_level) or hasattr(builtins, name)
+    return is_global or scope.binding_at(name, statement) is not None
 
 
 def _is_passive(part: Site, scope: Scope) -> bool:

@@ -11,7 +11,7 @@ from tempsafe_lint.fixes.blocks import statement_of
 from tempsafe_lint.fixes.safety.related import Related, related_code
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Removal, Trace
-from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.domain.values import Resource, Value, literal
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
@@ -24,11 +24,13 @@ from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import (
     arguments_of,
     dotted_name,
+    literal_text,
 )
 
 Doubts = Iterator[str]
 
 _FINALISERS = ("__del__", "finalize", "Finalize")
+_RUN_AT_THE_END = ("close", "flush", "sync", "cleanup")
 _TAKE_LOCKS = ("sqlite3", "dbm", "shelve", "mailbox")
 _CHILDREN = ("subprocess", "system", "popen", "create_subprocess_exec", "create_subprocess_shell")
 
@@ -200,12 +202,26 @@ def has_finalisers(scope: Scope) -> bool:
     related = related_code(index, scope.definition)
     if not scope.is_function and _module_words(index, None) & lending.OUTLAST_THE_MODULE:
         return True
-    return related.says(_FINALISERS) or any(
+    if related.says(_FINALISERS) or related.says(_classes_with_a_borrowed_finaliser(index, None)):
+        return True
+    return any(
         found is not scope.definition
         and index.is_generator(found)
         and (found.parent is scope.definition is not None or roles.role(index, found) == "function")
         and not index.words_in(found).isdisjoint(("try", "with"))
         for found in related.functions_that_say("yield")
+    )
+
+
+@memoized
+def _classes_with_a_borrowed_finaliser(index: ModuleIndex, _: None) -> frozenset[str]:
+    """The `__del__` of a base such as `io.IOBase` calls the methods of its subclass."""
+    return frozenset(
+        kind.name
+        for kind in index.module.outline.definitions
+        if kind.is_class
+        and index.classes.outside_bases(kind)
+        and any(index.classes.method(kind, name) for name in _RUN_AT_THE_END)
     )
 
 
@@ -228,9 +244,10 @@ def may_be_gone(resource: Resource, evidence: Evidence, but: Sequence[Removal] =
     if resource.is_directory:  # it may be missing, but nothing else may be in its place
         vacated = [r.path for r in trace.removals if r.owner is not resource]
         vacated += [move.source for move in trace.moves]
-        return any(paths.named(path) is resource for path in vacated) or may_move_by_command(
-            evidence.scope
+        is_another = all(
+            paths.named(path) is not resource and is_a_known_place(path, trace) for path in vacated
         )
+        return not is_another or may_move_by_command(evidence.scope)
     if resource.kind == "TemporaryFile":  # its name is its descriptor
         return "name" in {node.attr.value for node in evidence.scope.facts.find(cst.Attribute)}
     given = (use.path for use in trace.uses if use.access in ("pass", "run", "move"))
@@ -252,6 +269,22 @@ def may_be_gone(resource: Resource, evidence: Evidence, but: Sequence[Removal] =
         or evidence.module_says(["fork"])
     )
     return resource.kind == "NamedTemporaryFile" and resource.self_deleting and may_go
+
+
+def is_a_known_place(path: Value, trace: Trace) -> bool:
+    """Whether a path is written out, is a temp name or is below one. Others may name any file."""
+    temps = [paths.normal(other.path) for other in trace.resources if other.is_temporary]
+    return literal(path) is not None or all(
+        any(paths.within(form, temp) for temp in temps) for form in paths.alternatives(path)
+    )
+
+
+def may_open_to_write(call: Site) -> bool:
+    """Whether a call like `open` has a mode that is not known to be one for reading."""
+    given = arguments_of(call.node)
+    modes = [mode.value for mode in given[1:2] if not mode.keyword]
+    modes += [mode.value for mode in given if dotted_name(mode.keyword) == "mode"]
+    return any(literal_text(mode) not in ("r", "rb", "rt") for mode in modes)
 
 
 def may_move_by_command(scope: Scope) -> bool:

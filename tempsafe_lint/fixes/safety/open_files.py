@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import libcst as cst
 
-from tempsafe_lint.fixes.objects import variable_of_a_pair
+from tempsafe_lint.fixes.objects import member_of, variable_of_a_pair
 from tempsafe_lint.fixes.safety import ordinary
-from tempsafe_lint.fixes.safety.evidence import Doubts, Evidence
+from tempsafe_lint.fixes.safety.evidence import Doubts, Evidence, starts_a_child
 from tempsafe_lint.fixes.safety.related import Related
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Resource
@@ -17,6 +19,7 @@ from tempsafe_lint.library.calls import OPENERS
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import arguments_of, callee_name, dotted_name
 
+_NAMED_BY_NUMBER = ("TemporaryFile", "SpooledTemporaryFile", "fdopen")
 _STREAMS = ("stdin", "stdout", "stderr")
 
 
@@ -24,12 +27,18 @@ def of_earlier_close(resource: Resource, evidence: Evidence) -> Doubts:
     """Its number becomes free for the next file, and Linux lets the file be executed."""
     if _may_notice_numbers(evidence.index, evidence.related):
         yield "other code may depend on which descriptors are open"
-    is_a_program = any(
-        use.access == "chmod" and paths.mentions(use.path, resource.path)
-        for use in evidence.trace.uses
-    )
-    if is_a_program and evidence.related.says(("OSError", "Exception", "BaseException")):
-        yield "a handler may count on the error for running a file that is open"
+    if _may_be_a_program(resource, evidence) and (
+        starts_a_child(evidence.scope) or evidence.related.says(["except"])
+    ):
+        yield "the code may count on the error for running a file that is open"
+
+
+def _may_be_a_program(resource: Resource, evidence: Evidence) -> bool:
+    """Whether code changes the mode of a file, or fills it and may have a command do that."""
+    trace, strings = evidence.trace, evidence.scope.root.find(cst.SimpleString)
+    accesses = {use.access for use in trace.uses if paths.mentions(use.path, resource.path)}
+    is_filled = "write" in accesses or any(t.resource is resource for t in trace.transfers)
+    return "chmod" in accesses or (is_filled and any("chmod" in found.value for found in strings))
 
 
 @memoized
@@ -54,12 +63,42 @@ def _may_notice_numbers(index: ModuleIndex, related: Related) -> bool:
             is_named = variable and isinstance(variable.node, cst.Name)
             numbers += scope.reads_of(variable) if variable and is_named else [call]
     for call in related.calls_of("mkstemp"):
-        variable, parent = variable_of_a_pair(call), call.parent
+        variable = variable_of_a_pair(call)
         if variable and isinstance(variable.node, cst.Name):
             numbers += scope_of(index, call).reads_of(variable)
-        elif parent and isinstance(parent.node, cst.Subscript):
-            numbers += [parent] if parent.at(parent.node.slice[0]).text == "0" else []
-    return not all(_is_only_passed(number, scope_of(index, number)) for number in numbers)
+        elif not variable:
+            numbers += _numbers_in_a_pair(call, scope_of(index, call))
+    return _names_a_file_by_number(index, related) or not all(
+        _is_only_passed(number, scope_of(index, number)) for number in numbers
+    )
+
+
+def _numbers_in_a_pair(call: Site, scope: Scope) -> Iterator[Site]:
+    """Yield each item but the path that is taken from `mkstemp`, or the pair if it goes whole."""
+    variable = binding_of(call)
+    for pair in scope.reads_of(variable) if variable else [call]:
+        item = pair.parent
+        if not item or not isinstance(item.node, cst.Subscript):
+            yield pair
+        elif item.at(item.node.slice[0]).text not in ("1", "-1"):
+            yield item
+
+
+def _names_a_file_by_number(index: ModuleIndex, related: Related) -> bool:
+    """Whether code asks for the `name` of a file object that has only a descriptor."""
+    calls = [call for maker in _NAMED_BY_NUMBER for call in related.calls_of(maker)]
+    pairs = {found.text for found in map(variable_of_a_pair, related.calls_of("mkstemp")) if found}
+    calls += (
+        call
+        for call in related.calls_of("open")
+        if any(dotted_name(first.value) in pairs for first in arguments_of(call.node)[:1])
+    )
+    variables = filter(None, map(binding_of, calls))
+    return any(
+        member_of(read) == "name"
+        for variable in variables
+        for read in scope_of(index, variable).reads_of(variable)
+    )
 
 
 def _is_only_passed(number: Site, scope: Scope) -> bool:

@@ -72,9 +72,20 @@ MEMBERS = (
     | _names("socket.gethostname socket.getfqdn types.SimpleNamespace")
     | _names("traceback.format_exc traceback.print_exc warnings.warn")
     | _names("importlib.metadata importlib.resources importlib.util.find_spec")
-    | _names("inspect.signature inspect.cleandoc sys.getrecursionlimit sys.setrecursionlimit")
+    | _names("inspect.signature inspect.cleandoc sys.getrecursionlimit")
 )
 """The ordinary members of the other modules, with all that is below them."""
+EXCEPTIONS = (
+    _names("inode samefile hardlink_to link_to st_ino st_nlink")  # they tell an inode
+    | _names("gi_frame cr_frame ag_frame tb_frame f_back")  # a frame
+    | _names("pass_fds preexec_fn open_files num_fds num_handles")  # or a descriptor
+    | _names("methodcaller attrgetter")  # they reach any member
+    | _names("dircmp Maildir MH")  # they find files that they were not given
+    | _names("BufferingHandler MemoryHandler QueueHandler QueueListener")  # they keep tracebacks
+)
+"""The members of ordinary modules and objects, and of psutil's, that are not ordinary."""
+TELL_MORE = _names("stat lstat fstat fileno")
+"""Functions and methods that are ordinary only where it is seen what becomes of their result."""
 
 COMPUTING_BUILTINS = _names(
     "abs all any ascii bin bool bytearray bytes callable chr dict divmod enumerate float format "
@@ -96,7 +107,7 @@ SPECIAL_NAMES = frozenset(
     for name in _names(
         "add aenter aexit aiter all anext author bool call class contains copy copyright deepcopy "
         "delitem dict doc email enter eq exit file float fspath future ge getattr getitem "
-        "getstate gt hash init int iter le len license lt main maintainer metaclass module mul "
+        "getstate gt hash init int iter le len license lt maintainer metaclass module mul "
         "name ne new next nonzero package post_init qualname repr setitem setstate slots status "
         "str sub unicode url version wrapped"
     )

@@ -15,14 +15,17 @@ from tempsafe_lint.fixes.objects import (
     reach_of,
     release_method,
     variable_for,
+    with_item,
 )
 from tempsafe_lint.fixes.safety.evidence import (
     Doubts,
     Evidence,
     has_finalisers,
+    is_inert,
     is_surely_made_by,
     may_be_gone,
     may_move_by_command,
+    may_open_to_write,
     starts_a_child,
 )
 from tempsafe_lint.fixes.safety.open_files import of_earlier_close
@@ -30,7 +33,7 @@ from tempsafe_lint.fixes.safety.unknown_code import is_indifferent
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Handle, Resource
 from tempsafe_lint.flow.index import roles
-from tempsafe_lint.flow.index.callers import is_called
+from tempsafe_lint.flow.index.callers import is_called, may_be_caught
 from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope, runs_code, scope_of, statement_around
 from tempsafe_lint.library import lending
@@ -44,6 +47,8 @@ from tempsafe_lint.source.syntax import (
 )
 
 _RUN_SQL = ("execute", "executemany", "executescript")
+_SEE_NO_CONTENT: dict[str, type[cst.CSTNode]] = {"print": cst.SimpleString, "os.listdir": cst.Name}
+"""Calls that read no file, if they are given only such arguments."""
 _STORE_HOOKS = ("setter", "__setattr__", "__set__", "__setitem__")
 _ONLY_BUILD_A_PATH = frozenset(
     {"str", "Path", "join", "joinpath", "format", "fspath", "dirname", "basename", "splitext"}
@@ -88,6 +93,8 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         yield f"`{name}` may be another object by then"
     if not _has_only_views(reach):
         yield f"a variable that is dropped with `{name}` may hold something else"
+    if any(may_be_caught(evidence.index, read) for read in _reads_before_binding(reach)):
+        yield f"a handler may count on the error for `{name}`, or a view of it, being unbound"
     others = [t for t in reach.touches if not (change.moved and change.moved.contains(t.site))]
     later = [t for t in others if scope.may_follow(t.site, stretch, binding)]
     if method == "del":  # other references are not affected, so only the name itself counts
@@ -108,6 +115,8 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         yield f"other code may have the descriptor of `{name}`"
     is_outlived = any(map(runs_code, change.outlived)) or not scope.is_whole
     is_outlived |= resource.holder is not None and is_called(evidence.index, scope.definition)
+    is_written = bool(reach.of_kind("write"))
+    is_outlived |= is_written and _may_have_another_writer(change.call, evidence)
     is_outlived |= change.point is not None and _has_calls_in_its_arguments(change.point)
     if resource.holder and is_outlived and has_finalisers(scope):
         yield f"closing `{name}` may run the finaliser of something that it was given"
@@ -115,6 +124,8 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         yield f"`{name}` may be a single array, which has no `close`"
     in_reach = change.skipped if _goes_for_good(resource, evidence) else change.outlived
     is_known = all(is_indifferent(site, scope) for site in in_reach)
+    if is_written:  # `add` and `write` may be those of an archive, which read the file
+        is_known &= all(_sees_no_file(site, reach) for site in change.skipped)
     if not is_known or (is_outlived and _may_be_noticed(change, reach, evidence)):
         yield f"later code may notice that `{name}` is flushed, or has dropped its locks"
     if (
@@ -154,6 +165,41 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         )
     ):
         yield f"`{name}.{method}()` raises while a view of it is alive"
+
+
+def _reads_before_binding(reach: Reach) -> list[Site]:
+    """List the reads that may find a variable unbound, and would find it None after the fix."""
+    held = (reach.binding, *(view.binding for view in reach.views if view.holds_the_file))
+    scope, names = reach.scope, {binding.text for binding in held}
+    return [
+        touch.site
+        for touch in reach.touches
+        if touch.site.text in names
+        and not any(map(_binds_none, scope.bindings(touch.site.text)))
+        and not scope.binding_at(touch.site.text, touch.site)
+    ]
+
+
+def _sees_no_file(site: Site, reach: Reach) -> bool:
+    """Whether a statement is inert, sees only names, or is the loop that makes the object."""
+    node = site.node
+    if isinstance(node, cst.For | cst.While) and site.contains(reach.binding):
+        return True
+    if isinstance(node, cst.ExceptHandler):
+        return is_inert(site.at(node.body), reach.scope)
+    call = node.value if isinstance(node, cst.Expr | cst.Return) else None
+    if call and (plain := _SEE_NO_CONTENT.get(reach.scope.callee(site.at(call)))):
+        return all(isinstance(given.value, plain) for given in arguments_of(call))
+    return is_inert(site, reach.scope)
+
+
+def _may_have_another_writer(call: Site, evidence: Evidence) -> bool:
+    """Whether other code may keep a file open for writing, and flush it before this one."""
+    others = (other for other in evidence.related.calls_of("open") if other != call)
+    return any(
+        may_open_to_write(other) and not (with_item(other) and evidence.scope.root.contains(other))
+        for other in others
+    ) and is_called(evidence.index, evidence.scope.definition)
 
 
 def _goes_for_good(resource: Resource, evidence: Evidence) -> bool:

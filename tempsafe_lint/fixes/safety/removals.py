@@ -24,7 +24,7 @@ from tempsafe_lint.fixes.safety.evidence import (
     may_move_by_command,
 )
 from tempsafe_lint.fixes.safety.open_files import of_earlier_close
-from tempsafe_lint.flow.index.callers import is_called, may_be_caught
+from tempsafe_lint.flow.index.callers import goes_on_after_its_tests, is_called, may_be_caught
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, scope_of, statement_around
@@ -123,12 +123,16 @@ def _may_be_unflushed(reach: Reach) -> bool:
     """Whether a write may be left in the buffer when the file is next named."""
     ends = [t.site for t in reach.touches if t.is_direct and t.member in ("flush", "seek", "close")]
     named = [t.site.range[0] for t in reach.touches if t.member == "name"]
+    root = reach.scope.root
+    jumps = [root.at(jump).range[0] for jump in root.find(cst.Break, cst.Continue)]
 
     def is_flushed(write: Site) -> bool:
         return any(
             end.range[0] >= write.range[0]
             and (block := end.block) is not None
             and block.contains(write)
+            and is_the_statement(call_on(end))
+            and not any(write.range[0] < at < end.range[0] for at in jumps)
             and not any(write.range[0] < at < end.range[0] for at in named)
             for end in ends
         )
@@ -238,7 +242,9 @@ def of_inherited_cleanup(change: changes.InheritedCleanup, evidence: Evidence) -
         found.owner and found.name in _RUNNER_HOOKS for found in index.module.outline.definitions
     ):
         yield "the module runs its own tests, and may need it after the cleanups"
-    if evidence.module_says(("IsolatedAsyncioTestCase", "TextTestRunner", "TestResult", "setter")):
+    if goes_on_after_its_tests(index) or evidence.module_says(
+        ("IsolatedAsyncioTestCase", "setter")
+    ):
         yield "a task, or the code that runs the test, may need it after the cleanups"
     if owner and _is_run_by_its_module(owner, evidence):
         yield "the module may keep the test case, and need it after the cleanups"

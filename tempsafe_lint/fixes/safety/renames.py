@@ -104,7 +104,7 @@ def _arguments_for(parameter: cst.Param, scope: Scope) -> list[Site]:
     """List what the module's own calls may pass. Only other modules are taken at their word."""
     function, index = cst.ensure_type(scope.root.node, cst.FunctionDef), scope.index
     name, listed = function.name.value, parameters(function)
-    if listed and listed[0].name.value in ("self", "cls"):
+    if scope.definition and scope.definition.owner:
         listed = listed[1:]
     return [
         facts.site.at(given.value)

@@ -27,11 +27,6 @@ from tempsafe_lint.source.syntax import (
 
 _ATTRIBUTES = re.compile(r"(?:\s*\.\s*\w+)*")
 _SPECIAL = re.compile(r"__\w+__")
-# Members of ordinary objects, and of psutil's, that lead to an inode, a frame or a descriptor
-_WAYS_OUT = re.compile(
-    r"(?:gi|cr|ag|tb)_frame|f_back|inode|samefile|hardlink_to|link_to|pass_fds|preexec_fn"
-    r"|open_files|num_fds|num_handles"
-)
 _DESCRIPTOR_TABLE = re.compile(r"/proc/|/dev/fd\b|\b(?:lsof|fuser)\b")
 _PLAIN_NODES = with_subclasses(
     (
@@ -72,7 +67,7 @@ def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
     module = index.module
     for word in sorted(related.words):
         is_special = _SPECIAL.fullmatch(word) and word not in ordinary.SPECIAL_NAMES
-        if is_special or _WAYS_OUT.fullmatch(word):
+        if is_special or word in ordinary.EXCEPTIONS:
             yield word
         elif word in module.imports:
             yield from _unknown_members(word, index, related)
@@ -82,6 +77,9 @@ def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
         package = entry.target.partition(".")[0]
         if package in sys.stdlib_module_names and package not in (*ordinary.MODULES, "tempfile"):
             yield f"from {package} import *"
+    for name in sorted(ordinary.TELL_MORE):
+        members = (at for at in related.mentions(name) if module.text[at - 1] == ".")
+        yield from (name for at in members if module.text[at + len(name)] not in "(.")
     for name in ("stat", "lstat", "fstat"):
         yield from (name for call in related.calls_of(name) if not _asks_for_a_plain_field(call))
     yield from ("dir" for call in related.calls_of("dir") if not arguments_of(call.node))
@@ -105,7 +103,8 @@ def _unknown_members(name: str, index: ModuleIndex, related: Related) -> Iterato
         if not members and module.text.endswith("hasattr(", 0, at):
             continue
         for dotted in sorted(target + members for target in targets):
-            is_passed_on = dotted in ordinary.TAKE_A_DESCRIPTOR and module.text[rest.end()] != "("
+            is_watched = dotted in (*ordinary.TAKE_A_DESCRIPTOR, "os.stat", "os.lstat")
+            is_passed_on = is_watched and module.text[rest.end()] != "("
             if (
                 is_passed_on
                 or not _is_ordinary(dotted)
@@ -162,12 +161,17 @@ def is_indifferent(site: Site, scope: Scope) -> bool:
         item = site.at(site.node.item)
         is_an_empty_stack = scope.callee(item) in _STACKS and not site.node.asname
         return is_an_empty_stack or scope.is_a_plain_file(item)
-    own = {found.name for found in scope.index.module.outline.definitions}
-    if not own.isdisjoint(name.value for name in site.find(cst.Name)):
-        return False  # it may be a helper, a callback or a property
+    if names_own_code(site, scope):
+        return False
     return all(type(node) in _PLAIN_NODES for node in descendants(site.node)) and all(
         _only_computes(site.at(call), scope) for call in site.find(cst.Call)
     )
+
+
+def names_own_code(site: Site, scope: Scope) -> bool:
+    """Whether a node may name a helper, a callback or a property of the module's."""
+    own = {found.name for found in scope.index.module.outline.definitions}
+    return not own.isdisjoint(name.value for name in site.find(cst.Name))
 
 
 def _only_computes(call: Site, scope: Scope) -> bool:

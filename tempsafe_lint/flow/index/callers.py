@@ -10,7 +10,7 @@ import libcst as cst
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
-from tempsafe_lint.flow.index.scopes import scope_of
+from tempsafe_lint.flow.index.scopes import Scope, scope_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import callee_name
@@ -21,6 +21,9 @@ _CATCHING_DECORATORS = ("expectedFailure", "xfail")
 _PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod"})
 _RESUMED = frozenset({"async", "yield"})
 _CALLED = re.compile(r"\w+\(")
+_RUNS_TESTS = re.compile(
+    r"\b(?:TextTestRunner|TestResult|load_tests)\b|\bmain\([^()]*\bexit\s*=|\bpytest\.main\b"
+)
 
 
 def _uses(index: ModuleIndex, function: Definition) -> list[int]:
@@ -45,10 +48,27 @@ def is_called(index: ModuleIndex, function: Definition | None) -> bool:
 
 
 def _is_called_in_a_string(index: ModuleIndex, function: Definition) -> bool:
-    """Whether a doctest, or a statement for `timeit` or `exec`, may call a function."""
-    module = index.module
-    hits = re.finditer(rf"\b{function.name}\(", module.text)
+    """Whether a string calls a function, as a doctest does, or gives its place in the module."""
+    module, name = index.module, function.name
+    hits = re.finditer(rf"\b{name}\(|__main__(?:[.:]|\\n)[\w.]*{name}\b", module.text)
     return any(module.code[hit.start()] == '"' for hit in hits)
+
+
+def goes_on_after_its_tests(index: ModuleIndex) -> bool:
+    """Whether a module runs or collects its own tests, and so may see what they leave."""
+    return _goes_on_after_its_tests(index, None)
+
+
+@memoized
+def _goes_on_after_its_tests(index: ModuleIndex, _: None) -> bool:
+    return _RUNS_TESTS.search(index.module.code) is not None
+
+
+def _may_be_a_protocol(index: ModuleIndex, method: Definition) -> bool:
+    """Whether the module may give an object to a library that calls this, as `print` does."""
+    kinds = (found for found in index.module.outline.definitions if found.is_class)
+    heirs = (kind for kind in kinds if method.owner in index.classes.lineage(kind))
+    return not method.is_private and any(_uses(index, kind) for kind in heirs)
 
 
 def _is_called_unseen(index: ModuleIndex, function: Definition) -> bool:
@@ -65,8 +85,12 @@ def _is_called_unseen(index: ModuleIndex, function: Definition) -> bool:
         return True  # it may be registered
     if owner and function.name.startswith("__") and function.name != "__init__":
         return True
-    if not owner or function.name.startswith(("test", "setUp", "tearDown")):
+    if function.name.startswith(("test", "setUp", "tearDown")):
+        return goes_on_after_its_tests(index)
+    if not owner:
         return False
+    if function.name != "__init__" and _may_be_a_protocol(index, function):
+        return True
     is_looked_up = next(index.module.mentions("getattr"), None) is not None
     return (
         is_looked_up or index.classes.is_borrowed(owner) or bool(index.classes.outside_bases(owner))
@@ -99,8 +123,8 @@ def _has_a_guarded_caller(index: ModuleIndex, first: Definition | None) -> bool:
         for offset in _uses(index, function):
             caller = outline.definition_at(offset)
             where = (caller.start, caller.end) if caller else outline.statement_at(offset)
-            if not where or (caller and caller.is_class):
-                return True
+            if not where or (caller and (caller.is_class or _is_in_header(index, caller, offset))):
+                return True  # it runs where the definition stands
             if not _CALLED.match(index.module.text, offset) or not _GUARDS.isdisjoint(
                 index.module.words(*where)
             ):
@@ -110,24 +134,31 @@ def _has_a_guarded_caller(index: ModuleIndex, first: Definition | None) -> bool:
     return False
 
 
+def _is_in_header(index: ModuleIndex, function: Definition, offset: int) -> bool:
+    return offset < index.module.outline.line_end(function.start)
+
+
 def _is_guarded(index: ModuleIndex, site: Site) -> bool:
     scope = scope_of(index, site)
     for around in takewhile(lambda found: found != scope.root, site.ancestors()):
         node = around.node
-        if isinstance(node, cst.Try | cst.TryStar) and around.at(node.body).contains(site):
-            closing = node.finalbody and around.at(node.finalbody).find(cst.Call)
-            callees = (scope.callee(around.at(call)) or callee_name(call) for call in closing or ())
-            jumps = node.finalbody and around.at(node.finalbody).find(
-                cst.Return, cst.Break, cst.Continue
-            )
-            if (
-                node.handlers
-                or jumps
-                or not (_ONLY_CLEAN_UP - index.module.outline.top_level.keys()).issuperset(callees)
-            ):
+        if isinstance(node, cst.Try | cst.TryStar):
+            final = around.at(node.finalbody) if node.finalbody else None
+            if node.handlers and around.at(node.body).contains(site):
                 return True
-        elif isinstance(node, cst.With) and around.at(node.body).contains(site):
+            if final and not final.contains(site) and not _only_cleans_up(final, scope):
+                return True
+        elif isinstance(node, cst.With):
             items = (around.at(item.item) for item in node.items)
-            if not all(map(scope.is_a_plain_file, items)):
+            entered = (item for item in items if item.range[1] <= site.range[0])
+            if not all(map(scope.is_a_plain_file, entered)):
                 return True
     return False
+
+
+def _only_cleans_up(clause: Site, scope: Scope) -> bool:
+    """Whether a `finally` lets an exception through, and runs none of the module's own code."""
+    own = {found.name for found in scope.index.module.outline.definitions}
+    callees = (scope.callee(clause.at(call)) or callee_name(call) for call in clause.find(cst.Call))
+    jumps = clause.find(cst.Return, cst.Break, cst.Continue, cst.Raise)
+    return not jumps and (_ONLY_CLEAN_UP - own).issuperset(callees)

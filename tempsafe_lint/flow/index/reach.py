@@ -38,6 +38,9 @@ _CONTAINERS = (
 )
 _CONSUMERS = (cst.Expr, cst.FormattedStringExpression, cst.Slice, cst.CompIf, cst.Del)
 _KEEP_PATHS = lending.READ_IT_WHOLE | {"str", "bytes", "dict", "format", "copy"}
+_COMPARISONS = tuple(f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "contains"))
+_CALLBACKS = ("key", "default", "cls")
+"""Keywords for code that is given the other arguments, or what is in them."""
 _TESTS = (cst.If, cst.IfExp, cst.While, cst.Assert)
 
 
@@ -154,7 +157,9 @@ class Reach:
             return "escape"  # it may be kept as a key, or by the other operand
         if isinstance(node, cst.Del) and is_direct:
             return "release"
-        if isinstance(node, (*_CONSUMERS, cst.Comparison, cst.ComparisonTarget)):
+        if isinstance(node, cst.Comparison | cst.ComparisonTarget):
+            return "escape" if holds and self._may_run_an_operator() else "use"
+        if isinstance(node, _CONSUMERS):
             return "use"
         if isinstance(node, _CONTAINERS):
             return self._made_from(parent, holds and not isinstance(node, cst.BinaryOperation))
@@ -173,6 +178,13 @@ class Reach:
             )
         self.gives_out_a_view |= holds
         return "escape"
+
+    def _may_run_an_operator(self) -> bool:
+        """Whether `==` or `in` may give an operand to a method of the module's."""
+        module = self.scope.index.module
+        return any(
+            found.owner and found.name in _COMPARISONS for found in module.outline.definitions
+        )
 
     def _made_from(self, site: Site, holds: bool) -> Action:
         kind = self._follow(site, holds)
@@ -210,6 +222,8 @@ class Reach:
             if self._is_a_file and is_direct:
                 return "escape"  # a bound method, or the raw file
             return "use" if name in lending.PLAIN_ATTRIBUTES else self._made_from(attribute, False)
+        if _has_a_callback(call.node):
+            return "escape"
         if name == self._release and is_direct:
             return "release"
         if name in lending.WRITING_METHODS or (name == "flush" and is_direct):
@@ -245,6 +259,11 @@ class Reach:
         if not call or not isinstance(call.node, cst.Call):
             return "escape"
         callee = self.scope.callee(call)
+        is_the_stream = is_direct and call.node.args[0] is not argument.node
+        if _has_a_callback(call.node) and not is_the_stream and callee not in FILE_READERS:
+            return "escape"
+        if is_direct and _is_an_assertion(self.scope, call.node) and self._may_run_an_operator():
+            return "escape"
         if callee in lending.KEEP_NOTHING or _is_an_assertion(self.scope, call.node):
             is_the_target = (
                 callee == "shutil.copyfileobj"
@@ -260,6 +279,10 @@ class Reach:
             is_read_whole = self._is_a_file and is_direct and callee in lending.READ_IT_WHOLE
             return "read" if is_read_whole else self._made_from(call, False)
         return "escape"
+
+
+def _has_a_callback(call: cst.Call) -> bool:
+    return any(dotted_name(a.keyword) in _CALLBACKS or a.star == "**" for a in call.args)
 
 
 def _is_compared_by_identity(site: Site) -> bool:
