@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TypeVar
 
+from tempsafe_lint.codes import WINDOWS_CODES
 from tempsafe_lint.config.globs import Globs
 from tempsafe_lint.config.metadata import SETUP_FILES, Metadata, read_setup_files
 from tempsafe_lint.config.options import PLATFORMS, Options
@@ -12,7 +13,6 @@ from tempsafe_lint.config.pyproject import Pyproject
 from tempsafe_lint.config.selection import ALL_CODES, choose, matching
 from tempsafe_lint.paths import ancestors
 from tempsafe_lint.settings import Settings
-from tempsafe_lint.codes import WINDOWS_CODES
 
 RUFF_FILES = ("ruff.toml", ".ruff.toml")
 PROJECT_FILES = frozenset({"pyproject.toml", *SETUP_FILES, *RUFF_FILES})

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary, proxy
 
 from tempsafe_lint.project.files import Files
 from tempsafe_lint.project.offers import IMPLICIT_METHODS, Offer, Offers
+from tempsafe_lint.project.portability import Portability
 from tempsafe_lint.project.sketch import Sketch
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.imports import member_of
@@ -16,7 +17,6 @@ from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.scan import may_matter
 from tempsafe_lint.source.triggers import Triggers
-from tempsafe_lint.project.portability import Portability
 
 MOST_HOPS = 8
 """How many re-exports and base classes a name is followed through."""
