@@ -227,8 +227,9 @@ def _shows_consent(value: Value, outcome: bool) -> bool:
         variables = (s for s in value.operands if origin_of(s) is Origin.ENVIRONMENT)
         said = [*map(name_of, variables), *(literal(s) or "" for s in value.operands)]
         return any(map(words.OPT_IN, said))
-    if isinstance(value, Test) and value.operator in ("in", "has") and outcome:  # a given option
-        return any(words.OPT_IN(literal(operand) or "") for operand in value.operands)
+    if isinstance(value, Test) and value.operator in ("in", "has") and outcome:
+        is_an_option = Origin.OPTIONS in map(origin_of, value.operands)
+        return is_an_option and any(words.OPT_IN(literal(o) or "") for o in value.operands)
     if not isinstance(value, (Symbol, Ref)):
         return False
     default, name = default_of(value), name_of(value)

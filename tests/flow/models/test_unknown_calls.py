@@ -201,7 +201,7 @@ def test_a_call_may_release_what_it_is_given(code, effects):
         ("o.g(d)", "no release"),
         ("lib.close()", "no release"),
         ("c = lib.Store(f'sqlite:///{d}/x')\nc.engine.dispose()", "maybe_closed holder"),
-        ("c = sqlite3.connect(d + '/x')\nc.cursor().close()", "no maybe_closed"),
+        ("c = sqlite3.connect(d + '/x')\nc.row().close()", "no maybe_closed"),
         ("t.k.close()", "no maybe_closed"),
         ("logging.basicConfig(filename=d + '/x')\nPath(d).close()", "attached holder"),
     ],
