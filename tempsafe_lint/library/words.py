@@ -178,6 +178,14 @@ def describes(name: str) -> bool:
     return _DESCRIBING(action) and not (REMOVES(verb) or MAKES_DIRECTORY(verb))
 
 
+def empties(name: str) -> bool:
+    """Whether a call removes something from what it is given, as `drop_tables` does."""
+    verb, *things = words(name) or ("",)
+    return verb in ("drop", "clear", "delete") and not (
+        JUST_RELEASES("_".join(things)) or CLOSES(name)
+    )
+
+
 def ends_the_run(name: str) -> bool:
     """Whether a call's verb says that it does not return, as in `fail` or `exit_with_error`."""
     said = words(name)

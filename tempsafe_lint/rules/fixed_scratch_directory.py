@@ -82,7 +82,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         made = [use for use in creations(trace, path) if path in paths.alternatives(use.path)]
         if made and removal.at.passage and all(use.at.passage for use in made):
             continue  # the other file both makes and removes it
-        if made and _is_its_own(made[0], removal, trace):
+        if made and _is_its_own(made[0], removal, trace, index):
             continue
         is_shared = len(path) == 2 and path[0] is TEMP_ROOT and isinstance(path[1], str)
         if is_shared:
@@ -121,13 +121,13 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     yield from _scratch_files(trace, index)
 
 
-def _is_its_own(made: Use, removal: Removal, trace: Trace) -> bool:
+def _is_its_own(made: Use, removal: Removal, trace: Trace, index: ModuleIndex) -> bool:
     """Whether a test would stop at a directory that is there, before it could remove that."""
     same = [other.at for other in _removals_of(trace, removal.path)]
     return (
-        roles.is_test_code(made.at.functions[0])
+        (index.is_a_test_file or roles.is_test_code(made.at.functions[0]))
         and made.at.site in trace.exclusive
-        and not any(paths.normal(probe.path) == paths.normal(made.path) for probe in trace.probes)
+        and paths.normal(made.path) not in removal.at.state.found
         and all(at.step > made.at.step and not at.state.suspended for at in same)
     )
 

@@ -296,7 +296,7 @@ def call_method(m: Machine, receiver: Handle | Wrapper, name: str, call: Argumen
         return None
     resource, row = handle.resource, handle.resource.holder
     if isinstance(receiver, Wrapper) and receiver.role == "view":
-        return None
+        return NONE if name == "close" else None  # closing a cursor leaves its connection open
     if isinstance(receiver, Wrapper) and receiver.role == "inner" and name == "close":
         m.change(resource, maybe_closed=True, unflushed=None, inner_closed=m.lift(call.site))
         return NONE

@@ -173,12 +173,15 @@ def _store_attribute(m: Machine, owner: Value, name: str, value: Value, site: Si
         lifetimes.escape(m, value, paths_too=True)
     elif not value.tracked:
         lifetimes.escape(m, value)
-    elif owner is not m.instance and isinstance(value, Handle) and value.form == "descriptor":
-        if owner.definition and m.index.classes.method(owner.definition, "__del__"):
-            lifetimes.escape(m, value)  # that may close it when the object goes
     elif owner is m.instance:
         m.stored_at[name] = m.lift(site)
+    elif not (isinstance(value, Handle) and value.form == "object") and _has_a_finaliser(m, owner):
+        lifetimes.escape(m, value, hands_over=True)  # which may release it when the object goes
     m.state.set((owner, name), value)
+
+
+def _has_a_finaliser(m: Machine, owner: Instance) -> bool:
+    return bool(owner.definition and m.index.classes.method(owner.definition, "__del__"))
 
 
 def delete(m: Machine, target: cst.CSTNode) -> None:

@@ -25,6 +25,7 @@ from tempsafe_lint.flow.language import (
     with_statements,
 )
 from tempsafe_lint.flow.models import containers
+from tempsafe_lint.library.calls import POSIX_ONLY_PACKAGES
 from tempsafe_lint.source.bindings import targets_of
 from tempsafe_lint.source.syntax import (
     arguments_of,
@@ -152,7 +153,9 @@ def _import(m: Machine, node: cst.Import | cst.ImportFrom) -> None:
     m.may_raise(m.site(node))
     for alias in () if isinstance(node.names, cst.ImportStar) else node.names:
         target = source + dotted_name(alias.name)
-        m.state.windows &= not platforms.is_posix_only(target)
+        is_missing = target.partition(".")[0] in POSIX_ONLY_PACKAGES
+        is_missing = is_missing and not m.index.project.has(target, m.module.module)
+        m.state.windows &= not (is_missing or platforms.is_posix_only(target))
         if alias.asname:
             names.assign(m, alias.asname.name, m.module.imported(target))
         elif source:

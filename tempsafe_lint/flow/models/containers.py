@@ -15,6 +15,7 @@ from tempsafe_lint.flow.domain.bounds import DEEPEST_CONTAINER, MOST_ITEMS, MOST
 from tempsafe_lint.flow.domain.values import (
     NONE,
     Const,
+    Function,
     Handle,
     Items,
     Symbol,
@@ -135,7 +136,8 @@ def turns(m: Machine, iterable: Value, site: Site) -> tuple[Sequence[Value], boo
     if tracked := [value for value in values if value.tracked]:
         if len(tracked) > MOST_ITEMS:
             m.cut_short(Bound.ITEMS)
-        return tracked[:MOST_ITEMS], True
+        callbacks = [value for value in values if isinstance(value, Function) and not value.tracked]
+        return [value for value in values if value in (*tracked, *callbacks)][:MOST_ITEMS], True
     if iterable.complete and 0 < len(values) <= MOST_TURNS and len(m.context.turn) < 2:
         return values, True
     if iterable.complete and values:

@@ -90,6 +90,8 @@ def _use_paths(m: Machine, call: Arguments) -> Value:
     if call.callee == "shutil.unpack_archive":
         disk.unpack(m, call.find("extract_dir"), call)
     m.may_raise(call.site)
+    if call.callee == "urllib.request.urlretrieve":
+        return Items("tuple", (call.get("filename") or NONE, m.here(call.site.node, Symbol)))
     if call.callee.startswith("shutil.copy") and target:
         resource = paths.named(target)
         if resource and resource.is_directory and call.callee != "shutil.copytree":

@@ -5,7 +5,16 @@ from __future__ import annotations
 from tempsafe_lint.flow.core import files, lifetimes, symbols
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain.arguments import Arguments
-from tempsafe_lint.flow.domain.values import FALSE, NONE, Handle, Items, Symbol, Value, Wrapper
+from tempsafe_lint.flow.domain.values import (
+    FALSE,
+    NONE,
+    Const,
+    Handle,
+    Items,
+    Symbol,
+    Value,
+    Wrapper,
+)
 from tempsafe_lint.flow.models.registry import models
 from tempsafe_lint.library import calls
 
@@ -36,6 +45,8 @@ def _lock(m: Machine, call: Arguments) -> Value:
 
 @models(*calls.DESCRIPTOR_USERS)
 def _use_descriptor(m: Machine, call: Arguments) -> Value:
+    if call.callee == "os.write" and call.get(0) in (Const(1), Const(2)):
+        lifetimes.show(m, Items("tuple", call.values), call.site)
     if call.callee == "os.lseek" and isinstance(descriptor := call.get(0), Handle):
         m.change(descriptor.resource, at_end=None, sought=True)
     m.may_raise(call.site)

@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from string import Formatter
 
+import libcst as cst
+
 from tempsafe_lint.flow.core import disk, files
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths, platforms
@@ -258,7 +260,9 @@ def _path_method(m: Machine, path: Argument, name: str, call: Arguments) -> Valu
     if name == "open":
         mode = call.get("mode")
         is_path = isinstance(value, Text) or re.fullmatch("[rwaxbt+]+", literal(mode) or "")
-        return files.open_file(m, path, mode, call) if is_path else None
+        around = None if is_path or call.positional else call.site.parent
+        is_entered = around is not None and isinstance(around.node, cst.WithItem)
+        return files.open_file(m, path, mode, call) if is_path or is_entered else None
     if (
         first
         and not isinstance(value, Text)

@@ -190,7 +190,7 @@ def _act(m: Machine, name: str, receiver: Value | None, call: Arguments) -> None
         value = argument.value
         if removes_later and isinstance(value, Text):
             lifetimes.may_release(m, value, site)
-        elif _is_a_class(name) and _has_only_holders(m, value):
+        elif (_is_a_class(name) or words.empties(name)) and _has_only_holders(m, value):
             _pass(m, argument, name, call)
         elif isinstance(value, Handle) and words.MOVES(name) and not (releases or registers):
             _pass(m, argument, name, call)
