@@ -98,14 +98,6 @@ class Hoisting:
 
 
 @dataclass(frozen=True)
-class InheritedCleanup:
-    """`self.addCleanup` ends a resource after each test."""
-
-    resource: Resource
-    closes: bool = True
-
-
-@dataclass(frozen=True)
 class NewDeletion:
     """A path is deleted on routes on which it was not."""
 
@@ -130,7 +122,6 @@ Change = (
     | EarlierEnd
     | RestoredDirectory
     | Hoisting
-    | InheritedCleanup
     | NewDeletion
     | Replacement
 )

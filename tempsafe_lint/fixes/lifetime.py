@@ -23,6 +23,7 @@ from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index import roles
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.reach import Reach, derived_names
 from tempsafe_lint.flow.index.scopes import binding_of, runs_code
 from tempsafe_lint.source.fragment import Site
@@ -87,7 +88,8 @@ def is_in_a_test_case(editor: Editor) -> bool:
 def manage(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
     """Put an object that is left to the collector in a `with` statement."""
     if resource in trace.on_self:
-        editor.describe(changes.InheritedCleanup(resource))
+        require(not _is_tampered_with_on_self(trace.on_self[resource], editor.index))
+        editor.describe(changes.Unprovable("code that keeps the test case may still need it"))
         return add_test_cleanup(editor, call, lambda target: f"{target}.{release_method(resource)}")
     block, name, binding = Block(editor, call), assigned_name(call), binding_of(call)
     require(binding and always_gives_a_handle(trace, call))
@@ -128,6 +130,17 @@ def manage(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
         editor.replace(use.parent or use, name)  # entering it gives the path, not the object
     editor.describe(changes.EarlierEnd(resource, call, end))
     return message
+
+
+def _is_tampered_with_on_self(attribute: str, index: ModuleIndex) -> bool:
+    for _, facts in index.facts_around(index.module.mentions(attribute) if attribute else ()):
+        stored = (store.target.value for stores in facts.stores.values() for store in stores)
+        is_set = any(
+            isinstance(node, cst.Attribute) and node.attr.value == attribute for node in stored
+        )
+        if is_set or any(member.startswith("_") for member in facts.members_used(attribute)):
+            return True
+    return False
 
 
 def _is_shown_as_written(mention: Site) -> bool:

@@ -30,8 +30,8 @@ def check(build):
 ## Fix
 
 Safe when no code can run between the new end and the function's: a `with` statement over the rest
-of its life, or an `ExitStack` where it is made on one branch. In the `setUp` of a class that is
-known to be a `unittest.TestCase`, `addCleanup`.
+of its life, or an `ExitStack` where it is made on one branch. In the `setUp` of a
+`unittest.TestCase` it is `addCleanup`, which is unsafe.
 """
 
 from collections.abc import Iterator

@@ -12,31 +12,25 @@ from tempsafe_lint.fixes.blocks import statement_of
 from tempsafe_lint.fixes.editor import NoFix
 from tempsafe_lint.fixes.objects import (
     call_on,
-    member_of,
     reach_of,
 )
 from tempsafe_lint.fixes.safety import ordinary
 from tempsafe_lint.fixes.safety.evidence import (
     Doubts,
     Evidence,
-    is_a_known_place,
-    is_always_that_attribute,
     may_move_by_command,
-    may_open_to_write,
     starts_a_child,
     surely_holds,
 )
+from tempsafe_lint.fixes.safety.flushes import EMPTY, branches_on, of_earlier_flush
 from tempsafe_lint.fixes.safety.unknown_code import names_own_code
-from tempsafe_lint.flow.domain import paths
-from tempsafe_lint.flow.domain.events import Use
-from tempsafe_lint.flow.domain.values import Handle, Resource
+from tempsafe_lint.flow.domain.values import Handle
 from tempsafe_lint.flow.index.callers import may_be_caught
 from tempsafe_lint.flow.index.reach import derived_names
 from tempsafe_lint.flow.index.scopes import Scope, runs_code, statement_around
 from tempsafe_lint.library import lending, words
 from tempsafe_lint.library.calls import (
     FILE_WRITERS,
-    OPENERS,
 )
 from tempsafe_lint.source.bindings import targets_of
 from tempsafe_lint.source.fragment import Site
@@ -48,8 +42,6 @@ from tempsafe_lint.source.syntax import (
     names_in,
 )
 
-_EMPTY = ('""', "''", 'b""', "b''", "[]", "0", "assertFalse")
-_BELOW_THE_BUFFER = ("fileno", "buffer", "raw", "file")
 _STRAIGHT = (cst.Arg, cst.Call, cst.Attribute, cst.Element, cst.Tuple, cst.List, cst.WithItem)
 
 
@@ -75,14 +67,8 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
         and not change.before
         and _only_writes(change.statement, name, scope)
     ):
-        if not (
-            surely_holds(binding, resource, evidence)
-            or is_always_that_attribute(name, resource, evidence)
-        ):
+        if not surely_holds(binding, resource, evidence):
             yield f"`{name}` may be another object, which has no `flush`"
-        is_lazy = any(callee_name(c) == "writelines" for c in change.statement.find(cst.Call))
-        if "." in name and (is_lazy or names_own_code(change.statement, scope)):
-            yield f"the code that gives the data may change `{name}`"
         return
     if not binding or not surely_holds(binding, resource, evidence):
         yield f"`{name}` may be another object on some route"
@@ -121,89 +107,6 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
             yield f"later code may write to `{name}`, or ask for its position"
 
 
-def of_earlier_flush(resource: Resource, name: str, place: Site, evidence: Evidence) -> Doubts:
-    """By its name the file may only be read, and by code that does not test what it finds."""
-    named = [use for use in evidence.trace.uses if paths.named(use.path) is resource]
-    runs = [
-        use
-        for use in evidence.trace.uses
-        if use.access in ("run", "pass") and paths.mentions(use.path, resource.path)
-    ]
-    reads = [
-        *(t.at for t in evidence.trace.transfers if t.resource is resource and t.action == "read"),
-        *(use.at for use in named),
-    ]
-    is_read_later = any(run.at.step < read.step for run in runs for read in reads)
-    if runs and (is_read_later or _is_kept(resource, evidence)):
-        yield "other code may write to the file, and the order of the writes changes"
-    if any(use.access == "write" or _opens_to_write(use) for use in named):
-        yield "the file is also written by its name, and the order of the writes changes"
-    if _may_be_written_unseen(name, evidence):
-        yield "the file may also be written in another way, and the order of the writes changes"
-    if _branches_on(name, place, evidence.scope):
-        yield "the code may expect the file to be empty"
-
-
-def _may_be_written_unseen(name: str, evidence: Evidence) -> bool:
-    """Whether code may write past the buffer, or by a name that it has computed or found."""
-    scope = evidence.scope
-    members = {member_of(mention) for mention in scope.mentions(name)}
-    if not members.isdisjoint(_BELOW_THE_BUFFER):
-        return True
-    if evidence.related.says(lending.LISTINGS, elsewhere=True):
-        return True
-    lists = evidence.related.says(lending.LISTINGS)
-    derived = derived_names(scope, name, lazy_only=True) | {name.partition(".")[0]}
-    writes = (use for use in evidence.trace.uses if use.access == "write" or _opens_to_write(use))
-    return any(
-        not is_a_known_place(use.path, evidence.trace)
-        and (lists or not derived.isdisjoint(names_in(use.argument)))
-        for use in writes
-    )
-
-
-def _is_kept(resource: Resource, evidence: Evidence) -> bool:
-    """Whether a file is not seen to go, by itself or with its directory."""
-    if resource.self_deleting:
-        return False
-    holding = (resource.path, resource.directory)
-    temps = {paths.named(path) for path in holding if path} - {None}
-    return not any(paths.named(removal.path) in temps for removal in evidence.trace.removals)
-
-
-def _opens_to_write(use: Use) -> bool:
-    keywords = (dotted_name(given.keyword) for given in arguments_of(use.at.site.node))
-    has_a_mode = use.callee in OPENERS or "mode" in keywords
-    return use.callee == "os.truncate" or (has_a_mode and may_open_to_write(use.at.site))
-
-
-def _branches_on(name: str, statement: Site, scope: Scope) -> bool:
-    """Whether code from a statement on tests anything that is computed from a variable."""
-    results = derived_names(scope, name)
-    facts = scope.facts
-    branches: list[cst.If | cst.IfExp | cst.While]
-    branches = [*facts.find(cst.If), *facts.find(cst.IfExp), *facts.find(cst.While)]
-    for branch in branches:
-        test = scope.root.at(branch.test)
-        is_a_reading_loop = isinstance(branch, cst.While) and (
-            test.find(cst.NamedExpr) or name not in names_in(test)
-        )
-        is_later = test.range[1] > statement.range[0]
-        is_harmless = is_a_reading_loop or _expects_content(test)
-        if is_later and not is_harmless and not results.isdisjoint(names_in(test)):
-            return True
-    judged = [branch.test for branch in branches]
-    others = (
-        *(choice.left for choice in facts.find(cst.BooleanOperation) if choice not in judged),
-        *(match.subject for match in facts.find(cst.Match)),
-        *(clause.test for clause in facts.find(cst.CompIf)),
-    )
-    return any(
-        test.range[1] > statement.range[0] and not results.isdisjoint(names_in(test))
-        for test in map(scope.root.at, others)
-    )
-
-
 def _goes_to_a_helper(name: str, statement: Site, scope: Scope) -> bool:
     """Whether a function of the module's is given what is read, from a statement on."""
     results = derived_names(scope, name)
@@ -215,25 +118,14 @@ def _goes_to_a_helper(name: str, statement: Site, scope: Scope) -> bool:
     )
 
 
-def _expects_content(test: Site) -> bool:
-    """Whether a test is `... == literal`, with a literal that an empty file does not give."""
-    parts = test.node.comparisons if isinstance(test.node, cst.Comparison) else ()
-    return (
-        len(parts) == 1
-        and isinstance(parts[0].operator, cst.Equal)
-        and isinstance(parts[0].comparator, cst.Integer | cst.SimpleString)
-        and test.at(parts[0].comparator).text not in _EMPTY
-    )
-
-
 def _may_expect_nothing(name: str, statement: Site, scope: Scope) -> bool:
     """Whether code branches on what it reads, or asserts from there on that something is empty."""
     calls = (call for call in scope.facts.calls if callee_name(call).startswith("assert"))
     assertions = map(scope.root.at, (*scope.facts.find(cst.Assert), *calls))
-    if _branches_on(name, statement, scope) or _goes_to_a_helper(name, statement, scope):
+    if branches_on(name, statement, scope) or _goes_to_a_helper(name, statement, scope):
         return True
     return any(
-        part.text in _EMPTY or isinstance(part.node, cst.Not)
+        part.text in EMPTY or isinstance(part.node, cst.Not)
         for found in assertions
         if found.range[1] > statement.range[0]
         for part in map(
@@ -256,10 +148,7 @@ def of_conversion(change: changes.Conversion, evidence: Evidence) -> Doubts:
     """On every route the variable must be that resource, and nothing may wait for the error."""
     name, resource = dotted_name(change.mention.node), change.resource
     binding = evidence.scope.binding_at(name, change.mention)
-    if not (
-        surely_holds(binding, resource, evidence)
-        or is_always_that_attribute(name, resource, evidence)
-    ):
+    if not surely_holds(binding, resource, evidence):
         yield f"`{name or 'it'}` may be another object on some route"
     call = call_on(change.mention)
     if call and evidence.scope.callee(call) == "shutil.rmtree" and len(arguments_of(call.node)) > 1:
@@ -269,7 +158,12 @@ def of_conversion(change: changes.Conversion, evidence: Evidence) -> Doubts:
     )
     if resource.is_directory and may_move:
         raise NoFix  # a file of the user's may now arrive in it, and go with it
-    if change.moment.context.catching or may_be_caught(evidence.index, change.mention):
+    function = evidence.scope.definition
+    if (
+        change.moment.context.catching
+        or (function and function.parent)
+        or may_be_caught(evidence.index, change.mention)
+    ):
         yield "a handler may count on the error"
     around = (
         site.node
@@ -349,6 +243,5 @@ def _is_passive(part: Site, scope: Scope) -> bool:
     if isinstance(node, cst.Arg):
         return not node.star
     name = dotted_name(node)
-    return not runs_code(part) or (
-        name.partition(".")[0] in scope.index.module.imports and name != "tempfile.tempdir"
-    )
+    is_imported = name.partition(".")[0] in scope.index.module.imports and scope.meaning(name)
+    return not runs_code(part) or (bool(is_imported) and name != "tempfile.tempdir")

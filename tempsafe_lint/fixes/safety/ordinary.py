@@ -112,6 +112,8 @@ SPECIAL_NAMES = frozenset(
         "str sub unicode url version wrapped"
     )
 )
+CALLED_IN_SIGHT = _names("__init__ __post_init__ __call__ __enter__ __exit__ __aenter__ __aexit__")
+"""The special methods that a module may define. Only a call or a `with` statement runs them."""
 STATUS_FIELDS = _names("st_size st_mode st_uid st_gid st_mtime st_mtime_ns")
 """What `stat` tells of a file, whoever has it open."""
 DATA_METHODS = frozenset(

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import re
-
 import libcst as cst
 
 from tempsafe_lint.fixes import changes
 from tempsafe_lint.fixes.blocks import statement_of
 from tempsafe_lint.fixes.objects import (
-    call_on,
     gives_only_the_path,
     is_inherited,
     reach_of,
@@ -28,6 +25,14 @@ from tempsafe_lint.fixes.safety.evidence import (
     may_open_to_write,
     starts_a_child,
 )
+from tempsafe_lint.fixes.safety.holders import (
+    has_only_views,
+    is_given_an_object,
+    is_surely_inside,
+    runs_unseen_sql,
+    shares_a_database,
+    surely_has_its_release,
+)
 from tempsafe_lint.fixes.safety.open_files import of_earlier_close
 from tempsafe_lint.fixes.safety.unknown_code import is_indifferent
 from tempsafe_lint.flow.domain import paths
@@ -37,19 +42,16 @@ from tempsafe_lint.flow.index.callers import is_called, may_be_caught
 from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope, runs_code, scope_of, statement_around
 from tempsafe_lint.library import lending
-from tempsafe_lint.source.bindings import targets_of, value_of
+from tempsafe_lint.source.bindings import targets_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import (
     arguments_of,
     callee_name,
     dotted_name,
-    literal_text,
 )
 
-_RUN_SQL = ("execute", "executemany", "executescript")
 _SEE_NO_CONTENT: dict[str, type[cst.CSTNode]] = {"print": cst.SimpleString, "os.listdir": cst.Name}
 """Calls that read no file, if they are given only such arguments."""
-_STORE_HOOKS = ("setter", "__setattr__", "__set__", "__setitem__")
 _ONLY_BUILD_A_PATH = frozenset(
     {"str", "Path", "join", "joinpath", "format", "fspath", "dirname", "basename", "splitext"}
     | {"abspath", "realpath", "resolve", "with_suffix", "with_name", "with_stem"}
@@ -91,7 +93,7 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         change.point and scope.binding_at(name, change.point) != binding
     ):
         yield f"`{name}` may be another object by then"
-    if not _has_only_views(reach):
+    if not has_only_views(reach):
         yield f"a variable that is dropped with `{name}` may hold something else"
     if any(may_be_caught(evidence.index, read) for read in _reads_before_binding(reach)):
         yield f"a handler may count on the error for `{name}`, or a view of it, being unbound"
@@ -120,7 +122,7 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
     is_outlived |= change.point is not None and _has_calls_in_its_arguments(change.point)
     if resource.holder and is_outlived and has_finalisers(scope):
         yield f"closing `{name}` may run the finaliser of something that it was given"
-    if not _surely_has_its_release(resource, reach, evidence):
+    if not surely_has_its_release(resource, reach, evidence):
         yield f"`{name}` may be a single array, which has no `close`"
     in_reach = change.skipped if _goes_for_good(resource, evidence) else change.outlived
     is_known = all(is_indifferent(site, scope) for site in in_reach)
@@ -152,6 +154,8 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         resource.holder.close_may_fail or resource.holder.call not in evidence.index.library.holders
     ):
         yield f"`{name}.{method}()` may raise"
+    if resource.holder and is_given_an_object(reach):
+        yield f"closing `{name}` may use, or let go of, an object that it was given"
     is_closed_again = any(touch.kind in ("release", "enter") for touch in others)
     if resource.holder and resource.holder.closes_once and is_closed_again:
         yield f"a second `{name}.{method}()` raises"
@@ -210,6 +214,7 @@ def _goes_for_good(resource: Resource, evidence: Evidence) -> bool:
         bool(removals)
         and all(removal.recursive and not removal.tolerant for removal in removals)
         and not any(others)
+        and is_surely_inside(resource)
     )
 
 
@@ -221,7 +226,7 @@ def _may_be_noticed(change: changes.Release, reach: Reach, evidence: Evidence) -
         for move in trace.moves
     )
     if change.resource.holder:
-        is_shared = _runs_unseen_sql(reach) or _shares_a_database(evidence)
+        is_shared = runs_unseen_sql(reach) or shares_a_database(evidence)
     else:  # a child may have made a link
         is_shared = evidence.related.says(["sqlite3"]) or starts_a_child(evidence.scope)
     return (
@@ -232,23 +237,6 @@ def _may_be_noticed(change: changes.Release, reach: Reach, evidence: Evidence) -
     )
 
 
-def _runs_unseen_sql(reach: Reach) -> bool:
-    """Whether a statement may be an `ATTACH`, since not even its first word is written out."""
-    for touch in reach.touches:
-        call = call_on(touch.site) if touch.member in _RUN_SQL else None
-        for given in arguments_of(call.node)[:1] if call else ():
-            sql = touch.site.at(given.value)
-            sql = reach.scope.sole_value(sql) or sql
-            if touch.member == "executescript":
-                is_seen = bool(literal_text(sql.node))
-            else:
-                is_seen = bool(re.match(r"""(?:\w+\(\s*)?\w{0,2}["']+\s*\w+\s""", sql.text))
-                is_seen |= isinstance(sql.node, cst.SimpleString)
-            if not is_seen:
-                return True
-    return False
-
-
 def _has_calls_in_its_arguments(statement: Site) -> bool:
     """Whether a removal or a rename computes more than a path, now after the close."""
     return not _ONLY_BUILD_A_PATH.issuperset(map(callee_name, statement.find(cst.Call)[1:]))
@@ -257,51 +245,7 @@ def _has_calls_in_its_arguments(statement: Site) -> bool:
 def _may_run_a_setter(call: Site, evidence: Evidence) -> bool:
     targets = targets_of(statement_of(call).node)
     return not all(isinstance(target, cst.Name) for target in targets) and evidence.related.says(
-        (*_STORE_HOOKS, *lending.LOCKS, "sqlite3")
-    )
-
-
-def _has_only_views(reach: Reach) -> bool:
-    """Whether the variables that are set to None only ever get what is made from the holder."""
-    names = {view.binding.text for view in reach.views if view.holds_the_file}
-    sources = {reach.binding.text, "None", *(view.binding.text for view in reach.views)}
-
-    def is_a_view(node: cst.CSTNode | None) -> bool:
-        if isinstance(node, cst.Tuple | cst.List):
-            return all(is_a_view(element.value) for element in node.elements)
-        if isinstance(node, cst.IfExp):
-            return is_a_view(node.body) and is_a_view(node.orelse)
-        if isinstance(node, cst.ListComp):
-            return is_a_view(node.elt)
-        if isinstance(node, cst.Call):
-            return is_a_view(node.func)
-        if isinstance(node, cst.Attribute | cst.Subscript | cst.Await):
-            return is_a_view(node.expression if isinstance(node, cst.Await) else node.value)
-        return dotted_name(node) in sources
-
-    bindings = (b for name in names - {reach.binding.text} for b in reach.scope.bindings(name))
-    return all(b and is_a_view(value_of(b.node)) for b in map(Scope.binder, bindings))
-
-
-def _surely_has_its_release(resource: Resource, reach: Reach, evidence: Evidence) -> bool:
-    """A suffix does not show that `numpy.load` gives an archive. Asking for a member does."""
-    row = evidence.index.library.holder(resource.holder.call) if resource.holder else None
-    if not row or not row.archive_suffix or row == resource.holder:
-        return True
-    parents = (touch.site.parent for touch in reach.touches if touch.is_direct)
-    keys = (p.at(p.node.slice[0]) for p in parents if p and isinstance(p.node, cst.Subscript))
-    return (
-        any(key.find(cst.SimpleString) for key in keys)
-        or any(touch.member in ("files", "keys", "items", "values") for touch in reach.touches)
-        or evidence.related.says(("savez", "savez_compressed"))
-    )
-
-
-def _shares_a_database(evidence: Evidence) -> bool:
-    module = evidence.index.module
-    return any(
-        module.code[hit.start()] == '"'
-        for hit in re.finditer(r"(?i)attach\b|cache=shared", module.text)
+        ("setter", *lending.LOCKS, "sqlite3")
     )
 
 

@@ -13,7 +13,6 @@ from tempsafe_lint.fixes.objects import (
     is_the_statement,
     reach_of,
 )
-from tempsafe_lint.fixes.safety.calls import of_earlier_flush
 from tempsafe_lint.fixes.safety.evidence import (
     Doubts,
     Evidence,
@@ -23,30 +22,16 @@ from tempsafe_lint.fixes.safety.evidence import (
     may_be_gone,
     may_move_by_command,
 )
+from tempsafe_lint.fixes.safety.flushes import of_earlier_flush
 from tempsafe_lint.fixes.safety.open_files import of_earlier_close
-from tempsafe_lint.flow.index.callers import goes_on_after_its_tests, is_called, may_be_caught
-from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.fixes.safety.unknown_code import names_own_code
+from tempsafe_lint.flow.index.callers import is_called, may_be_caught
 from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, scope_of, statement_around
 from tempsafe_lint.library import lending
-from tempsafe_lint.library.calls import (
-    ENTER_A_CONTEXT,
-    TEST_CLEANUPS,
-)
 from tempsafe_lint.source.fragment import Site
-from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import arguments_of, callee_name, dotted_name, variables
 
-_RUNNER_HOOKS = (
-    "run",
-    "__call__",
-    "doCleanups",
-    "__del__",
-    "stopTest",
-    "addSuccess",
-    "addFailure",
-    "addError",
-)
 _ALSO_OF_DATA = ("remove", "replace")
 _CATCH_A_MISSING_FILE = ("except", "suppress", "raises", "assertRaises")
 
@@ -186,6 +171,9 @@ def of_earlier_end(change: changes.EarlierEnd, evidence: Evidence) -> Doubts:
         yield "the handler of an exception may still need the path"
     if resource.kind != "TemporaryFile" and not is_closed and _may_keep_the_frame(evidence):
         yield "an exception that is kept also keeps it, after the function has returned"
+    is_named = change.closes and resource.kind != "TemporaryFile"
+    if is_named and (not first or any(names_own_code(s, scope) for s in scope.followers(first))):
+        yield "a helper may keep the path, or an exception that keeps the object"
     if resource.kind != "TemporaryFile" and has_finalisers(scope):
         yield "an object that was given the path may need it when it is collected"
     if (
@@ -224,60 +212,3 @@ def _may_leave_early(first: Site | None, last: Site, scope: Scope) -> bool:
     """Whether a jump may skip a close that stands between two statements."""
     jumps = map(scope.root.at, scope.root.find(cst.Return, cst.Break, cst.Continue))
     return not first or any(first.range[0] < jump.range[0] < last.range[1] for jump in jumps)
-
-
-def of_inherited_cleanup(change: changes.InheritedCleanup, evidence: Evidence) -> Doubts:
-    """The class must be known to have `addCleanup`, and nothing may need the resource later."""
-    index, trace, function = evidence.index, evidence.trace, evidence.scope.definition
-    owner = function.owner if function else None
-    if (
-        not owner
-        or not index.classes.is_a_test_case(owner)
-        or index.classes.method(owner, "addCleanup")
-        or index.classes.method(owner, "__init__")
-        or any(index.module.may_be_bound(at, "setUp") for at in index.module.mentions("setUp"))
-    ):
-        yield "the class is not known to have `addCleanup`"
-    elif any(
-        found.owner and found.name in _RUNNER_HOOKS for found in index.module.outline.definitions
-    ):
-        yield "the module runs its own tests, and may need it after the cleanups"
-    if goes_on_after_its_tests(index) or evidence.module_says(
-        ("IsolatedAsyncioTestCase", "setter")
-    ):
-        yield "a task, or the code that runs the test, may need it after the cleanups"
-    if owner and _is_run_by_its_module(owner, evidence):
-        yield "the module may keep the test case, and need it after the cleanups"
-    if change.closes and may_be_gone(change.resource, evidence):
-        yield "closing it fails if other code has removed or renamed its file"
-    if change.resource in trace.path_escaped or change.resource in trace.object_escaped:
-        yield "other code may have kept it or its path, and still need it"
-    if (
-        owner
-        and len(index.classes.stored_values(owner, trace.on_self.get(change.resource, ""))) > 1
-    ):
-        yield "it is now kept alive after its attribute is set anew"
-    if owner and _is_tampered_with_on_self(trace.on_self.get(change.resource, ""), index):
-        raise NoFix
-    if evidence.module_says(TEST_CLEANUPS | ENTER_A_CONTEXT) or (
-        owner and "super" in evidence.scope.facts.names and index.classes.has_other_bases(owner)
-    ):
-        yield "a cleanup that was registered earlier now runs after it is gone"
-
-
-def _is_run_by_its_module(case: Definition, evidence: Evidence) -> bool:
-    """Whether code makes a test case, or a subclass, or has it made by a loader."""
-    index = evidence.index
-    kinds = (found for found in index.module.outline.definitions if found.is_class)
-    return evidence.related.says(kind.name for kind in kinds if case in index.classes.lineage(kind))
-
-
-def _is_tampered_with_on_self(attribute: str, index: ModuleIndex) -> bool:
-    for _, facts in index.facts_around(index.module.mentions(attribute) if attribute else ()):
-        stored = (store.target.value for stores in facts.stores.values() for store in stores)
-        is_set = any(
-            isinstance(node, cst.Attribute) and node.attr.value == attribute for node in stored
-        )
-        if is_set or any(member.startswith("_") for member in facts.members_used(attribute)):
-            return True
-    return False

@@ -73,6 +73,10 @@ def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
             yield from _unknown_members(word, index, related)
         elif word in ordinary.OTHER_BUILTINS:
             yield from (word for at in related.mentions(word) if module.text[at - 1] != ".")
+    for found in module.outline.definitions:  # they run where no call is written
+        is_special = _SPECIAL.fullmatch(found.name) and found.name not in ordinary.CALLED_IN_SIGHT
+        if is_special and related.contains(found.end - 1):
+            yield found.name
     for entry in module.imports.get("*", ()):
         package = entry.target.partition(".")[0]
         if package in sys.stdlib_module_names and package not in (*ordinary.MODULES, "tempfile"):
@@ -164,17 +168,23 @@ def is_indifferent(site: Site, scope: Scope) -> bool:
     if names_own_code(site, scope):
         return False
     return all(type(node) in _PLAIN_NODES for node in descendants(site.node)) and all(
-        _only_computes(site.at(call), scope) for call in site.find(cst.Call)
+        only_computes(site.at(call), scope) for call in site.find(cst.Call)
     )
 
 
 def names_own_code(site: Site, scope: Scope) -> bool:
     """Whether a node may name a helper, a callback or a property of the module's."""
     own = {found.name for found in scope.index.module.outline.definitions}
-    return not own.isdisjoint(name.value for name in site.find(cst.Name))
+    imports, members = scope.index.module.imports, site.find(cst.Attribute)
+    imported = {
+        member.attr
+        for member in members
+        if (root := dotted_name(member.value)) in imports and scope.meaning(root)
+    }
+    return not own.isdisjoint(name.value for name in site.find(cst.Name) if name not in imported)
 
 
-def _only_computes(call: Site, scope: Scope) -> bool:
+def only_computes(call: Site, scope: Scope) -> bool:
     node = cst.ensure_type(call.node, cst.Call)
     callee, name = scope.callee(call), callee_name(node)
     if callee in _OPEN_NOTHING or callee.partition(".")[0] in ordinary.COMPUTING_MODULES:

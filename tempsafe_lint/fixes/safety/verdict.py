@@ -33,7 +33,6 @@ _DOUBTS: dict[type, Callable[[Any, Evidence], Doubts]] = {
     changes.Release: releases.of_release,
     changes.RemovalAfterClose: removals.of_removal_after_close,
     changes.EarlierEnd: removals.of_earlier_end,
-    changes.InheritedCleanup: removals.of_inherited_cleanup,
     changes.NewDeletion: deletions.of_new_deletion,
     changes.RestoredDirectory: working_directory.of_restored_directory,
 }

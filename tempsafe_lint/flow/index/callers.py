@@ -21,17 +21,19 @@ _CATCHING_DECORATORS = ("expectedFailure", "xfail")
 _PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod"})
 _RESUMED = frozenset({"async", "yield"})
 _CALLED = re.compile(r"\w+\(")
-_RUNS_TESTS = re.compile(
-    r"\b(?:TextTestRunner|TestResult|load_tests)\b|\bmain\([^()]*\bexit\s*=|\bpytest\.main\b"
+_DECORATOR_ROOT = re.compile(r"\s*(\w+)")
+_MEMBER = re.compile(r"\w+(?:\.\w+)*")
+_DESCRIBES_TESTS = re.compile(
+    r"unittest(?:\.(?:\w*TestCase|mock|skip\w*|SkipTest|expectedFailure)\b.*)?|pytest(?!\.main).*"
 )
+_LAST_LINE = re.compile(r"(?:unittest\.)?main\((?:verbosity=\d)?\)\s*")
+_RUNNER_HOOK = re.compile(r"run|debug|doCleanups|_call[A-Z]\w+|__(?!init__)\w+__")
 
 
 def _uses(index: ModuleIndex, function: Definition) -> list[int]:
-    """Find the mentions of a function, or of the class whose special method it is."""
-    is_special = function.owner and function.name.startswith("__") and function.name.endswith("__")
-    named = function.owner if is_special and function.owner else function
-    header = index.module.outline.line_end(named.start)
-    return [at for at in index.module.mentions(named.name) if not named.start <= at < header]
+    """Find the mentions of a function or a class, outside its header."""
+    mentions = index.module.mentions(function.name)
+    return [at for at in mentions if not _is_in_header(index, function, at)]
 
 
 def is_called(index: ModuleIndex, function: Definition | None) -> bool:
@@ -54,46 +56,64 @@ def _is_called_in_a_string(index: ModuleIndex, function: Definition) -> bool:
     return any(module.code[hit.start()] == '"' for hit in hits)
 
 
-def goes_on_after_its_tests(index: ModuleIndex) -> bool:
-    """Whether a module runs or collects its own tests, and so may see what they leave."""
-    return _goes_on_after_its_tests(index, None)
+def _is_called_unseen(index: ModuleIndex, function: Definition) -> bool:
+    """Only the callers of an undecorated function are known, and that of a test."""
+    if function.name.startswith(("test", "setUp", "tearDown")):
+        return not _is_left_to_a_runner(index, function)
+    if function.owner:
+        return True
+    if roles.role(index, function) == "function":
+        return bool(roles.decorators(index, function))
+    return not _has_only_imported_decorators(index, function)
+
+
+def _is_left_to_a_runner(index: ModuleIndex, test: Definition) -> bool:
+    """Whether the module only defines a test, and so cannot see how it has ended."""
+    if _may_run_its_tests(index, None) or not _has_only_imported_decorators(index, test):
+        return False
+    return not test.owner or _is_only_defined(index, test.owner)
 
 
 @memoized
-def _goes_on_after_its_tests(index: ModuleIndex, _: None) -> bool:
-    return _RUNS_TESTS.search(index.module.code) is not None
-
-
-def _may_be_a_protocol(index: ModuleIndex, method: Definition) -> bool:
-    """Whether the module may give an object to a library that calls this, as `print` does."""
-    kinds = (found for found in index.module.outline.definitions if found.is_class)
-    heirs = (kind for kind in kinds if method.owner in index.classes.lineage(kind))
-    return not method.is_private and any(_uses(index, kind) for kind in heirs)
-
-
-def _is_called_unseen(index: ModuleIndex, function: Definition) -> bool:
-    """Whether a decorator, the language or an imported base class may call a function."""
-    decorators, owner = roles.decorators(index, function), function.owner
-    if not decorators.isdisjoint((*index.module.outline.top_level, *_CATCHING_DECORATORS)):
-        return True
-    is_a_test = function.name.startswith("test")
-    if (
-        decorators - _PLAIN_DECORATORS
-        and roles.role(index, function) == "function"
-        and not is_a_test
-    ):
-        return True  # it may be registered
-    if owner and function.name.startswith("__") and function.name != "__init__":
-        return True
-    if function.name.startswith(("test", "setUp", "tearDown")):
-        return goes_on_after_its_tests(index)
-    if not owner:
+def _is_only_defined(index: ModuleIndex, case: Definition) -> bool:
+    """Whether a class and its kin take no part in the run, and are named only by one another."""
+    module, lineage = index.module, index.classes.lineage
+    classes = (found for found in module.outline.definitions if found.is_class)
+    heirs = [kind for kind in classes if case in lineage(kind)]
+    kin = {kind for heir in heirs for kind in lineage(heir) if not index.is_foreign(kind)}
+    if any(_RUNNER_HOOK.fullmatch(name) for kind in kin for name in kind.children):
         return False
-    if function.name != "__init__" and _may_be_a_protocol(index, function):
-        return True
-    is_looked_up = next(index.module.mentions("getattr"), None) is not None
-    return (
-        is_looked_up or index.classes.is_borrowed(owner) or bool(index.classes.outside_bases(owner))
+    return all(_has_only_imported_decorators(index, kind) for kind in kin) and all(
+        module.code.endswith("super(", 0, at) or any(_is_in_header(index, k, at) for k in heirs)
+        for heir in heirs
+        for at in _uses(index, heir)
+    )
+
+
+@memoized
+def _may_run_its_tests(index: ModuleIndex, _: None) -> bool:
+    """Whether a module asks more of a test library than to describe tests, and `main()` at last."""
+    module = index.module
+    lines = {(entry.offset, module.outline.line_end(entry.offset)) for entry in module.all_imports}
+    names = {e.name for e in module.all_imports if e.target.startswith(("unittest", "pytest"))}
+    for at in (at for name in names - {"*"} for at in module.mentions(name)):
+        member = _MEMBER.match(module.code, at)
+        if not member or module.code[at - 1] == "." or any(a <= at < b for a, b in lines):
+            continue
+        is_last = _LAST_LINE.fullmatch(module.code, at)
+        if not is_last and not _DESCRIBES_TESTS.fullmatch(index.meaning(member[0])):
+            return True
+    return "*" in names or "load_tests" in module.outline.top_level
+
+
+def _has_only_imported_decorators(index: ModuleIndex, definition: Definition) -> bool:
+    """Whether no decorator gives it to the module's code, or expects it to fail."""
+    module = index.module
+    roots = (
+        _DECORATOR_ROOT.match(module.code, *at) for at in module.outline.decorators(definition)
+    )
+    return roles.decorators(index, definition).isdisjoint(_CATCHING_DECORATORS) and all(
+        root and (root[1] in module.imports or root[1] in _PLAIN_DECORATORS) for root in roots
     )
 
 
@@ -135,7 +155,15 @@ def _has_a_guarded_caller(index: ModuleIndex, first: Definition | None) -> bool:
 
 
 def _is_in_header(index: ModuleIndex, function: Definition, offset: int) -> bool:
-    return offset < index.module.outline.line_end(function.start)
+    """The body of a definition may be on its first line, after the colon."""
+    if not function.start <= offset < index.module.outline.line_end(function.start):
+        return False
+    depth = 0
+    for character in index.module.code[function.start : offset]:
+        depth += (character in "([{") - (character in ")]}")
+        if character == ":" and not depth:
+            return False
+    return True
 
 
 def _is_guarded(index: ModuleIndex, site: Site) -> bool:

@@ -86,10 +86,6 @@ class Classes:
         """Whether a class is known to derive from `unittest.TestCase`."""
         return not TEST_CASES.isdisjoint(self.outside_bases(owner))
 
-    def has_other_bases(self, owner: Definition) -> bool:
-        """Whether a class has a base that is neither in this module nor a plain test case."""
-        return self.is_borrowed(owner) or not TEST_CASES.issuperset(self.outside_bases(owner))
-
     def methods(self, owner: Definition) -> dict[str, Definition]:
         return {
             name: child

@@ -38,7 +38,6 @@ _CONTAINERS = (
 )
 _CONSUMERS = (cst.Expr, cst.FormattedStringExpression, cst.Slice, cst.CompIf, cst.Del)
 _KEEP_PATHS = lending.READ_IT_WHOLE | {"str", "bytes", "dict", "format", "copy"}
-_COMPARISONS = tuple(f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "contains"))
 _CALLBACKS = ("key", "default", "cls")
 """Keywords for code that is given the other arguments, or what is in them."""
 _TESTS = (cst.If, cst.IfExp, cst.While, cst.Assert)
@@ -157,9 +156,7 @@ class Reach:
             return "escape"  # it may be kept as a key, or by the other operand
         if isinstance(node, cst.Del) and is_direct:
             return "release"
-        if isinstance(node, cst.Comparison | cst.ComparisonTarget):
-            return "escape" if holds and self._may_run_an_operator() else "use"
-        if isinstance(node, _CONSUMERS):
+        if isinstance(node, (*_CONSUMERS, cst.Comparison, cst.ComparisonTarget)):
             return "use"
         if isinstance(node, _CONTAINERS):
             return self._made_from(parent, holds and not isinstance(node, cst.BinaryOperation))
@@ -178,13 +175,6 @@ class Reach:
             )
         self.gives_out_a_view |= holds
         return "escape"
-
-    def _may_run_an_operator(self) -> bool:
-        """Whether `==` or `in` may give an operand to a method of the module's."""
-        module = self.scope.index.module
-        return any(
-            found.owner and found.name in _COMPARISONS for found in module.outline.definitions
-        )
 
     def _made_from(self, site: Site, holds: bool) -> Action:
         kind = self._follow(site, holds)
@@ -261,8 +251,6 @@ class Reach:
         callee = self.scope.callee(call)
         is_the_stream = is_direct and call.node.args[0] is not argument.node
         if _has_a_callback(call.node) and not is_the_stream and callee not in FILE_READERS:
-            return "escape"
-        if is_direct and _is_an_assertion(self.scope, call.node) and self._may_run_an_operator():
             return "escape"
         if callee in lending.KEEP_NOTHING or _is_an_assertion(self.scope, call.node):
             is_the_target = (

@@ -341,9 +341,11 @@ class Scope:
     def callee(self, call: Site) -> str:
         """Give the dotted name that a call surely calls, if that is an import or a builtin."""
         node = call.node
-        root, dot, rest = dotted_name(node.func if isinstance(node, cst.Call) else None).partition(
-            "."
-        )
+        return self.meaning(dotted_name(node.func if isinstance(node, cst.Call) else None))
+
+    def meaning(self, dotted: str) -> str:
+        """Give the import or the builtin that a dotted name surely is, if it is one."""
+        root, dot, rest = dotted.partition(".")
         targets = _import_targets(self.index, root)
         binders = (self.binder(binding) for binding in self.bindings(root))
         if len(targets) > 1 or not all(b and isinstance(b.node, cst.ImportAlias) for b in binders):

@@ -1,0 +1,120 @@
+"""What a connection, an archive or another holder may have in it, or reach besides its file."""
+
+from __future__ import annotations
+
+import re
+import sys
+
+import libcst as cst
+
+from tempsafe_lint.fixes.objects import call_on
+from tempsafe_lint.fixes.safety.evidence import Evidence
+from tempsafe_lint.fixes.safety.unknown_code import only_computes
+from tempsafe_lint.flow.domain import paths
+from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index.reach import Reach
+from tempsafe_lint.flow.index.scopes import Scope
+from tempsafe_lint.source.bindings import value_of
+from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.syntax import arguments_of, dotted_name, literal_text, names_in
+
+_RUN_SQL = ("execute", "executemany", "executescript")
+
+
+def is_surely_inside(resource: Resource) -> bool:
+    """Whether all of a path below its temp directory is written out, and leads only down."""
+    return all(
+        ".." not in piece if isinstance(piece, str) else isinstance(piece, Resource)
+        for path in paths.alternatives(resource.path)
+        for piece in path
+    )
+
+
+def is_given_an_object(reach: Reach) -> bool:
+    """Whether one of its methods gets more of the standard library than strings and numbers."""
+    scope, seen = reach.scope, {reach.binding.text}
+    calls = (call_on(touch.site) for touch in reach.touches if touch.member)
+    pending = [call.at(given.value) for call in calls if call for given in arguments_of(call.node)]
+    pending = [given for given in pending if not _is_a_new_entry(given, scope)]
+    for value in pending:  # it grows
+        for call in map(value.at, value.find(cst.Call)):
+            callee = scope.callee(call)
+            is_standard = callee == "open" or callee.partition(".")[0] in sys.stdlib_module_names
+            if is_standard and not only_computes(call, scope):
+                return True
+        names = set(names_in(value)) - seen
+        seen |= names
+        binders = (scope.binder(binding) for name in names for binding in scope.bindings(name))
+        made = (b.at(v) for b in binders if b and (v := value_of(b.node)))
+        pending += (found for found in made if not _gives_a_path(found, scope))
+    return False
+
+
+def _is_a_new_entry(value: Site, scope: Scope) -> bool:
+    """Whether an argument is an archive's entry that no code can have changed."""
+    return scope.callee(value) in ("tarfile.TarInfo", "zipfile.ZipInfo")
+
+
+def _gives_a_path(value: Site, scope: Scope) -> bool:
+    return scope.callee(value) in ("tempfile.TemporaryDirectory", "tempfile.mkdtemp")
+
+
+def runs_unseen_sql(reach: Reach) -> bool:
+    """Whether a statement may be an `ATTACH`, since not even its first word is written out."""
+    for touch in reach.touches:
+        call = call_on(touch.site) if touch.member in _RUN_SQL else None
+        for given in arguments_of(call.node)[:1] if call else ():
+            sql = touch.site.at(given.value)
+            sql = reach.scope.sole_value(sql) or sql
+            if touch.member == "executescript":
+                is_seen = bool(literal_text(sql.node))
+            else:
+                is_seen = bool(re.match(r"""(?:\w+\(\s*)?\w{0,2}["']+\s*\w+\s""", sql.text))
+                is_seen |= isinstance(sql.node, cst.SimpleString)
+            if not is_seen:
+                return True
+    return False
+
+
+def has_only_views(reach: Reach) -> bool:
+    """Whether the variables that are set to None only ever get what is made from the holder."""
+    names = {view.binding.text for view in reach.views if view.holds_the_file}
+    sources = {reach.binding.text, "None", *(view.binding.text for view in reach.views)}
+
+    def is_a_view(node: cst.CSTNode | None) -> bool:
+        if isinstance(node, cst.Tuple | cst.List):
+            return all(is_a_view(element.value) for element in node.elements)
+        if isinstance(node, cst.IfExp):
+            return is_a_view(node.body) and is_a_view(node.orelse)
+        if isinstance(node, cst.ListComp):
+            return is_a_view(node.elt)
+        if isinstance(node, cst.Call):
+            return is_a_view(node.func)
+        if isinstance(node, cst.Attribute | cst.Subscript | cst.Await):
+            return is_a_view(node.expression if isinstance(node, cst.Await) else node.value)
+        return dotted_name(node) in sources
+
+    bindings = (b for name in names - {reach.binding.text} for b in reach.scope.bindings(name))
+    return all(b and is_a_view(value_of(b.node)) for b in map(Scope.binder, bindings))
+
+
+def surely_has_its_release(resource: Resource, reach: Reach, evidence: Evidence) -> bool:
+    """A suffix does not show that `numpy.load` gives an archive. Asking for a member does."""
+    row = evidence.index.library.holder(resource.holder.call) if resource.holder else None
+    if not row or not row.archive_suffix or row == resource.holder:
+        return True
+    parents = (touch.site.parent for touch in reach.touches if touch.is_direct)
+    keys = (p.at(p.node.slice[0]) for p in parents if p and isinstance(p.node, cst.Subscript))
+    return (
+        any(key.find(cst.SimpleString) for key in keys)
+        or any(touch.member in ("files", "keys", "items", "values") for touch in reach.touches)
+        or evidence.related.says(("savez", "savez_compressed"))
+    )
+
+
+def shares_a_database(evidence: Evidence) -> bool:
+    module = evidence.index.module
+    return any(
+        module.code[hit.start()] == '"'
+        for hit in re.finditer(r"(?i)attach\b|cache=shared", module.text)
+    )
