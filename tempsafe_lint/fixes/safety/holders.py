@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+from itertools import takewhile
 
 import libcst as cst
 
@@ -24,9 +25,12 @@ _RUN_SQL = ("execute", "executemany", "executescript")
 def is_surely_inside(resource: Resource) -> bool:
     """Whether all of a path below its temp directory is written out, and leads only down."""
     return all(
-        ".." not in piece if isinstance(piece, str) else isinstance(piece, Resource)
+        any(isinstance(piece, Resource) for piece in path)
+        and all(
+            isinstance(piece, str) and ".." not in piece
+            for piece in takewhile(lambda piece: not isinstance(piece, Resource), reversed(path))
+        )
         for path in paths.alternatives(resource.path)
-        for piece in path
     )
 
 
