@@ -247,6 +247,8 @@ def _first_write(trace: Trace, removal: Removal, path: Pieces) -> Use | None:
         use
         for use in trace.uses
         if use.at.step < removal.at.step and use.at.functions[0] is removal.at.functions[0]
+        if use.at.site.fragment is not removal.at.site.fragment
+        or use.at.site.range <= removal.at.site.range
     ]
     writes = (
         use for use in earlier if use.access == "write" and path in paths.alternatives(use.path)

@@ -90,3 +90,15 @@ def test_a_test_does_not_answer_for_the_place_that_its_subject_chooses(project, 
         "a.py": "def place():\n    return '/tmp/rows'\n",
     }
     assert [finding.code for finding in findings(project, name, files)] == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"), [("pass", ["TMP402"]), ("tempfile.tempdir = HOME", [])]
+)
+def test_a_base_class_may_move_the_temp_directory(project, line, expected):
+    files = {
+        "main.py": "import a, tempfile\n\nclass Run(a.Base):\n"
+        "    def go(self):\n        build(tempfile.mkdtemp() + '/out')\n",
+        "a.py": f"import tempfile\n\nclass Base:\n    def __init__(self):\n        {line}\n",
+    }
+    assert [finding.code for finding in findings(project, "main.py", files)] == expected

@@ -57,6 +57,10 @@ def _changes_directory(facts: Facts) -> bool:
 @memoized
 def moves_temp_root(index: ModuleIndex, function: Definition | None) -> bool:
     """Whether the module may have pointed `gettempdir()` elsewhere, for a function."""
+    set_ups = index.classes.initialisers(function.owner) if function and function.owner else []
+    inherited = [method for method in set_ups if index.is_foreign(method)]
+    if any(_moves_temp_root(index.facts(m)) for m in inherited if "tempdir" in index.words_in(m)):
+        return True
     text = index.module.text
     offsets = (hit.start() for pattern in _MAY_MOVE_TEMP_ROOT for hit in pattern.finditer(text))
     return any(map(_moves_temp_root, _run_before(index, function, offsets)))

@@ -125,10 +125,10 @@ def _doubt_choices(m: Machine, ends: list[State]) -> list[State]:
 
 
 def _has_only_looked(m: Machine, call: Arguments, first_step: int) -> bool:
-    """Whether a temp file that the call was given has been tested for, and no path been opened."""
-    probed = {paths.named(path) for at, path in m.trace.probes if at.step > first_step}
+    """Whether a call that is given an open temp file's name has tested paths, and opened none."""
+    has_probed = any(probe.at.step > first_step for probe in m.trace.probes)
     uses = (use for use in m.trace.uses if use.at.step > first_step and use.access != "size")
-    return not any(uses) and any(file in probed for file in following.locked_files(m, call))
+    return has_probed and not any(uses) and bool(following.locked_files(m, call))
 
 
 def _has_deleted(m: Machine, first_step: int) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
-from tempsafe_lint.flow.core import files, lifetimes, symbols
+from tempsafe_lint.flow.core import conditions, files, lifetimes, symbols
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain.arguments import Arguments
 from tempsafe_lint.flow.domain.frames import Frame
@@ -30,6 +30,7 @@ from tempsafe_lint.flow.domain.values import (
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.language import expressions, following, functions
 from tempsafe_lint.flow.models import containers, logs, string_methods
+from tempsafe_lint.library.calls import TEMP_VARIABLES
 from tempsafe_lint.library.rows import SLICE
 from tempsafe_lint.source.fragment import Site
 
@@ -133,7 +134,10 @@ def _member(m: Machine, owner: Instance | Class, name: str, site: Site) -> Value
 
 def item(m: Machine, owner: Value, index: Value, site: Site) -> Value:
     if owner == Ref("os.environ"):
-        return symbols.environment(m, index, None, site)
+        variable = symbols.environment(m, index, None, site)
+        if m.context.catching and literal(index) in TEMP_VARIABLES:
+            conditions.assume(m, variable, True)  # a handler has the other case
+        return variable
     if isinstance(owner, Items):
         return containers.item(m, owner, index, site)
     files.touch(m, owner, "__getitem__", site)
