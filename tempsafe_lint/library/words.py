@@ -136,6 +136,7 @@ MOVES = vocabulary("move* rename* replace mv commit publish install")
 TAKES_AWAY = vocabulary("mv move* remov* delet* rename")
 PATCHES = vocabulary("patch setenv setattr setitem mock*")
 QUOTES = vocabulary("quote quoted escape escaped")
+UNPROTECTS = vocabulary("chmod writable writeable permissions perms")
 
 # What a call does with a path
 READS = vocabulary("load* read* parse* upload* from import check* verify validate")
@@ -181,9 +182,7 @@ def describes(name: str) -> bool:
 def empties(name: str) -> bool:
     """Whether a call removes something from what it is given, as `drop_tables` does."""
     verb, *things = words(name) or ("",)
-    return verb in ("drop", "clear", "delete") and not (
-        JUST_RELEASES("_".join(things)) or CLOSES(name)
-    )
+    return verb in ("drop", "clear") and not (JUST_RELEASES("_".join(things)) or CLOSES(name))
 
 
 def ends_the_run(name: str) -> bool:

@@ -133,6 +133,8 @@ def _has_no_name(path: paths.Pieces) -> bool:
 def _may_exist(move: Move, trace: Trace) -> bool:
     target, before = paths.normal(move.target), move.at.step
     cleared = [paths.normal(path) for at, path in trace.vacated if at.step < before]
+    guessed = (r for r in trace.releases if r.at.step < before and words.DELETES_FILES(r.method))
+    cleared += [paths.normal(release.value) for release in guessed]
     if any(paths.within(one, path) for one in paths.alternatives(move.target) for path in cleared):
         return False
     moved = (

@@ -10,6 +10,7 @@ from tempsafe_lint.flow.domain.arguments import Arguments
 from tempsafe_lint.flow.domain.frames import Frame
 from tempsafe_lint.flow.domain.imported import imported
 from tempsafe_lint.flow.domain.values import (
+    NONE,
     TEMP_SETTING,
     Choice,
     Class,
@@ -196,6 +197,8 @@ def delete(m: Machine, target: cst.CSTNode) -> None:
         owner = expressions.evaluate(m, target.value)
         if isinstance(owner, Items):
             lifetimes.may_release(m, owner, m.site(target))
+            rest = containers.without(owner, expressions.index(m, target))
+            write_back(m, target.value, rest, NONE)
     else:
         assign(m, target, m.here(target, Symbol))
 

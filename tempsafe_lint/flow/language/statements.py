@@ -253,6 +253,7 @@ def _keeps_only_a_name(m: Machine, state: State, loop: cst.For) -> bool:
         resource.self_deleting
         and state.statuses.get(resource, Status(open=False)).open
         and resource.created.context.turn == turn
+        and resource not in m.trace.given_away
         and not any(Handle(resource) in other.walk() for other in lists)
         for listed in lists
         for resource, _ in paths.temp_names(listed)

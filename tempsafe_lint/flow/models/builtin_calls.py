@@ -51,6 +51,14 @@ def _one_of(m: Machine, call: Arguments) -> Value | None:
     )
 
 
+@models("any", "all")
+def _some_test(m: Machine, call: Arguments) -> Value | None:
+    """Of several tests for a file, one stands for all."""
+    tests = source.values if isinstance(source := call.get(0), Items) else ()
+    are_probes = all(isinstance(t, Test) and t.operator in ("exists", "is file") for t in tests)
+    return tests[0] if tests and are_probes else None
+
+
 @models("dict")
 def _dictionary(m: Machine, call: Arguments) -> Value:
     found = Items("dict")

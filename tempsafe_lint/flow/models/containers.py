@@ -73,6 +73,14 @@ def with_item(owner: Value, key: Value, value: Value) -> Items:
     return Items("dict", tuple(entries.values()), tuple(entries), complete)
 
 
+def without(items: Items, key: Value) -> Items:
+    """Take a key out of a dictionary. Any other container stays as it is."""
+    if key not in items.keys:
+        return items
+    kept = {k: value for k, value in zip(items.keys, items.values, strict=True) if k != key}
+    return Items("dict", tuple(kept.values()), tuple(kept), items.complete)
+
+
 def merged(owner: Value, other: Value) -> Items:
     items, added = as_items(owner), as_items(other)
     for key, value in zip(added.keys, added.values, strict=False):
@@ -158,6 +166,8 @@ def call_method(m: Machine, items: Items, name: str, call: Arguments) -> Value:
     elif name in ("get", "pop", "setdefault", "popleft", "popitem", "remove", "clear"):
         if name != "get":
             lifetimes.may_release(m, Items("tuple", (items, *call.values)), call.site)
+        if name == "pop" and first in items.keys:
+            m.write_back(receiver, without(items, first), NONE)
         return item(m, items, first, call.site)
     elif name == "copy":
         return items

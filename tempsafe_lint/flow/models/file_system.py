@@ -132,6 +132,8 @@ def _make_archive(m: Machine, call: Arguments) -> Value | None:
 @models("glob.glob", "glob.iglob")
 def _glob(m: Machine, call: Arguments) -> Value | None:
     pattern = call.get(0) or NONE
+    if (sibling := paths.sibling_of(pattern)) and paths.pieces(pattern)[-1] == "*":
+        return containers.listing([sibling.path], complete=False)  # among others
     is_below = any(not exact for _, exact in paths.temp_names(pattern))
     return containers.listing([pattern], complete=False) if is_below else None
 

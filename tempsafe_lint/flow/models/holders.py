@@ -38,7 +38,7 @@ def hold(m: Machine, row: Holder, call: Arguments) -> Handle | None:
     path = target.value
     if isinstance(path, Handle) and path.form in ("descriptor", "fileno"):
         path = path.resource.path
-    elif isinstance(path, (Handle, Wrapper, Items)):
+    elif isinstance(path, (Handle, Wrapper, Items)) or _is_in_memory(path):
         return None
     else:
         path = disk.located(m, _without_scheme(path))
@@ -69,6 +69,10 @@ def _opens_it(row: Holder, call: Arguments) -> bool:
         if spelled == name if name else _is_set(given):
             return False
     return not row.needs or any(_is_set(call.get(name)) for name in row.needs.split("|"))
+
+
+def _is_in_memory(uri: Value) -> bool:
+    return any(isinstance(piece, str) and "mode=memory" in piece for piece in paths.pieces(uri))
 
 
 def _is_set(argument: Value | None) -> bool:

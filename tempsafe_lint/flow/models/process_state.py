@@ -72,6 +72,17 @@ def _browser(m: Machine, call: Arguments) -> Value:
     return Ref("webbrowser")
 
 
+@models("gc.collect")
+def _collect_cycles(m: Machine, call: Arguments) -> Value:
+    alive = lifetimes.referenced(m.state)
+    for resource, status in m.state.statuses.items():
+        if resource.outlives_its_names and not (
+            resource in alive or status.attached or resource.is_a_reader
+        ):
+            m.change(resource, maybe_closed=True)
+    return m.here(call.site.node, Symbol)
+
+
 @models("time.sleep", "asyncio.sleep")
 def _sleep(m: Machine, call: Arguments) -> Value:
     lifetimes.may_wait(m)

@@ -98,7 +98,7 @@ def run_shell_commands(
                 disk.remove(m, operand, call, recursive=recursive, tolerant=True, unquoted=loose)
             elif name == "mkdir":
                 disk.use(m, operand, "mkdir", call)
-            elif name == "mv":
+            elif name in ("mv", "rd", "del"):
                 lifetimes.escape(m, operand.value)
         understood &= name in ("rm", "rmdir", "mkdir")
     return understood

@@ -105,12 +105,16 @@ def call(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Valu
         return disk.exists(m, first, call.site, name)
     if name == "chdir" and first and owner == "monkeypatch":
         return disk.change_directory(m, first, call.site)
+    if words.UNPROTECTS(name) and first and first.value.tracked:
+        disk.use(m, first, "chmod", call, is_a_guess=True)
     if name == "download_file":
         downloads.replace_target(m, receiver, call)
     if name == "extractall" or (name == "extract" and call.find("path")):
         disk.unpack(m, call.find("path"), call)
     if words.RESTORES_DIRECTORY(name):
         m.state.cwd = None
+    if name == "clear" and owner == "handlers":
+        logs.replace_handlers(m, NONE)
     if name == "addHandler" and isinstance(handler := call.get(0), Handle):
         m.change(handler.resource, attached=True)
     elif name == "removeHandler" and isinstance(handler := call.get(0), Handle):
@@ -141,7 +145,7 @@ def _says_something(name: str) -> bool:
     acts = (words.MAKES_DIRECTORY, words.RESTORES_DIRECTORY, words.RUNS_COMMANDS, words.CLOSES)
     is_special = (
         "rmtree" in name.lower()
-        or name in ("unlink", "remove_file")
+        or words.DELETES_FILES(name)
         or "raises" in name.lower()
         or words.describes(name)
     )
