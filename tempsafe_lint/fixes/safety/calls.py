@@ -12,6 +12,7 @@ from tempsafe_lint.fixes.blocks import statement_of
 from tempsafe_lint.fixes.editor import NoFix
 from tempsafe_lint.fixes.objects import (
     call_on,
+    is_the_statement,
     reach_of,
 )
 from tempsafe_lint.fixes.safety import ordinary
@@ -42,6 +43,7 @@ from tempsafe_lint.source.syntax import (
     names_in,
 )
 
+_GIVE_THE_CONTENT = ("read", "readline", "readlines", "read1")
 _STRAIGHT = (cst.Arg, cst.Call, cst.Attribute, cst.Element, cst.Tuple, cst.List, cst.WithItem)
 
 
@@ -100,7 +102,12 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
             yield "other code may find the file, and write to it"
         if any(touch.member == "name" for touch in reach.touches):
             yield "code that is given its name may write to the file, for the read to find"
-        if _may_expect_nothing(name, change.statement, scope):
+        is_dropped = any(
+            is_the_statement(call_on(t.site))
+            for t in reach.of_kind("read")
+            if t.member in _GIVE_THE_CONTENT
+        )
+        if is_dropped or _may_expect_nothing(name, change.statement, scope):
             yield "the code may expect the read to give nothing"
         later = (touch for touch in reach.touches if touch not in earlier)
         if any(touch.kind not in ("read", "label", "release") for touch in later):

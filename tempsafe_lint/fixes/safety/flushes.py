@@ -5,7 +5,10 @@ from __future__ import annotations
 import libcst as cst
 
 from tempsafe_lint.fixes.objects import (
+    call_on,
+    gives_only_the_path,
     member_of,
+    variable_for,
 )
 from tempsafe_lint.fixes.safety.evidence import (
     Doubts,
@@ -18,7 +21,7 @@ from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Use
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.reach import derived_names
-from tempsafe_lint.flow.index.scopes import Scope, statement_around
+from tempsafe_lint.flow.index.scopes import Scope, scope_of, statement_around
 from tempsafe_lint.library import lending
 from tempsafe_lint.library.calls import (
     OPENERS,
@@ -58,7 +61,7 @@ def of_earlier_flush(resource: Resource, name: str, place: Site, evidence: Evide
         yield "other code may write to the file, and the order of the writes changes"
     if any(use.access == "write" or _opens_to_write(use) for use in named):
         yield "the file is also written by its name, and the order of the writes changes"
-    if _may_be_written_unseen(name, evidence):
+    if _may_be_written_unseen(name, evidence) or _has_another_descriptor(resource, evidence):
         yield "the file may also be written in another way, and the order of the writes changes"
     if branches_on(name, place, evidence.scope):
         yield "the code may expect the file to be empty"
@@ -121,6 +124,23 @@ def _may_be_written_unseen(name: str, evidence: Evidence) -> bool:
         and (lists or not derived.isdisjoint(names_in(use.argument)))
         for use in writes
     )
+
+
+def _has_another_descriptor(resource: Resource, evidence: Evidence) -> bool:
+    """Whether a descriptor of the file serves for more than to make this object, or be closed."""
+    for other in evidence.trace.resources:
+        if other.is_a_descriptor and paths.mentions(resource.path, other.path):
+            call = evidence.trace.home(other, "handle")[0]
+            scope, variable = scope_of(evidence.index, call), variable_for(other, call)
+            if not variable or not isinstance(variable.node, cst.Name):
+                if not gives_only_the_path(call, scope):
+                    return True
+            elif any(
+                not taker or (taker != resource.site and scope.callee(taker) != "os.close")
+                for taker in map(call_on, scope.reads_of(variable))
+            ):
+                return True
+    return False
 
 
 def _is_kept(resource: Resource, evidence: Evidence) -> bool:

@@ -17,9 +17,11 @@ from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope
 from tempsafe_lint.source.bindings import value_of
 from tempsafe_lint.source.fragment import Site
-from tempsafe_lint.source.syntax import arguments_of, dotted_name, literal_text, names_in
+from tempsafe_lint.source.syntax import arguments_of, dotted_name, names_in
 
 _RUN_SQL = ("execute", "executemany", "executescript")
+_FIRST_WORD = re.compile(r"""(?:\w+\(\s*)?\w{0,2}["']+\s*\w+\s""")
+_CODED_LETTER = re.compile(r"\\[xuUN01\r\n]")
 
 
 def is_surely_inside(resource: Resource) -> bool:
@@ -31,6 +33,21 @@ def is_surely_inside(resource: Resource) -> bool:
             for piece in takewhile(lambda piece: not isinstance(piece, Resource), reversed(path))
         )
         for path in paths.alternatives(resource.path)
+    )
+
+
+def may_be_a_link(resource: Resource, evidence: Evidence) -> bool:
+    """Whether a call may have filled a directory above a file before that was opened."""
+    return any(
+        use.at.step < resource.created.step
+        and use.callee not in ("os.mkdir", "os.makedirs")
+        and (use.access in ("pass", "run") or paths.normal(use.path) != paths.normal(resource.path))
+        and any(
+            paths.within(paths.normal(resource.path), place)
+            for part in (use.path, *use.path.walk())
+            for place in paths.alternatives(part)
+        )
+        for use in evidence.trace.uses
     )
 
 
@@ -70,11 +87,10 @@ def runs_unseen_sql(reach: Reach) -> bool:
         for given in arguments_of(call.node)[:1] if call else ():
             sql = touch.site.at(given.value)
             sql = reach.scope.sole_value(sql) or sql
-            if touch.member == "executescript":
-                is_seen = bool(literal_text(sql.node))
+            if isinstance(sql.node, cst.SimpleString):
+                is_seen = not _CODED_LETTER.search(sql.text)
             else:
-                is_seen = bool(re.match(r"""(?:\w+\(\s*)?\w{0,2}["']+\s*\w+\s""", sql.text))
-                is_seen |= isinstance(sql.node, cst.SimpleString)
+                is_seen = touch.member != "executescript" and bool(_FIRST_WORD.match(sql.text))
             if not is_seen:
                 return True
     return False

@@ -2,24 +2,39 @@
 
 from __future__ import annotations
 
+import builtins
+import sys
 from collections.abc import Iterator
 
 import libcst as cst
 
-from tempsafe_lint.fixes.objects import member_of, variable_of_a_pair
+from tempsafe_lint.fixes.objects import call_on, member_of, variable_of_a_pair
 from tempsafe_lint.fixes.safety import ordinary
 from tempsafe_lint.fixes.safety.evidence import Doubts, Evidence, starts_a_child
 from tempsafe_lint.fixes.safety.related import Related
+from tempsafe_lint.fixes.safety.unknown_code import names_own_code
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, scope_of
-from tempsafe_lint.library.calls import OPENERS
+from tempsafe_lint.library import lending
+from tempsafe_lint.library.calls import FILE_READERS, FILE_WRITERS, OPENERS, ROW_WRITERS
+from tempsafe_lint.source.bindings import value_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import arguments_of, callee_name, dotted_name
 
 _NAMED_BY_NUMBER = ("TemporaryFile", "SpooledTemporaryFile", "fdopen")
+_TAKE_A_PATH_OR_A_NUMBER = (
+    *("open", "FileIO", "stat", "exists", "isfile", "isdir", "getsize", "getmtime"),
+    *("chmod", "chown", "utime", "chdir", "listdir", "scandir"),
+)
+_LEAD_TO_THE_NAME = ("name", "raw", "buffer", "file", "detach")
+_TAKE_A_STREAM = (*FILE_READERS, *FILE_WRITERS, *ROW_WRITERS, *lending.WRITE_TO_IT)
+_ONLY_USE = (
+    *(cst.WithItem, cst.For, cst.CompFor, cst.Expr, cst.Del),
+    *(cst.If, cst.UnaryOperation, cst.Comparison),
+)
 _STREAMS = ("stdin", "stdout", "stderr")
 
 
@@ -51,11 +66,10 @@ def _may_notice_numbers(index: ModuleIndex, related: Related) -> bool:
                 given and _is_the_codes_own(call.at(given[0].value), scope, taker)
             ):
                 return True
-    for call in (*related.calls_of("open"), *related.calls_of("FileIO")):
-        for first in arguments_of(call.node)[:1]:
-            value = scope_of(index, call).sole_value(call.at(first.value)) or call.at(first.value)
-            if isinstance(value.node, cst.Integer):
-                return True
+    for call in (call for name in _TAKE_A_PATH_OR_A_NUMBER for call in related.calls_of(name)):
+        scope, given = scope_of(index, call), arguments_of(call.node)[:1]
+        if scope.callee(call) and any(_may_be_a_guess(call.at(a.value), scope) for a in given):
+            return True
     numbers = list(related.calls_of("fileno"))
     for call in related.calls_of("open"):
         scope, variable = scope_of(index, call), binding_of(call)
@@ -85,7 +99,7 @@ def _numbers_in_a_pair(call: Site, scope: Scope) -> Iterator[Site]:
 
 
 def _names_a_file_by_number(index: ModuleIndex, related: Related) -> bool:
-    """Whether code asks for the `name` of a file object that has only a descriptor."""
+    """Whether code may see the `name` of a file object that has only a descriptor."""
     calls = [call for maker in _NAMED_BY_NUMBER for call in related.calls_of(maker)]
     pairs = {found.text for found in map(variable_of_a_pair, related.calls_of("mkstemp")) if found}
     calls += (
@@ -93,12 +107,50 @@ def _names_a_file_by_number(index: ModuleIndex, related: Related) -> bool:
         for call in related.calls_of("open")
         if any(dotted_name(first.value) in pairs for first in arguments_of(call.node)[:1])
     )
-    variables = filter(None, map(binding_of, calls))
-    return any(
-        member_of(read) == "name"
-        for variable in variables
-        for read in scope_of(index, variable).reads_of(variable)
-    )
+    return not all(_hides_its_name(call, scope_of(index, call)) for call in calls)
+
+
+def _hides_its_name(file: Site, scope: Scope) -> bool:
+    """Whether a file object is only read, written, tested, closed or given to another package."""
+    parent, variable = file.parent, binding_of(file)
+    if variable:
+        if isinstance(variable.node, cst.Name):
+            return all(_hides_its_name(read, scope) for read in scope.reads_of(variable))
+        return all(
+            scope.binder(read) or _hides_its_name(read, scope_of(scope.index, read))
+            for read in _attributes_named(variable.text.rpartition(".")[2], scope.index)
+            if not binding_of(read)
+        )
+    if member := member_of(file):
+        return member not in _LEAD_TO_THE_NAME and not member.startswith("_")
+    call = call_on(file)
+    if not parent or not call or not isinstance(parent.node, cst.Arg):
+        return parent is not None and isinstance(parent.node, _ONLY_USE)
+    callee, keyword = scope.callee(call), dotted_name(parent.node.keyword)
+    if callee == "print" or callee.startswith("subprocess."):
+        return keyword in ("file", *_STREAMS)
+    is_standard = callee.partition(".")[0] in sys.stdlib_module_names or hasattr(builtins, callee)
+    is_own = names_own_code(call.at(cst.ensure_type(call.node, cst.Call).func), scope)
+    return callee in _TAKE_A_STREAM or not (is_standard or is_own)
+
+
+def _attributes_named(name: str, index: ModuleIndex) -> Iterator[Site]:
+    for _, facts in index.facts_around(index.module.mentions(name)):
+        yield from (facts.site.at(a) for a in facts.find(cst.Attribute) if a.attr.value == name)
+
+
+def _may_be_a_guess(value: Site, scope: Scope, depth: int = 3) -> bool:
+    """Whether what stands for a path may be a number that the code has written or counted."""
+    node = value.node
+    if isinstance(node, cst.BinaryOperation):
+        return _may_be_a_guess(value.at(node.left), scope, depth)
+    if isinstance(node, cst.Tuple | cst.List):
+        return any(_may_be_a_guess(value.at(e.value), scope, depth) for e in node.elements)
+    if isinstance(node, cst.Name) and depth:
+        binders = filter(None, map(scope.binder, scope.bindings(node.value)))
+        given = (b.at(v) for b in binders if (v := value_of(b.node)))
+        return any(_may_be_a_guess(found, scope, depth - 1) for found in given)
+    return isinstance(node, cst.Integer) or scope.callee(value) in ("range", "int", "len")
 
 
 def _is_only_passed(number: Site, scope: Scope) -> bool:

@@ -28,6 +28,8 @@ MODULES = COMPUTING_MODULES | _names(
     "webbrowser xml zipfile imghdr pstats"
 )
 """Modules of which every public member is ordinary."""
+EXCEPTED_MODULES = _names("logging.handlers")
+"""Those below them that are not. These handlers keep tracebacks, and rename or reopen files."""
 PATH_FUNCTIONS = _names(
     "abspath basename commonpath commonprefix dirname exists expanduser expandvars getmtime "
     "getsize isabs isdir isfile islink join lexists normcase normpath pathsep realpath relpath sep "
@@ -81,7 +83,6 @@ EXCEPTIONS = (
     | _names("pass_fds preexec_fn open_files num_fds num_handles")  # or a descriptor
     | _names("methodcaller attrgetter")  # they reach any member
     | _names("dircmp Maildir MH")  # they find files that they were not given
-    | _names("BufferingHandler MemoryHandler QueueHandler QueueListener")  # they keep tracebacks
 )
 """The members of ordinary modules and objects, and of psutil's, that are not ordinary."""
 TELL_MORE = _names("stat lstat fstat fileno")

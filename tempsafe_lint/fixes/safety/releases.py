@@ -29,6 +29,7 @@ from tempsafe_lint.fixes.safety.holders import (
     has_only_views,
     is_given_an_object,
     is_surely_inside,
+    may_be_a_link,
     runs_unseen_sql,
     shares_a_database,
     surely_has_its_release,
@@ -95,7 +96,10 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         yield f"`{name}` may be another object by then"
     if not has_only_views(reach):
         yield f"a variable that is dropped with `{name}` may hold something else"
-    if any(may_be_caught(evidence.index, read) for read in _reads_before_binding(reach)):
+    unbound = _reads_before_binding(reach)
+    if not change.point and any(read.enclosing(cst.For, cst.While) for read in unbound):
+        yield f"`{name}`, or a view of it, may be read with its value from an earlier turn"
+    if any(may_be_caught(evidence.index, read) for read in unbound):
         yield f"a handler may count on the error for `{name}`, or a view of it, being unbound"
     others = [t for t in reach.touches if not (change.moved and change.moved.contains(t.site))]
     later = [t for t in others if scope.may_follow(t.site, stretch, binding)]
@@ -124,7 +128,9 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         yield f"closing `{name}` may run the finaliser of something that it was given"
     if not surely_has_its_release(resource, reach, evidence):
         yield f"`{name}` may be a single array, which has no `close`"
-    in_reach = change.skipped if _goes_for_good(resource, evidence) else change.outlived
+    is_gone = _goes_for_good(resource, evidence)
+    is_gone &= not (is_written and may_be_a_link(resource, evidence))
+    in_reach = change.skipped if is_gone else change.outlived
     is_known = all(is_indifferent(site, scope) for site in in_reach)
     if is_written:  # `add` and `write` may be those of an archive, which read the file
         is_known &= all(_sees_no_file(site, reach) for site in change.skipped)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator
 
 import libcst as cst
@@ -65,6 +66,7 @@ def _first_unknown(index: ModuleIndex, related: Related) -> str:
 
 def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
     module = index.module
+    yield from _respelled_names(index, None)
     for word in sorted(related.words):
         is_special = _SPECIAL.fullmatch(word) and word not in ordinary.SPECIAL_NAMES
         if is_special or word in ordinary.EXCEPTIONS:
@@ -79,7 +81,8 @@ def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
             yield found.name
     for entry in module.imports.get("*", ()):
         package = entry.target.partition(".")[0]
-        if package in sys.stdlib_module_names and package not in (*ordinary.MODULES, "tempfile"):
+        is_known = package == "tempfile" or _is_ordinary(entry.target)
+        if package in sys.stdlib_module_names and not is_known:
             yield f"from {package} import *"
     for name in sorted(ordinary.TELL_MORE):
         members = (at for at in related.mentions(name) if module.text[at - 1] == ".")
@@ -90,6 +93,14 @@ def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
     for hit in _DESCRIPTOR_TABLE.finditer(module.text):
         if module.code[hit.start()] == '"' and related.contains(hit.start()):
             yield hit[0]
+
+
+@memoized
+def _respelled_names(index: ModuleIndex, _: None) -> list[str]:
+    """List the names that Python reads as other letters, and that no search of the text finds."""
+    module = index.module
+    words = () if module.text.isascii() else module.words(0, len(module.code))
+    return sorted(w for w in words if w.isidentifier() and not unicodedata.is_normalized("NFKC", w))
 
 
 def _unknown_members(name: str, index: ModuleIndex, related: Related) -> Iterator[str]:
@@ -136,7 +147,9 @@ def _is_ordinary(dotted: str) -> bool:
     parts = dotted.split(".")
     if any(part.startswith("_") or part in ("os", "sys") for part in parts[1:]):
         return False
-    above = (".".join(parts[:length]) for length in range(2, len(parts) + 1))
+    above = [".".join(parts[:length]) for length in range(2, len(parts) + 1)]
+    if not ordinary.EXCEPTED_MODULES.isdisjoint(above):
+        return False
     return parts[0] in ordinary.MODULES or not ordinary.MEMBERS.isdisjoint(above)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
 import libcst as cst
@@ -32,6 +33,7 @@ from tempsafe_lint.source.syntax import (
     dotted_name,
 )
 
+_TEMP_VARIABLE = re.compile(r"\b(?:TMPDIR|TEMP|TMP)\b")
 _WAYS_OUT = (cst.Return, cst.Raise, cst.Break, cst.Continue)
 
 
@@ -46,6 +48,8 @@ def of_restored_directory(change: changes.RestoredDirectory, evidence: Evidence)
         raise NoFix
     if not resource or resource.directory or not _names_it_absolutely(change, resource, evidence):
         yield "the removal may be given a path that depends on the working directory"
+    if evidence.related.says(["environ"]) and _TEMP_VARIABLE.search(index.module.text):
+        yield "the temp directory may be set to one that depends on the working directory"
     if not all(_does_nothing(site, scope) for site in change.skipped):
         yield "later code may use relative paths, which then name other files"
     changers = Counter(map(index.module.outline.definition_at, index.module.mentions("chdir")))

@@ -16,7 +16,8 @@ from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import callee_name
 
 _GUARDS = frozenset({"try", "with", "lambda"})
-_ONLY_CLEAN_UP = frozenset({"close", "cleanup", "os.unlink", "unlink", "pathlib.Path", "os.chdir"})
+_RELEASES = ("close", "cleanup")
+_ONLY_CLEAN_UP = frozenset({*_RELEASES, "os.unlink", "unlink", "pathlib.Path", "os.chdir"})
 _CATCHING_DECORATORS = ("expectedFailure", "xfail")
 _PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod"})
 _RESUMED = frozenset({"async", "yield"})
@@ -149,9 +150,19 @@ def _has_a_guarded_caller(index: ModuleIndex, first: Definition | None) -> bool:
                 index.module.words(*where)
             ):
                 return True  # it is passed as a value, or the caller may defer or guard it
+            if _is_in_a_generator_expression(index, offset):
+                return True
             if caller and caller not in pending:
                 pending.append(caller)
     return False
+
+
+def _is_in_a_generator_expression(index: ModuleIndex, offset: int) -> bool:
+    return any(
+        start <= offset < end
+        for _, facts in index.facts_around([offset])
+        for start, end in (facts.site.at(node).range for node in facts.find(cst.GeneratorExp))
+    )
 
 
 def _is_in_header(index: ModuleIndex, function: Definition, offset: int) -> bool:
@@ -168,6 +179,8 @@ def _is_in_header(index: ModuleIndex, function: Definition, offset: int) -> bool
 
 def _is_guarded(index: ModuleIndex, site: Site) -> bool:
     scope = scope_of(index, site)
+    if site.enclosing(cst.Lambda, cst.GeneratorExp):
+        return True  # it runs wherever its result is asked for
     for around in takewhile(lambda found: found != scope.root, site.ancestors()):
         node = around.node
         if isinstance(node, cst.Try | cst.TryStar):
@@ -187,6 +200,14 @@ def _is_guarded(index: ModuleIndex, site: Site) -> bool:
 def _only_cleans_up(clause: Site, scope: Scope) -> bool:
     """Whether a `finally` lets an exception through, and runs none of the module's own code."""
     own = {found.name for found in scope.index.module.outline.definitions}
-    callees = (scope.callee(clause.at(call)) or callee_name(call) for call in clause.find(cst.Call))
+    calls = clause.find(cst.Call)
+    callees = (scope.callee(clause.at(call)) or callee_name(call) for call in calls)
+    closed = (
+        clause.at(call.func.value)
+        for call in calls
+        if isinstance(call.func, cst.Attribute) and callee_name(call) in _RELEASES
+    )
+    if not all(map(scope.is_a_plain_file, closed)):
+        return False  # it may be an exit stack, which runs any callback
     jumps = clause.find(cst.Return, cst.Break, cst.Continue, cst.Raise)
     return not jumps and (_ONLY_CLEAN_UP - own).issuperset(callees)

@@ -40,6 +40,8 @@ _CONSUMERS = (cst.Expr, cst.FormattedStringExpression, cst.Slice, cst.CompIf, cs
 _KEEP_PATHS = lending.READ_IT_WHOLE | {"str", "bytes", "dict", "format", "copy"}
 _CALLBACKS = ("key", "default", "cls")
 """Keywords for code that is given the other arguments, or what is in them."""
+_OPTIONS = ("row_factory", "text_factory", "isolation_level", "arraysize")
+"""Attributes that code may set. Any other may be state that the release depends on."""
 _TESTS = (cst.If, cst.IfExp, cst.While, cst.Assert)
 
 
@@ -205,7 +207,7 @@ class Reach:
                 isinstance(value, cst.BaseNumber | cst.SimpleString)
                 or dotted_name(value) in lending.PLAIN_SETTINGS
             )
-            return "use" if is_data and not self._is_a_file else "escape"
+            return "use" if is_data and name in _OPTIONS else "escape"
         if not (call and isinstance(call.node, cst.Call) and call.node.func is attribute.node):
             if name in lending.LABELS:
                 return "label" if is_direct else "use"
@@ -253,11 +255,9 @@ class Reach:
         if _has_a_callback(call.node) and not is_the_stream and callee not in FILE_READERS:
             return "escape"
         if callee in lending.KEEP_NOTHING or _is_an_assertion(self.scope, call.node):
-            is_the_target = (
-                callee == "shutil.copyfileobj"
-                and call.node.args[0] is not argument.node
-                and not call.node.args[0].keyword
-            )
+            keyword = dotted_name(cst.ensure_type(argument.node, cst.Arg).keyword)
+            is_the_source = keyword == "fsrc" if keyword else call.node.args[0] is argument.node
+            is_the_target = callee == "shutil.copyfileobj" and not is_the_source
             if callee in lending.WRITE_TO_IT or is_the_target:
                 return "write"
             return "read" if callee in FILE_READERS else "use"
