@@ -207,7 +207,7 @@ class Reach:
                 isinstance(value, cst.BaseNumber | cst.SimpleString)
                 or dotted_name(value) in lending.PLAIN_SETTINGS
             )
-            return "use" if is_data and name in _OPTIONS else "escape"
+            return "use" if is_data and name in _OPTIONS and not self._is_a_file else "escape"
         if not (call and isinstance(call.node, cst.Call) and call.node.func is attribute.node):
             if name in lending.LABELS:
                 return "label" if is_direct else "use"
