@@ -18,6 +18,7 @@ from measuring.tables import CORPUS, print_table, read_table, share
 
 COLUMNS = ("repo", "path", "line", "code", "verdict", "worth_fixing", "reason")
 MOST_OF_A_RULE = 30
+MOST_OF_A_RULE_IN_A_REPOSITORY = 3
 
 
 def find(options):
@@ -38,7 +39,8 @@ def sample(sites):
     for site in shuffled:
         repo, _, _, code = site
         turns[repo, code] += 1
-        by_rule[code].append((turns[repo, code], site))
+        if turns[repo, code] <= MOST_OF_A_RULE_IN_A_REPOSITORY:
+            by_rule[code].append((turns[repo, code], site))
     drawn = (sorted(rows, key=lambda row: row[0])[:MOST_OF_A_RULE] for rows in by_rule.values())
     return sorted(site for rows in drawn for _, site in rows)
 

@@ -10,11 +10,13 @@ from functools import lru_cache
 from tempsafe_lint.library import calls
 from tempsafe_lint.project.files import Files
 from tempsafe_lint.source.imports import member_of
+from tempsafe_lint.source.module import Module
 
 MOST_IMPORTED = 300
 """The modules that are searched for one file, nearest first. docs/limits.md lists it."""
 _MOST_REMEMBERED = 4_000
 _TOP_LEVEL_IMPORT = re.compile(r"\n(?:from +([\w.]+) +)?import\b *(\([^)]*|[^\n;]*)")
+_ASKS_TO_FORK = re.compile(r"""\n[\w.]*set_start_method\(["']fork""")
 _ITEM = re.compile(r"(?:^|[,(])\s*([\w.]+|\*)")
 
 
@@ -25,11 +27,11 @@ class Portability:
         self._files = files
         self._imports = lru_cache(_MOST_REMEMBERED)(self._read_imports)
 
-    def needs_posix(self, path: str, code: str) -> bool:
+    def needs_posix(self, module: Module) -> bool:
         """Whether a file, its packages or its `conftest.py` lead to a module that Windows lacks."""
-        layout = self._files.layout
+        layout, path = self._files.layout, module.path
         conftests = layout.conftests(path) if layout.is_a_test_file(path) else ()
-        first = self._loaded_by(code, path)
+        first = self._loaded_by(module)
         if first is None:
             return True
         pending = list(dict.fromkeys((path, *layout.packages_of(path), *conftests, *first)))
@@ -46,12 +48,16 @@ class Portability:
 
     def _read_imports(self, path: str) -> list[str] | None:
         module = self._files.module(path)
-        return self._loaded_by(module.code, path) if module else []
+        return self._loaded_by(module) if module else []
 
-    def _loaded_by(self, code: str, path: str) -> list[str] | None:
+    def _loaded_by(self, module: Module) -> list[str] | None:
         """List the project's files that a module's imports run. Give None if one of them fails."""
-        layout, folder, loaded = self._files.layout, os.path.dirname(path), []
-        for dotted in _top_level_imports(code):
+        layout, folder, loaded = self._files.layout, os.path.dirname(module.path), []
+        if any(
+            module.code[call.start() + 1] != '"' for call in _ASKS_TO_FORK.finditer(module.text)
+        ):
+            return None
+        for dotted in _top_level_imports(module.code):
             if not layout.has(dotted, folder):
                 if _is_missing_on_windows(dotted):
                     return None

@@ -134,6 +134,7 @@ def _use_move(editor: Editor, call: Site) -> str:
         editor.replace(call.at(node.func), mover)
     else:
         require(isinstance(statement_of(call).node, cst.Expr))
+        require(isinstance(node.func, cst.Attribute))
         source = call.at(cst.ensure_type(node.func, cst.Attribute).value)
         editor.replace(
             (call.range[0], call.at(node.args[0]).range[0]), f"{mover}({editor.source(source)}, "

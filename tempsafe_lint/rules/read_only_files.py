@@ -73,6 +73,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         events = (event for event in trace.read_only if strict or event.at.step < at.step)
         cause = next((event for event in events if _blocks(event, removal, trace)), None)
         is_gits = paths.split(paths.normal(removal.path))[1] == (".git",) and not at.passage
+        is_gits &= not index.is_a_test_file  # which would show the commit that it makes
         if (cause or is_gits) and not _is_made_writable(cause, removal, trace):
             yield Report(
                 at.site,

@@ -78,14 +78,14 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
 def _callers_look_first(move: Move, trace: Trace, index: ModuleIndex) -> bool:
     """Whether the target is a private helper's parameter, and a caller tests what exists."""
     helper = trace.entry
-    if (
-        not (helper and index.is_private_helper(helper))
-        or origin_of(move.target) is not Origin.PARAMETER
-    ):
+    is_private = helper and (helper.is_private or index.is_private_helper(helper))
+    if not (helper and is_private) or origin_of(move.target) is not Origin.PARAMETER:
         return False
     users = index.facts_around(index.module.mentions(helper.name))
     return any(
-        user is not helper and facts.callees & EXISTENCE_TESTS.keys() for user, facts in users
+        facts.callees & EXISTENCE_TESTS.keys()
+        for user, facts in users
+        if not user or user.name != helper.name
     )
 
 

@@ -231,6 +231,13 @@ def _needs_it(use: Use, resource: Resource, status: Status, exact: bool, trace: 
         return not is_explicit
     if is_explicit and exact and not _was_used(resource, _removed_at(resource, use, trace), trace):
         return use.access == "read" and not _was_used(resource, use.at.step, trace)
+    if (
+        exact
+        and use.at.passage
+        and not resource.is_directory
+        and not _was_used(resource, _removed_at(resource, use, trace), trace)
+    ):
+        return False  # it was only made for its name, and the callee may expect it to be missing
     is_known_elsewhere = status.path_escaped or resource in trace.from_fixtures
     if is_known_elsewhere and (is_explicit if resource.is_directory else exact):
         return False  # whoever has the name may have made it again

@@ -34,6 +34,11 @@ def findings(project, name, files):
             {"tests/conftest.py": "from os import (\n    path,\n    fork,\n)\n"},
         ),
         ("main.py", "import uvloop", {}),
+        (
+            "main.py",
+            "import a",
+            {"a.py": "import multiprocessing as m\nm.set_start_method('fork')\n"},
+        ),
     ],
 )
 def test_a_file_that_windows_cannot_import_has_no_windows_fault(project, name, statement, others):

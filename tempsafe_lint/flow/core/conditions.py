@@ -240,6 +240,8 @@ def _shows_consent(value: Value, outcome: bool) -> bool:
         and origin_of(value) is Origin.UNKNOWN
     ):
         return False  # an entry of the module's own table is not the user's choice
+    if name == "exist_ok" and default != TRUE:
+        return outcome
     if default in (TRUE, FALSE):
         return outcome != (default == TRUE) and (outcome or words.NEGATION(name))
     is_given = origin_of(value) not in (None, Origin.UNKNOWN)

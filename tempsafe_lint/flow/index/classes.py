@@ -100,6 +100,12 @@ class Classes:
                 return None if kind.children[name].is_class else kind.children[name]
         return None
 
+    def has_a_finaliser(self, owner: Definition) -> bool:
+        return any(
+            "__del__" in kind.children or "__del__" in self._home(kind).module.assignments(kind)
+            for kind in self.lineage(owner)
+        )
+
     def initialisers(self, owner: Definition) -> list[Definition]:
         found = (self.method(owner, name) for name in ("__init__", "__post_init__", *SET_UP))
         return [method for method in found if method]

@@ -64,10 +64,7 @@ class ProjectIndex:
     @cached_property
     def needs_posix(self) -> bool:
         """Whether the checked file cannot be imported on Windows."""
-        module = self._checked.module
-        return self._gate is not None and self._gate.portability.needs_posix(
-            module.path, module.code
-        )
+        return self._gate is not None and self._gate.portability.needs_posix(self._checked.module)
 
     def has(self, dotted: str, importer: Module) -> bool:
         folder = os.path.dirname(importer.path)

@@ -180,13 +180,17 @@ def _store_attribute(m: Machine, owner: Value, name: str, value: Value, site: Si
         lifetimes.escape(m, value)
     elif owner is m.instance:
         m.stored_at[name] = m.lift(site)
-    elif not (isinstance(value, Handle) and value.form == "object") and _has_a_finaliser(m, owner):
-        lifetimes.escape(m, value, hands_over=True)  # which may release it when the object goes
+    elif owner.definition and m.index.classes.has_a_finaliser(owner.definition):
+        _leave_to_a_finaliser(m, value)
     m.state.set((owner, name), value)
 
 
-def _has_a_finaliser(m: Machine, owner: Instance) -> bool:
-    return bool(owner.definition and m.index.classes.method(owner.definition, "__del__"))
+def _leave_to_a_finaliser(m: Machine, value: Value) -> None:
+    """`__del__` may release what would otherwise outlast the object that has it."""
+    if not (isinstance(value, Handle) and value.form == "object"):
+        lifetimes.escape(m, value, hands_over=True)
+    elif value.resource.outlives_its_names:
+        m.change(value.resource, maybe_closed=True)
 
 
 def delete(m: Machine, target: cst.CSTNode) -> None:
