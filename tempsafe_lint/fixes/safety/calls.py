@@ -28,7 +28,7 @@ from tempsafe_lint.fixes.safety.unknown_code import names_own_code
 from tempsafe_lint.flow.domain.values import Handle
 from tempsafe_lint.flow.index.callers import may_be_caught
 from tempsafe_lint.flow.index.reach import derived_names
-from tempsafe_lint.flow.index.scopes import Scope, runs_code, statement_around
+from tempsafe_lint.flow.index.scopes import Scope, binding_of, runs_code, statement_around
 from tempsafe_lint.library import lending, words
 from tempsafe_lint.library.calls import (
     FILE_WRITERS,
@@ -103,7 +103,7 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
         if any(touch.member == "name" for touch in reach.touches):
             yield "code that is given its name may write to the file, for the read to find"
         is_dropped = any(
-            is_the_statement(call_on(t.site))
+            _is_dropped(call_on(t.site), scope)
             for t in reach.of_kind("read")
             if t.member in _GIVE_THE_CONTENT
         )
@@ -112,6 +112,12 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
         later = (touch for touch in reach.touches if touch not in earlier)
         if any(touch.kind not in ("read", "label", "release") for touch in later):
             yield f"later code may write to `{name}`, or ask for its position"
+
+
+def _is_dropped(call: Site | None, scope: Scope) -> bool:
+    """Whether a call is a statement, or fills a variable that is never read."""
+    variable = binding_of(call) if call else None
+    return is_the_statement(call) or (variable is not None and not scope.reads_of(variable))
 
 
 def _goes_to_a_helper(name: str, statement: Site, scope: Scope) -> bool:

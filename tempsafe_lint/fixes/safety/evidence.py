@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -247,7 +248,7 @@ def may_be_gone(resource: Resource, evidence: Evidence, but: Sequence[Removal] =
         is_another = all(
             paths.named(path) is not resource and is_a_known_place(path, trace) for path in vacated
         )
-        return not is_another or may_move_by_command(evidence.scope)
+        return not is_another or starts_a_child(evidence.scope)
     if resource.kind == "TemporaryFile":  # its name is its descriptor
         return "name" in {node.attr.value for node in evidence.scope.facts.find(cst.Attribute)}
     given = (use.path for use in trace.uses if use.access in ("pass", "run", "move"))
@@ -288,5 +289,15 @@ def may_open_to_write(call: Site) -> bool:
 
 
 def may_move_by_command(scope: Scope) -> bool:
-    literals = scope.root.find(cst.SimpleString) if starts_a_child(scope) else ()
-    return any(words.TAKES_AWAY(found.raw_value) for found in literals)
+    """Whether a child is started, and a string that may be its command tells of a move."""
+    if not starts_a_child(scope):
+        return False
+    related = related_code(scope.index, scope.definition)
+    return any(map(related.contains, _strings_that_take_away(scope.index, None)))
+
+
+@memoized
+def _strings_that_take_away(index: ModuleIndex, _: None) -> list[int]:
+    module = index.module
+    hits = (hit for hit in re.finditer(r"\w+", module.text) if module.code[hit.start()] == '"')
+    return [hit.start() for hit in hits if words.TAKES_AWAY(hit[0])]

@@ -59,7 +59,14 @@ def of_earlier_flush(resource: Resource, name: str, place: Site, evidence: Evide
     is_lent = runs and (is_read_later or _is_kept(resource, evidence))
     if is_lent or not _has_a_listed_sequel(resource, name, place, evidence):
         yield "other code may write to the file, and the order of the writes changes"
-    if any(use.access == "write" or _opens_to_write(use) for use in named):
+    reopened = (
+        use
+        for use in evidence.trace.uses
+        if use.at.step > resource.created.step
+        and use.at.site != resource.site
+        and paths.normal(use.path) == paths.normal(resource.path)
+    )
+    if any(use.access == "write" or _opens_to_write(use) for use in (*named, *reopened)):
         yield "the file is also written by its name, and the order of the writes changes"
     if _may_be_written_unseen(name, evidence) or _has_another_descriptor(resource, evidence):
         yield "the file may also be written in another way, and the order of the writes changes"
@@ -105,6 +112,11 @@ def _writes_no_other_way(step: Site, name: str, scope: Scope) -> bool:
     made = scope.sole_value(step.at(receiver)) if isinstance(receiver, cst.Name) else None
     if dotted_name(receiver) == name or (made and scope.callee(made) in ROW_WRITERS):
         return True
+    if scope.callee(step) in lending.WRITE_TO_IT:
+        streams = [a for a in node.args if dotted_name(a.keyword) in ("file", "fp")]
+        streams += node.args[1:2] if scope.callee(step) != "print" and not streams else ()
+        if any(dotted_name(a.value) not in (name, "sys.stdout", "sys.stderr") for a in streams):
+            return False
     return only_computes(step, scope) and callee_name(node) not in ("open", *_MAY_WRITE_ANYWHERE)
 
 

@@ -15,11 +15,13 @@ from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope
+from tempsafe_lint.library import lending
 from tempsafe_lint.source.bindings import value_of
 from tempsafe_lint.source.fragment import Site
-from tempsafe_lint.source.syntax import arguments_of, dotted_name, names_in
+from tempsafe_lint.source.syntax import arguments_of, callee_name, dotted_name, names_in
 
 _RUN_SQL = ("execute", "executemany", "executescript")
+_KEEP_A_CALLBACK = ("create_", "set_")
 _FIRST_WORD = re.compile(r"""(?:\w+\(\s*)?\w{0,2}["']+\s*\w+\s""")
 _CODED_LETTER = re.compile(r"\\[xuUN01\r\n]")
 
@@ -71,6 +73,26 @@ def is_given_an_object(reach: Reach) -> bool:
     return False
 
 
+def has_open_parts(resource: Resource, reach: Reach) -> bool:
+    """Whether code reaches into a holder of the standard library, or gives it a callback."""
+    if not resource.holder or resource.holder.call.partition(".")[0] not in sys.stdlib_module_names:
+        return False
+    return any(
+        touch.member.startswith(_KEEP_A_CALLBACK)
+        or not (
+            touch.member in (*lending.LABELS, *lending.PLAIN_ATTRIBUTES)
+            or _is_called_or_set(touch.site.parent)
+        )
+        for touch in reach.touches
+        if touch.is_direct and touch.member and touch.site.parent
+    )
+
+
+def _is_called_or_set(member: Site) -> bool:
+    outer = member.parent.node if member.parent else None
+    return isinstance(outer, cst.Call) or Scope.binder(member) is not None
+
+
 def _is_a_new_entry(value: Site, scope: Scope) -> bool:
     """Whether an argument is an archive's entry that no code can have changed."""
     return scope.callee(value) in ("tarfile.TarInfo", "zipfile.ZipInfo")
@@ -80,17 +102,16 @@ def _gives_a_path(value: Site, scope: Scope) -> bool:
     return scope.callee(value) in ("tempfile.TemporaryDirectory", "tempfile.mkdtemp")
 
 
-def runs_unseen_sql(reach: Reach) -> bool:
+def _runs_unseen_sql(scope: Scope) -> bool:
     """Whether a statement may be an `ATTACH`, since not even its first word is written out."""
-    for touch in reach.touches:
-        call = call_on(touch.site) if touch.member in _RUN_SQL else None
-        for given in arguments_of(call.node)[:1] if call else ():
-            sql = touch.site.at(given.value)
-            sql = reach.scope.sole_value(sql) or sql
+    for call in scope.facts.calls:
+        for given in call.args[:1] if callee_name(call) in _RUN_SQL else ():
+            sql = scope.root.at(given.value)
+            sql = scope.sole_value(sql) or sql
             if isinstance(sql.node, cst.SimpleString):
                 is_seen = not _CODED_LETTER.search(sql.text)
             else:
-                is_seen = touch.member != "executescript" and bool(_FIRST_WORD.match(sql.text))
+                is_seen = callee_name(call) != "executescript" and bool(_FIRST_WORD.match(sql.text))
             if not is_seen:
                 return True
     return False
@@ -132,9 +153,12 @@ def surely_has_its_release(resource: Resource, reach: Reach, evidence: Evidence)
     )
 
 
-def shares_a_database(evidence: Evidence) -> bool:
+def shares_a_database(resource: Resource, evidence: Evidence) -> bool:
+    """Whether a connection may reach more than its file: it attaches one, or is given a URI."""
     module = evidence.index.module
-    return any(
-        module.code[hit.start()] == '"'
-        for hit in re.finditer(r"(?i)attach\b|cache=shared", module.text)
+    hits = re.finditer(r"""(?i)attach\b|(?<=["'])file:""", module.text)
+    return (
+        resource.arguments.find("uri") is not None
+        or any(module.code[hit.start()] == '"' for hit in hits)
+        or _runs_unseen_sql(evidence.scope)
     )

@@ -15,13 +15,16 @@ def _names(listed: str, prefix: str = "") -> frozenset[str]:
 
 COMPUTING_MODULES = _names(
     "__future__ abc array ast base64 binascii bisect calendar cmath collections colorsys copy csv "
-    "dataclasses datetime decimal difflib enum errno fnmatch fractions functools hashlib heapq "
-    "hmac html ipaddress itertools json keyword math numbers operator pprint random re secrets "
+    "dataclasses datetime decimal difflib enum errno fnmatch fractions hashlib heapq "
+    "hmac html ipaddress json keyword math numbers pprint random re secrets "
     "shlex stat statistics string struct textwrap time tomllib typing unicodedata uuid zlib "
     "zoneinfo"
 )
 """Modules that open no file."""
-MODULES = COMPUTING_MODULES | _names(
+CALLING_MODULES = _names("functools itertools operator")
+"""Modules that call what they are given, now or later."""
+MODULES = COMPUTING_MODULES | CALLING_MODULES
+MODULES |= _names(
     "argparse bz2 codecs configparser contextlib dbm email filecmp fileinput getopt getpass "
     "gettext glob gzip http io locale logging lzma mailbox mimetypes mmap optparse pathlib pickle "
     "platform plistlib shelve sqlite3 ssl subprocess sysconfig tarfile unittest urllib wave "
@@ -50,7 +53,7 @@ MEMBERS = (
         "PathLike F_OK R_OK W_OK X_OK SEEK_SET SEEK_CUR SEEK_END access chdir chmod chown "
         "cpu_count curdir devnull error extsep getcwd getegid geteuid getgid getlogin getuid "
         "linesep listdir lstat makedirs mkdir name pardir pathsep popen putenv readlink remove "
-        "removedirs rename renames replace rmdir scandir sep stat strerror symlink system umask "
+        "rename replace rmdir scandir sep stat strerror symlink system umask "
         "uname unlink utime walk",
         "os.",
     )
@@ -82,6 +85,7 @@ EXCEPTIONS = (
     | _names("gi_frame cr_frame ag_frame tb_frame f_back")  # a frame
     | _names("pass_fds preexec_fn open_files num_fds num_handles")  # or a descriptor
     | _names("methodcaller attrgetter")  # they reach any member
+    | _names("get_type_hints make_dataclass")  # they make code of strings
     | _names("dircmp Maildir MH")  # they find files that they were not given
 )
 """The members of ordinary modules and objects, and of psutil's, that are not ordinary."""

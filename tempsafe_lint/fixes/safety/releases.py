@@ -27,15 +27,15 @@ from tempsafe_lint.fixes.safety.evidence import (
 )
 from tempsafe_lint.fixes.safety.holders import (
     has_only_views,
+    has_open_parts,
     is_given_an_object,
     is_surely_inside,
     may_be_a_link,
-    runs_unseen_sql,
     shares_a_database,
     surely_has_its_release,
 )
 from tempsafe_lint.fixes.safety.open_files import of_earlier_close
-from tempsafe_lint.fixes.safety.unknown_code import is_indifferent
+from tempsafe_lint.fixes.safety.unknown_code import is_indifferent, names_deferred_code
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Handle, Resource
 from tempsafe_lint.flow.index import roles
@@ -123,13 +123,13 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
     is_outlived |= resource.holder is not None and is_called(evidence.index, scope.definition)
     is_written = bool(reach.of_kind("write"))
     is_outlived |= is_written and _may_have_another_writer(change.call, evidence)
-    is_outlived |= change.point is not None and _has_calls_in_its_arguments(change.point)
+    is_outlived |= change.point is not None and _computes_more_than_a_path(change.point, scope)
     if resource.holder and is_outlived and has_finalisers(scope):
         yield f"closing `{name}` may run the finaliser of something that it was given"
     if not surely_has_its_release(resource, reach, evidence):
         yield f"`{name}` may be a single array, which has no `close`"
     is_gone = _goes_for_good(resource, evidence)
-    is_gone &= not (is_written and may_be_a_link(resource, evidence))
+    is_gone &= not ((is_written or resource.holder) and may_be_a_link(resource, evidence))
     in_reach = change.skipped if is_gone else change.outlived
     is_known = all(is_indifferent(site, scope) for site in in_reach)
     if is_written:  # `add` and `write` may be those of an archive, which read the file
@@ -160,7 +160,7 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         resource.holder.close_may_fail or resource.holder.call not in evidence.index.library.holders
     ):
         yield f"`{name}.{method}()` may raise"
-    if resource.holder and is_given_an_object(reach):
+    if resource.holder and (is_given_an_object(reach) or has_open_parts(resource, reach)):
         yield f"closing `{name}` may use, or let go of, an object that it was given"
     is_closed_again = any(touch.kind in ("release", "enter") for touch in others)
     if resource.holder and resource.holder.closes_once and is_closed_again:
@@ -232,20 +232,22 @@ def _may_be_noticed(change: changes.Release, reach: Reach, evidence: Evidence) -
         for move in trace.moves
     )
     if change.resource.holder:
-        is_shared = runs_unseen_sql(reach) or shares_a_database(evidence)
-    else:  # a child may have made a link
-        is_shared = evidence.related.says(["sqlite3"]) or starts_a_child(evidence.scope)
+        is_shared = shares_a_database(change.resource, evidence)
+    else:
+        is_shared = evidence.related.says(["sqlite3"])
     return (
         is_inherited(reach)
         or is_renamed
         or is_shared
+        or starts_a_child(evidence.scope)  # it may have made a link
         or evidence.module_says((*lending.LOCKS, *lending.LINKS))
     )
 
 
-def _has_calls_in_its_arguments(statement: Site) -> bool:
+def _computes_more_than_a_path(statement: Site, scope: Scope) -> bool:
     """Whether a removal or a rename computes more than a path, now after the close."""
-    return not _ONLY_BUILD_A_PATH.issuperset(map(callee_name, statement.find(cst.Call)[1:]))
+    called = map(callee_name, statement.find(cst.Call)[1:])
+    return not _ONLY_BUILD_A_PATH.issuperset(called) or names_deferred_code(statement, scope)
 
 
 def _may_run_a_setter(call: Site, evidence: Evidence) -> bool:
@@ -290,6 +292,11 @@ def _binds_none(binding: Site) -> bool:
     )
 
 
+def _is_only_shown(path: Site, scope: Scope) -> bool:
+    calls = [around for around in path.ancestors() if isinstance(around.node, cst.Call)]
+    return bool(calls) and scope.callee(calls[-1]) == scope.callee(calls[0]) == "print"
+
+
 def _closed_descriptor(change: changes.Release, evidence: Evidence, is_read_later: bool) -> Doubts:
     """A number can be closed only once, and closing it drops the process's locks on its file."""
     if is_read_later:
@@ -305,7 +312,16 @@ def _closed_descriptor(change: changes.Release, evidence: Evidence, is_read_late
         if made and made.fragment is evidence.scope.root.fragment
         else []
     )
-    if not all(is_indifferent(site, evidence.scope) for site in between) or (
-        made and any(p.fragment is made.fragment and start <= p.range[0] < end for p in places)
+    given = {target.text for target in map(made.at, targets_of(made.node)[1:])} if made else set()
+    named = (mention for name in given for mention in evidence.scope.mentions(name))
+    is_handed_on = any(
+        site.contains(mention) and not _is_only_shown(mention, evidence.scope)
+        for mention in named
+        for site in between
+    )
+    if (
+        is_handed_on
+        or not all(is_indifferent(site, evidence.scope) for site in between)
+        or (made and any(p.fragment is made.fragment and start <= p.range[0] < end for p in places))
     ):
         yield "closing it drops any lock that the process has taken on the file"

@@ -17,6 +17,7 @@ from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.scopes import Scope
 from tempsafe_lint.library import lending
 from tempsafe_lint.library.calls import OPENERS
+from tempsafe_lint.source.bindings import value_of
 from tempsafe_lint.source.fragment import Site, with_subclasses
 from tempsafe_lint.source.syntax import (
     arguments_of,
@@ -24,11 +25,13 @@ from tempsafe_lint.source.syntax import (
     descendants,
     dotted_name,
     literal_text,
+    names_in,
 )
 
 _ATTRIBUTES = re.compile(r"(?:\s*\.\s*\w+)*")
 _SPECIAL = re.compile(r"__\w+__")
-_DESCRIPTOR_TABLE = re.compile(r"/proc/|/dev/fd\b|\b(?:lsof|fuser)\b")
+_TELLING_STRING = re.compile(r"/proc/|/dev/fd\b|\b(?:lsof|fuser|__del__)\b")
+"""It names the table of descriptors, or a finaliser."""
 _PLAIN_NODES = with_subclasses(
     (
         *(cst.Name, cst.BaseNumber, cst.BaseString, cst.BaseFormattedStringContent, cst.Ellipsis),
@@ -90,7 +93,10 @@ def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
     for name in ("stat", "lstat", "fstat"):
         yield from (name for call in related.calls_of(name) if not _asks_for_a_plain_field(call))
     yield from ("dir" for call in related.calls_of("dir") if not arguments_of(call.node))
-    for hit in _DESCRIPTOR_TABLE.finditer(module.text):
+    yield from ("type" for call in related.calls_of("type") if len(arguments_of(call.node)) == 3)
+    if related.says(["except"]):  # an `AttributeError` has the object that was asked
+        yield from (".obj" for at in related.mentions("obj") if module.text[at - 1] == ".")
+    for hit in _TELLING_STRING.finditer(module.text):
         if module.code[hit.start()] == '"' and related.contains(hit.start()):
             yield hit[0]
 
@@ -178,7 +184,7 @@ def is_indifferent(site: Site, scope: Scope) -> bool:
         item = site.at(site.node.item)
         is_an_empty_stack = scope.callee(item) in _STACKS and not site.node.asname
         return is_an_empty_stack or scope.is_a_plain_file(item)
-    if names_own_code(site, scope):
+    if names_own_code(site, scope) or names_deferred_code(site, scope):
         return False
     return all(type(node) in _PLAIN_NODES for node in descendants(site.node)) and all(
         only_computes(site.at(call), scope) for call in site.find(cst.Call)
@@ -197,6 +203,27 @@ def names_own_code(site: Site, scope: Scope) -> bool:
     return not own.isdisjoint(name.value for name in site.find(cst.Name) if name not in imported)
 
 
+def names_deferred_code(site: Site, scope: Scope) -> bool:
+    """Whether a node names a variable that may run code when it is used, as an iterator does."""
+    pending = list(dict.fromkeys(names_in(site)))
+    for name in pending:  # it grows
+        binders = filter(None, map(scope.binder, scope.bindings(name)))
+        for value in (b.at(found) for b in binders if (found := value_of(b.node))):
+            calls = map(value.at, value.find(cst.Call))
+            if value.find(cst.GeneratorExp, cst.Lambda) or any(_defers(c, scope) for c in calls):
+                return True
+            pending += [other for other in dict.fromkeys(names_in(value)) if other not in pending]
+    return False
+
+
+def _defers(call: Site, scope: Scope) -> bool:
+    callee, name = scope.callee(call), callee_name(cst.ensure_type(call.node, cst.Call))
+    own = (found for found in scope.index.module.outline.definitions if found.name == name)
+    return callee.partition(".")[0] in ("map", "filter", "iter", *ordinary.CALLING_MODULES) or any(
+        not found.is_class and scope.index.is_generator(found) for found in own
+    )
+
+
 def only_computes(call: Site, scope: Scope) -> bool:
     node = cst.ensure_type(call.node, cst.Call)
     callee, name = scope.callee(call), callee_name(node)
@@ -205,6 +232,6 @@ def only_computes(call: Site, scope: Scope) -> bool:
     if callee in OPENERS:  # it starts the file anew
         return [literal_text(given.value) for given in node.args[1:2]] in (["w"], ["wb"])
     if not isinstance(node.func, cst.Attribute):
-        return name.endswith("Error")
+        return callee.endswith("Error")
     is_of_a_module = callee.partition(".")[0] in sys.stdlib_module_names - {"logging", "sys"}
     return not is_of_a_module and name in (*ordinary.DATA_METHODS, *lending.ASSERTIONS, "close")

@@ -180,7 +180,7 @@ class Reach:
 
     def _made_from(self, site: Site, holds: bool) -> Action:
         kind = self._follow(site, holds)
-        return kind if kind in ("escape", "enter") else "use"
+        return kind if kind in ("escape", "enter", "write") else "use"
 
     def _bound(self, target: Site, holds: bool) -> Action:
         if not isinstance(target.node, cst.Name):
