@@ -42,6 +42,7 @@ def may_be_a_link(resource: Resource, evidence: Evidence) -> bool:
     """Whether a call may have filled a directory above a file before that was opened."""
     return any(
         use.at.step < resource.created.step
+        and use.at.site != resource.site
         and use.callee not in ("os.mkdir", "os.makedirs")
         and (use.access in ("pass", "run") or paths.normal(use.path) != paths.normal(resource.path))
         and any(
