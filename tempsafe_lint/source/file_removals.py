@@ -109,7 +109,7 @@ def _has_a_fixed_name(text: str, start: int, offset: int) -> bool:
 
 def _may_be_held(text: str, start: int, end: int, openers: re.Pattern[str]) -> bool:
     """Whether a file is opened in a stretch, and not by a `with open` that has ended by then."""
-    for call in openers.finditer(text, start, end):
+    for call in _calls(text, openers, start, end):
         line = text.rfind("\n", 0, call.start()) + 1
         is_plain = call[0] == "open(" and text[line : call.start()].lstrip().startswith("with ")
         dedent = re.compile(rf"\n[ \t]{{0,{_indent(text, call.start())}}}[^\s#)]")
@@ -124,3 +124,17 @@ def _openers(library: ProjectLibrary) -> re.Pattern[str]:
     common = {"Path", "init", "input", "load", "Model", "Cache", "from_pretrained"}
     either = "|".join(sorted(names - common)).replace("*", r"\w*")
     return re.compile(rf"\b(?:{either})\(|mmap|n(?:p|umpy)\.load\(")
+
+
+def _calls(text: str, openers: re.Pattern[str], start: int, end: int) -> list[re.Match[str]]:
+    """At the top level the stretches overlap, so the text is searched once for them all."""
+    if not text.startswith("def ", start):
+        return [
+            call for call in _all_calls(text, openers) if start <= call.start() <= call.end() <= end
+        ]
+    return list(openers.finditer(text, start, end))
+
+
+@lru_cache(maxsize=2)
+def _all_calls(text: str, openers: re.Pattern[str]) -> list[re.Match[str]]:
+    return list(openers.finditer(text))

@@ -42,9 +42,8 @@ def of_earlier_close(resource: Resource, evidence: Evidence) -> Doubts:
     """Its number becomes free for the next file, and Linux lets the file be executed."""
     if _may_notice_numbers(evidence.index, evidence.related):
         yield "other code may depend on which descriptors are open"
-    if _may_be_a_program(resource, evidence) and (
-        starts_a_child(evidence.scope) or evidence.related.says(["except"])
-    ):
+    may_notice = evidence.related.says(["except"]) or starts_a_child(evidence.scope)
+    if may_notice and _may_be_a_program(resource, evidence):
         yield "the code may count on the error for running a file that is open"
 
 

@@ -6,6 +6,7 @@ verdict that looked at the function alone would miss a helper, a callback or an 
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -35,6 +36,24 @@ def _graph(index: ModuleIndex, _: None) -> _Graph:
     return _Graph(index)
 
 
+@memoized
+def _places(index: ModuleIndex, word: str) -> dict[Definition | None, list[int]]:
+    """Sort the mentions of a word by their function."""
+    statements, places = _import_statements(index, None), defaultdict(list)
+    for offset in index.module.mentions(word):
+        position = bisect_right(statements, (offset, len(index.module.code) + 1))
+        if not position or statements[position - 1][1] <= offset:
+            places[_outermost_function(index.module.outline.definition_at(offset))].append(offset)
+    return places
+
+
+@memoized
+def _import_statements(index: ModuleIndex, _: None) -> list[tuple[int, int]]:
+    module = index.module
+    lines = {(entry.offset, module.outline.line_end(entry.offset)) for entry in module.all_imports}
+    return sorted((a, a + len(module.code[a:b].partition(";")[0])) for a, b in lines)
+
+
 def _outermost_function(definition: Definition | None) -> Definition | None:
     if definition is None:
         return None
@@ -50,6 +69,8 @@ class _Graph:
 
     def __init__(self, index: ModuleIndex) -> None:
         self._module = module = index.module
+        self.targets = {n: {e.target for e in entries} for n, entries in module.imports.items()}
+        """What each imported name stands for."""
         own_names = {"register", *(found.name for found in module.outline.definitions)}
         self.words: dict[Definition | None, frozenset[str]] = {None: self._loose_words()}
         self.named: dict[str, list[Definition]] = defaultdict(list)
@@ -89,8 +110,8 @@ class _Graph:
 
     def _with_meanings(self, words: frozenset[str]) -> frozenset[str]:
         """Add `sqlite3` to `sql`, after `import sqlite3 as sql`."""
-        entries = (entry for word in words for entry in self._module.imports.get(word, ()))
-        return words.union(*(entry.target.split(".") for entry in entries))
+        targets = (target for word in words for target in self.targets.get(word, ()))
+        return words.union(*(target.split(".") for target in targets))
 
 
 class Related:
@@ -157,14 +178,18 @@ class Related:
 
     def calls_of(self, name: str) -> Iterator[Site]:
         """Yield the calls of a function or method of this name, or of an import's alias for it."""
-        imports = self._index.module.all_imports
-        names = {name, *(entry.name for entry in imports if entry.target.endswith(f".{name}"))}
+        imports = self._graph.targets.items()
+        names = {name, *(alias for alias, to in imports if any(t.endswith(f".{name}") for t in to))}
         offsets = (offset for spelling in names for offset in self.mentions(spelling))
         for _, facts in self._index.facts_around(offsets):
             calls = facts.find(cst.Call)
             yield from (facts.site.at(call) for call in calls if callee_name(call) in names)
 
-    def mentions(self, word: str) -> Iterator[int]:
-        return filter(
-            self.contains, self._index.module.mentions(word) if word in self.words else ()
-        )
+    def mentions(self, word: str) -> list[int]:
+        """List the offsets at which it uses a word. An import statement does not use it."""
+        places = _places(self._index, word) if word in self.words else {}
+        return sorted(offset for part in self.parts for offset in places.get(part, ()))
+
+    def targets(self, name: str) -> set[str]:
+        """Give the dotted names that an imported name may stand for."""
+        return self._graph.targets[name]

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+from itertools import takewhile
+
 import libcst as cst
 
 from tempsafe_lint.fixes import changes
@@ -307,11 +310,10 @@ def _closed_descriptor(change: changes.Release, evidence: Evidence, is_read_late
         start = change.call.range[1]
     uses = (use for use in evidence.trace.uses if paths.mentions(use.path, change.resource.path))
     places = (use.at.seen_from(len(change.resource.created.calls)) for use in uses)
-    between = (
-        [s for s in evidence.scope.suite(made)[0] if start < s.range[0] < end]
-        if made and made.fragment is evidence.scope.root.fragment
-        else []
-    )
+    is_here = made and made.fragment is evidence.scope.root.fragment
+    suite = evidence.scope.suite(made)[0] if made and is_here else []
+    later = suite[bisect_right(suite, start, key=lambda site: site.range[0]) :]
+    between = list(takewhile(lambda site: site.range[0] < end, later))
     given = {target.text for target in map(made.at, targets_of(made.node)[1:])} if made else set()
     named = (mention for name in given for mention in evidence.scope.mentions(name))
     is_handed_on = any(

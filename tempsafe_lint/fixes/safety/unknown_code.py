@@ -78,10 +78,7 @@ def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
             yield from _unknown_members(word, index, related)
         elif word in ordinary.OTHER_BUILTINS:
             yield from (word for at in related.mentions(word) if module.text[at - 1] != ".")
-    for found in module.outline.definitions:  # they run where no call is written
-        is_special = _SPECIAL.fullmatch(found.name) and found.name not in ordinary.CALLED_IN_SIGHT
-        if is_special and related.contains(found.end - 1):
-            yield found.name
+    yield from (name for name, offset in _signs(index, None) if related.contains(offset))
     for entry in module.imports.get("*", ()):
         package = entry.target.partition(".")[0]
         is_known = package == "tempfile" or _is_ordinary(entry.target)
@@ -96,9 +93,24 @@ def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
     yield from ("type" for call in related.calls_of("type") if len(arguments_of(call.node)) == 3)
     if related.says(["except"]):  # an `AttributeError` has the object that was asked
         yield from (".obj" for at in related.mentions("obj") if module.text[at - 1] == ".")
-    for hit in _TELLING_STRING.finditer(module.text):
-        if module.code[hit.start()] == '"' and related.contains(hit.start()):
-            yield hit[0]
+
+
+@memoized
+def _signs(index: ModuleIndex, _: None) -> list[tuple[str, int]]:
+    """Place the methods that run where no call is written, and the strings that tell of more."""
+    module = index.module
+    special = (found for found in module.outline.definitions if _SPECIAL.fullmatch(found.name))
+    strings = (
+        hit for hit in _TELLING_STRING.finditer(module.text) if module.code[hit.start()] == '"'
+    )
+    return [
+        *(
+            (found.name, found.end - 1)
+            for found in special
+            if found.name not in ordinary.CALLED_IN_SIGHT
+        ),
+        *((hit[0], hit.start()) for hit in strings),
+    ]
 
 
 @memoized
@@ -112,10 +124,9 @@ def _respelled_names(index: ModuleIndex, _: None) -> list[str]:
 def _unknown_members(name: str, index: ModuleIndex, related: Related) -> Iterator[str]:
     """Yield the uses of an import that are not ordinary, or that bind it or a member anew."""
     module = index.module
-    entries = module.imports[name]
-    targets = {e.target for e in entries if e.target.partition(".")[0] in sys.stdlib_module_names}
+    targets = {t for t in related.targets(name) if t.partition(".")[0] in sys.stdlib_module_names}
     for at in related.mentions(name) if targets else ():
-        if module.text[at - 1] == "." or _is_in_an_import(index, at):
+        if module.text[at - 1] == ".":
             continue
         rest = _ATTRIBUTES.match(module.text, at + len(name))
         assert rest is not None
@@ -136,17 +147,6 @@ def _unknown_members(name: str, index: ModuleIndex, related: Related) -> Iterato
                 )
             ):
                 yield dotted
-
-
-def _is_in_an_import(index: ModuleIndex, offset: int) -> bool:
-    return any(start <= offset < end for start, end in _import_statements(index, None))
-
-
-@memoized
-def _import_statements(index: ModuleIndex, _: None) -> frozenset[tuple[int, int]]:
-    module = index.module
-    lines = {(entry.offset, module.outline.line_end(entry.offset)) for entry in module.all_imports}
-    return frozenset((a, a + len(module.code[a:b].partition(";")[0])) for a, b in lines)
 
 
 def _is_ordinary(dotted: str) -> bool:
