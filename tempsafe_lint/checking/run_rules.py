@@ -146,7 +146,7 @@ def _fix(
     settings = index.settings
     if report.fix is None or code in settings.unfixable:
         return None
-    if any(resource.is_awaited for resource in trace.resources):
+    if trace.has_coroutines:
         return None  # the builders write no `await`
     editor = Editor(index, report.site)
     if edits_made[editor.function] > _MOST_EDITS:

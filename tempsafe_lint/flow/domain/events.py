@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from copy import copy
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
@@ -270,6 +271,11 @@ class Trace:
     def is_complete(self) -> bool:
         """Whether no bound has left any code, or any way through it, unread."""
         return not self.cut_short
+
+    @cached_property
+    def has_coroutines(self) -> bool:
+        """Whether a resource of the finished run must be awaited."""
+        return any(resource.is_awaited for resource in self.resources)
 
     @property
     def is_idle(self) -> bool:

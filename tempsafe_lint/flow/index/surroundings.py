@@ -175,7 +175,7 @@ def is_for_windows(index: ModuleIndex, function: Definition | None) -> bool:
 
 def is_mocked(index: ModuleIndex, function: Definition | None, dotted: str) -> bool:
     """Whether a decorator of a function, or of its class, patches a library's function."""
-    if not function or "patch" not in index.module.code:
+    if not function:
         return False
     decorated = filter(None, (function, function.owner))
     patches = (
