@@ -70,7 +70,8 @@ def needs_a_look(text: str, offset: int, library: ProjectLibrary) -> bool:
     if offset in _under_other_names(text):
         return True
     start = _function_start(text, offset)
-    if text.startswith("rename", offset) and _DRAFT.search(text, start, text.find("\n", offset)):
+    line_end = end if (end := text.find("\n", offset)) >= 0 else len(text)
+    if text.startswith("rename", offset) and _DRAFT.search(text, start, line_end):
         return True
     return _has_a_fixed_name(text, start, offset) or _may_be_held(
         text, start, offset, _openers(library)
