@@ -93,3 +93,8 @@ class ProjectLibrary(NamedTuple):
         """The names in all the rows."""
         named = (*self.cleanup_registrars, *self.leaves_path_alone, *self.temp_directories)
         return (*named, *(row.call for row in self.deleters), *(row.call for row in self.holders))
+
+
+def names(listed: str, prefix: str = "") -> frozenset[str]:
+    """Return the names that spaces separate in `listed`, each with the prefix."""
+    return frozenset(prefix + name for name in listed.split())
