@@ -71,3 +71,8 @@ LINKS = names("link symlink hardlink_to symlink_to")
 OUTLAST_THE_MODULE = names("atexit threading multiprocessing concurrent")
 SET_ATTRIBUTES = names("setattr __dict__ vars __getattr__ __setattr__ namespace")
 REMOVALS = names("remove unlink rmtree rmdir rename replace move system")
+CONSUMERS = names(
+    "rm unlink shred gzip gunzip pigz bzip2 bunzip2 xz unxz lzma unlzma lzip compress uncompress "
+    "bgzip"
+)
+"""Programs that remove the file that they are given, unless an option says otherwise."""

@@ -55,6 +55,9 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
         yield f"`{name}` may be another object by then"
     if change.method == "flush":
         yield from of_earlier_flush(resource, name, change.statement, evidence)
+        loop = change.statement.enclosing(cst.For, cst.While)
+        if loop and not (binding and loop.contains(binding)):
+            yield "the loop's next turn may notice what is now in the file"
     if (
         change.method == "flush"
         and any(

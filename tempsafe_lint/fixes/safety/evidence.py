@@ -30,6 +30,8 @@ from tempsafe_lint.source.syntax import (
 
 Doubts = Iterator[str]
 
+_MODE = re.compile(r"[rwax][bt+]{0,2}")
+"""It comes first for `Path.open`."""
 _FINALISERS = ("__del__", "finalize", "Finalize")
 _RUN_AT_THE_END = ("close", "flush", "sync", "cleanup")
 _TAKE_LOCKS = ("sqlite3", "dbm", "shelve", "mailbox")
@@ -252,7 +254,8 @@ def may_be_gone(resource: Resource, evidence: Evidence, but: Sequence[Removal] =
     if resource.kind == "TemporaryFile":  # its name is its descriptor
         return "name" in {node.attr.value for node in evidence.scope.facts.find(cst.Attribute)}
     given = (use.path for use in trace.uses if use.access in ("pass", "run", "move"))
-    is_named = any(paths.mentions(path, resource.path) for path in given)
+    places = [resource.path, *([resource.directory] if resource.directory else [])]
+    is_named = any(paths.mentions(path, place) for path in given for place in places)
     is_swept = evidence.module_says(lending.REMOVALS) and evidence.module_says(lending.LISTINGS)
     others = [
         removal
@@ -284,6 +287,7 @@ def may_open_to_write(call: Site) -> bool:
     """Whether a call like `open` has a mode that is not known to be one for reading."""
     given = arguments_of(call.node)
     modes = [mode.value for mode in given[1:2] if not mode.keyword]
+    modes += [mode.value for mode in given[:1] if _MODE.fullmatch(literal_text(mode.value))]
     modes += [mode.value for mode in given if dotted_name(mode.keyword) == "mode"]
     return any(literal_text(mode) not in ("r", "rb", "rt") for mode in modes)
 
@@ -300,4 +304,4 @@ def may_move_by_command(scope: Scope) -> bool:
 def _strings_that_take_away(index: ModuleIndex, _: None) -> list[int]:
     module = index.module
     hits = (hit for hit in re.finditer(r"\w+", module.text) if module.code[hit.start()] == '"')
-    return [hit.start() for hit in hits if words.TAKES_AWAY(hit[0])]
+    return [hit.start() for hit in hits if words.TAKES_AWAY(hit[0]) or hit[0] in lending.CONSUMERS]

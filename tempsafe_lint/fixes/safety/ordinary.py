@@ -40,6 +40,13 @@ TAKE_A_DESCRIPTOR = names(
     "close fdopen read write pread pwrite lseek ftruncate fsync fdatasync fchmod fchown fstat",
     "os.",
 )
+CHANGE_FILES = (
+    names("remove unlink rmdir rename replace symlink mkdir makedirs chdir system popen", "os.")
+    | names("move rmtree copy copy2 copyfile copytree", "shutil.")
+    | names("run call check_call check_output Popen", "subprocess.")
+    | names("unlink rmdir rename replace write_text write_bytes", "pathlib.Path.")
+)
+"""Functions that are ordinary only where they are called, or registered as a cleanup."""
 SETTINGS = names("os.environ sys.argv sys.path sys.stdin sys.stdout sys.stderr")
 """What code may also assign."""
 MEMBERS = (

@@ -162,6 +162,14 @@ class Related:
     def words(self) -> frozenset[str]:
         return frozenset().union(*(self._graph.words[part] for part in self.parts))
 
+    @property
+    def helpers(self) -> Iterator[Definition]:
+        """Its functions, nested ones too, but for the function itself and those that lead to it."""
+        for found in self._index.module.outline.definitions:
+            is_a_part = not found.is_class and _outermost_function(found) in self.parts
+            if is_a_part and found not in self._callers:
+                yield found
+
     def contains(self, offset: int) -> bool:
         return _outermost_function(self._index.module.outline.definition_at(offset)) in self.parts
 
@@ -185,10 +193,11 @@ class Related:
             calls = facts.find(cst.Call)
             yield from (facts.site.at(call) for call in calls if callee_name(call) in names)
 
-    def mentions(self, word: str) -> list[int]:
+    def mentions(self, word: str, *, elsewhere: bool = False) -> list[int]:
         """List the offsets at which it uses a word. An import statement does not use it."""
         places = _places(self._index, word) if word in self.words else {}
-        return sorted(offset for part in self.parts for offset in places.get(part, ()))
+        parts = self.parts - {self._function} if elsewhere else self.parts
+        return sorted(offset for part in parts for offset in places.get(part, ()))
 
     def targets(self, name: str) -> set[str]:
         """Give the dotted names that an imported name may stand for."""

@@ -126,6 +126,7 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
     is_outlived |= resource.holder is not None and is_called(evidence.index, scope.definition)
     is_written = bool(reach.of_kind("write"))
     is_outlived |= is_written and _may_have_another_writer(change.call, evidence)
+    is_outlived |= evidence.related.says(lending.LINKS)  # its file may stay
     is_outlived |= change.point is not None and _computes_more_than_a_path(change.point, scope)
     if resource.holder and is_outlived and has_finalisers(scope):
         yield f"closing `{name}` may run the finaliser of something that it was given"
@@ -208,10 +209,14 @@ def _sees_no_file(site: Site, reach: Reach) -> bool:
 
 def _may_have_another_writer(call: Site, evidence: Evidence) -> bool:
     """Whether other code may keep a file open for writing, and flush it before this one."""
-    others = (other for other in evidence.related.calls_of("open") if other != call)
+    related = evidence.related
+    others = [
+        other for name in ("open", "fdopen") for other in related.calls_of(name) if other != call
+    ]
+    writers = [*filter(may_open_to_write, others)]
+    writers += [other for other in related.calls_of("NamedTemporaryFile") if other != call]
     return any(
-        may_open_to_write(other) and not (with_item(other) and evidence.scope.root.contains(other))
-        for other in others
+        not (with_item(other) and evidence.scope.root.contains(other)) for other in writers
     ) and is_called(evidence.index, evidence.scope.definition)
 
 

@@ -59,6 +59,8 @@ def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence
     if evidence.may_lock_unseen:
         yield "closing it drops any lock that the process has taken on the file"
     yield from of_earlier_close(resource, evidence)
+    if _may_skip_a_flush(reach):
+        yield "what is written before a caught error may now reach the file"
     if _may_be_unflushed(reach):
         yield from of_earlier_flush(resource, name, resource.site, evidence)
     if (
@@ -101,6 +103,20 @@ def _takes_files_away(evidence: Evidence) -> bool:
             )
             for call in calls
         )
+    )
+
+
+def _may_skip_a_flush(reach: Reach) -> bool:
+    """Whether a write lies in a `try` after which the file's name is still used."""
+    last = max((t.site.range[0] for t in reach.touches if t.member == "name"), default=0)
+    return any(
+        isinstance(around.node, cst.Try)
+        and around.node.handlers
+        and reach.binding.range[0] < around.range[0]
+        and around.at(around.node.body).range[1] < last
+        and any(around.contains(t.site) for t in reach.touches if t.member == "flush")
+        for write in reach.of_kind("write")
+        for around in write.site.ancestors()
     )
 
 

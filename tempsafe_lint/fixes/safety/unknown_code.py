@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from tempsafe_lint.fixes.safety import ordinary
+from tempsafe_lint.fixes.safety import hidden_code, ordinary
 from tempsafe_lint.fixes.safety.evidence import Doubts, Evidence
 from tempsafe_lint.fixes.safety.related import Related
 from tempsafe_lint.flow.index.memoize import memoized
@@ -93,6 +93,7 @@ def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
     yield from ("type" for call in related.calls_of("type") if len(arguments_of(call.node)) == 3)
     if related.says(["except"]):  # an `AttributeError` has the object that was asked
         yield from (".obj" for at in related.mentions("obj") if module.text[at - 1] == ".")
+    yield from hidden_code.acting_unseen(index, related)
 
 
 @memoized
@@ -139,6 +140,7 @@ def _unknown_members(name: str, index: ModuleIndex, related: Related) -> Iterato
             is_passed_on = is_watched and module.text[rest.end()] != "("
             if (
                 is_passed_on
+                or hidden_code.is_a_callback(index, dotted, at, rest.end())
                 or not _is_ordinary(dotted)
                 or (
                     dotted not in ordinary.SETTINGS

@@ -51,9 +51,11 @@ def is_called(index: ModuleIndex, function: Definition | None) -> bool:
 
 
 def _is_called_in_a_string(index: ModuleIndex, function: Definition) -> bool:
-    """Whether a string calls a function, as a doctest does, or gives its place in the module."""
+    """Whether a string calls a function, as a doctest does, or gives its dotted name."""
     module, name = index.module, function.name
-    hits = re.finditer(rf"\b{name} *\(|__main__(?:[.:]|\\n)[\w.]*{name}\b", module.text)
+    hits = re.finditer(
+        rf"""\b{name} *\(|[.:]{name}["']|__main__(?:[.:]|\\n)[\w.]*{name}\b""", module.text
+    )
     return any(module.code[hit.start()] == '"' for hit in hits)
 
 

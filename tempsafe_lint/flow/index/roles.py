@@ -18,6 +18,7 @@ from tempsafe_lint.source.syntax import dotted_name
 _DECORATOR = re.compile(r"\s*([\w.]+)")
 _MANAGERS = frozenset({"contextmanager", "asynccontextmanager"})
 _TRANSPARENT = _MANAGERS | {"staticmethod", "classmethod", "property", "wraps", "override", "final"}
+PROPERTIES = frozenset({"property", "cached_property"})
 _COMMANDS = frozenset({"command", "option", "argument", "callback", "group"})
 _COMMAND_RUNNERS = ("typer.run", "fire.Fire")
 _COMMAND_PARAMETERS = ("typer.Option", "typer.Argument")

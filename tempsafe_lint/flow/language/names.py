@@ -123,7 +123,7 @@ def _member(m: Machine, owner: Instance | Class, name: str, site: Site) -> Value
         decorators = roles.decorators(m.index, found.definition)
         if isinstance(owner, Instance) or "classmethod" in decorators:
             found = Function(found.definition, receiver=owner)
-        if not decorators & {"property", "cached_property"}:
+        if not decorators & roles.PROPERTIES:
             return found
         if result := functions.inline(m, found, Arguments(site)):
             return result
