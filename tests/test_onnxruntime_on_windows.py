@@ -44,3 +44,22 @@ def test_quant_pre_process_fails_until_it_is_fixed(tmp_path):
 
     after = preprocess(tmp_path / "after", site)
     assert after.stdout.strip() == b"1.16.0 2.0 []", after.stderr.decode(errors="replace")
+
+
+REMOVE_THE_MODEL = """
+import os
+import casekit, onnxruntime
+
+casekit.save_onnx("model.onnx")
+session = onnxruntime.InferenceSession("model.onnx", providers=["CPUExecutionProvider"])
+os.remove("model.onnx")
+print(os.path.exists("model.onnx"))
+"""
+
+
+def test_a_session_does_not_hold_the_model_itself(tmp_path):
+    windows.require()
+    if not windows.INSTALLATION.record.exists():
+        windows.unavailable("the wheel of onnxruntime 1.16.0 is not set up")
+    done = windows.run("-c", REMOVE_THE_MODEL, cwd=tmp_path, import_from=[FIXTURES])
+    assert done.stdout.split() == [b"False"], done.stderr.decode(errors="replace")

@@ -196,7 +196,7 @@ POSIX_ONLY_PROGRAMS = _under(
 )
 POSIX_ONLY_MODULES = _under("", "fcntl pwd grp termios pty tty resource syslog posix")
 POSIX_ONLY_PACKAGES = _under(
-    "", "atheris uvloop pysam pyBigWig sh ptyprocess blessings memray apt systemd selinux"
+    "", "atheris uvloop pysam pyBigWig sh ptyprocess blessings curtsies memray apt systemd selinux"
 )
 """Those of other makers that do not install, or cannot be imported, on Windows."""
 WINDOWS_ONLY_MODULES = _under(

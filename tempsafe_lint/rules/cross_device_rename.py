@@ -58,6 +58,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for move in trace.moves:
         if (
             not move.renames
+            or (move.at.passage and index.is_a_test_file)  # it chooses both places
             or _has_a_fallback(move, trace)
             or surroundings.moves_temp_root(index, trace.entry)
         ):
@@ -121,7 +122,10 @@ def _is_elsewhere(path: Value) -> bool:
 
 def _may_be_temporary(root: Symbol) -> bool:
     is_made_from_it = any(value.tracked for value in root.arguments or ())
-    return root.origin is Origin.PRIVATE or words.TEMPORARY(root.name) or is_made_from_it
+    is_a_part = isinstance(root.base, Symbol) and _may_be_temporary(root.base)
+    return (
+        root.origin is Origin.PRIVATE or words.TEMPORARY(root.name) or is_made_from_it or is_a_part
+    )
 
 
 def _use_move(editor: Editor, call: Site) -> str:

@@ -58,7 +58,7 @@ from tempsafe_lint.library.calls import TEMP_FIXTURES
 from tempsafe_lint.rules.deletions import Deletion, deletions
 from tempsafe_lint.rules.reports import Report, identity
 from tempsafe_lint.source.bindings import targets_of
-from tempsafe_lint.source.syntax import dotted_name
+from tempsafe_lint.source.syntax import callee_name, dotted_name
 
 _GIVEN = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.SETTING, Origin.ENVIRONMENT)
 
@@ -82,7 +82,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             continue
         if at.functions[0] is not resource.created.functions[0] and _has_flag(at.state):
             continue  # whoever calls this method may test it
-        if isinstance(given, Symbol) and _is_given(given, trace):
+        if isinstance(given, Symbol) and _is_given(given, trace, index):
             creation = resource.created.site
             yield Report(
                 deletion.site,
@@ -125,13 +125,20 @@ def _was_only_sorted(deletion: Deletion, resource: Resource) -> bool:
     return not may_be_skipped or bool(site.enclosing(cst.Finally))
 
 
-def _is_given(symbol: Symbol, trace: Trace) -> bool:
+def _is_given(symbol: Symbol, trace: Trace, index: ModuleIndex) -> bool:
     """An attribute that a method fills with `mkdtemp` when it is unset is that object's own."""
     is_a_fixture = symbol.name in TEMP_FIXTURES and roles.is_test_code(trace.entry)
     if symbol.origin not in _GIVEN and not is_a_fixture:
         return False
     is_attribute = symbol.origin in (Origin.SETTING, Origin.PRIVATE) and symbol.base is not None
-    return not is_attribute or symbol.name not in trace.on_self.values()
+    owner = symbol.base.definition if isinstance(symbol.base, Instance) else None
+    stored = index.classes.stored_values(owner, symbol.name) if owner else []
+    is_always_made = bool(stored) and all(
+        dotted_name(value) == "None"
+        or (isinstance(value, cst.Call) and callee_name(value) == "mkdtemp")
+        for value in stored
+    )
+    return not is_attribute or not (is_always_made or symbol.name in trace.on_self.values())
 
 
 def _has_flag(state: State) -> bool:

@@ -72,6 +72,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         climbs = removal.arguments is not None and removal.arguments.callee == "os.removedirs"
         if (
             climbs
+            and not removal.at.passage  # what it meets on the way up is not known
             and paths.normal(removal.path)[:1] == (TEMP_ROOT,)
             and not surroundings.moves_temp_root(index, trace.entry)
         ):

@@ -52,6 +52,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             or depth
             or resource in trace.object_escaped
             or resource in trace.from_fixtures
+            or resource in trace.optional
         ):
             continue
         closes = trace.closed.get(resource)

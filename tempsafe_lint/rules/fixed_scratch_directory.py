@@ -51,6 +51,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.directories import make_unique
+from tempsafe_lint.flow.core import conditions
 from tempsafe_lint.flow.core.disk import MEMBERS
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Removal, Trace, Use
@@ -223,6 +224,7 @@ def _scratch_files(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             write
             and _is_a_scratch_file(path, removal, index)
             and _is_free(trace, write, removal, path)
+            and not _is_known_to_be_new(write, path, trace)
         ):
             yield Report(
                 removal.at.site,
@@ -234,11 +236,27 @@ def _scratch_files(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             )
 
 
+def _is_known_to_be_new(write: Use, path: Pieces, trace: Trace) -> bool:
+    """Whether every write comes after a test has shown that nothing has the name."""
+    return all(
+        conditions.exists(use.at.state, path) is False
+        for use in trace.uses
+        if use.at.site == write.at.site
+    )
+
+
 def _is_free(trace: Trace, write: Use, removal: Removal, path: Pieces) -> bool:
     """Whether the name could be another. A reader that is not given it must know it by heart."""
     between = (use for use in trace.uses if write.at.step < use.at.step < removal.at.step)
     is_given = any(paths.mentions(use.path, removal.path) for use in between)
-    return is_given or words.SCRATCH(paths.render(paths.split(path)[1]))
+    return is_given or _is_called_scratch(removal, path)
+
+
+def _is_called_scratch(removal: Removal, path: Pieces) -> bool:
+    """Whether a file's name says so, or that of the variable which has it."""
+    given = removal.arguments.first if removal.arguments else None
+    variable = dotted_name(given.site.node) if given else ""
+    return words.SCRATCH(f"{paths.render(paths.split(path)[1])} {variable}")
 
 
 def _first_write(trace: Trace, removal: Removal, path: Pieces) -> Use | None:
@@ -275,7 +293,7 @@ def _is_a_scratch_file(path: Pieces, removal: Removal, index: ModuleIndex) -> bo
     ):
         return False
     is_a_test = roles.is_test_code(entry) or index.is_a_test_file
-    is_scratch = words.SCRATCH(leaf) or not (is_a_test or removal.at.context.handling)
+    is_scratch = _is_called_scratch(removal, path) or not (is_a_test or removal.at.context.handling)
     return (
         is_scratch and not removal.at.state.cwd and not surroundings.changes_directory(index, entry)
     )

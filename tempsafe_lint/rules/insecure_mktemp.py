@@ -63,6 +63,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             or resource.created.calls
             or resource.created.passage
             or lies_in_a_temp_directory(resource)
+            or isinstance((resource.site.parent or resource.site).node, cst.Expr)  # it is dropped
         ):
             continue
         if any(

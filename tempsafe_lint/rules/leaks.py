@@ -12,6 +12,7 @@ from tempsafe_lint.flow.domain.values import (
     NONE,
     TEMP_ROOT,
     Choice,
+    Items,
     Origin,
     Resource,
     Symbol,
@@ -19,8 +20,10 @@ from tempsafe_lint.flow.domain.values import (
     Value,
     default_of,
     name_of,
+    origin_of,
 )
 from tempsafe_lint.flow.index import roles
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import callee_name
@@ -31,7 +34,7 @@ def must_be_removed(trace: Trace) -> Iterator[tuple[Resource, Site]]:
     for resource in trace.resources:
         call, depth = trace.home(resource, "path")
         stays = resource.kind in ("mkdtemp", "mkstemp", "NamedTemporaryFile", "TemporaryDirectory")
-        stays &= resource not in trace.from_fixtures
+        stays &= resource not in trace.from_fixtures and resource not in trace.optional
         if stays and not resource.self_deleting and not resource.foreign and depth == 0:
             is_meant_to_fail = resource.created.context.expects_failure
             if not (
@@ -43,7 +46,7 @@ def must_be_removed(trace: Trace) -> Iterator[tuple[Resource, Site]]:
 def is_a_fallback(call: Site, trace: Trace) -> bool:
     """Whether a helper gives a temp path only on some routes, which its caller may never take."""
     others = (other for other in trace.results.get(call, ()) if not other.tracked)
-    return any(isinstance(other, Text | Symbol | Choice) for other in others)
+    return any(isinstance(other, Text | Symbol | Choice | Items) for other in others)
 
 
 def lies_in_a_temp_directory(resource: Resource) -> bool:
@@ -57,6 +60,14 @@ def lies_in_a_temp_directory(resource: Resource) -> bool:
         for path in paths.alternatives(resource.directory)
         if path
     )
+
+
+def lies_where_callers_say(resource: Resource, trace: Trace, index: ModuleIndex) -> bool:
+    """Whether `dir=` lies in an argument for which callers may well give a temp directory."""
+    given = next(iter(paths.pieces(resource.directory or NONE)), None)
+    if origin_of(given) is not Origin.PARAMETER or not trace.entry:
+        return False
+    return index.is_a_test_file or bool(index.callers(trace.entry))
 
 
 def _says_temporary(piece: str | Value) -> bool:
@@ -77,7 +88,8 @@ def is_shown(resource: Resource, trace: Trace) -> bool:
 def _is_about_a_failure(shown: Moment, resource: Resource) -> bool:
     made, node = resource.created, shown.site.node
     is_an_error = isinstance(node, cst.Call) and words.REPORTS_A_FAILURE(callee_name(node))
-    if not (is_an_error or isinstance(node, cst.Raise) or shown.context.handling):
+    is_in_a_handler = shown.context.handling and not made.context.handling
+    if not (is_an_error or isinstance(node, cst.Raise) or is_in_a_handler):
         return False
     depth = shown.shared_depth(made)
     branches = (s.enclosing(cst.If, cst.ExceptHandler) for s in (*shown.calls[depth:], shown.site))

@@ -53,7 +53,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for resource in trace.resources:
         call, depth = trace.home(resource, "handle")
         is_anothers = resource in trace.object_escaped or resource in trace.from_fixtures
-        if resource.kind not in _OBJECTS or depth or is_anothers:
+        if resource.kind not in _OBJECTS or depth or is_anothers or resource in trace.optional:
             continue
         if (
             resource.is_directory and not resource.self_deleting

@@ -42,15 +42,24 @@ is returned, when its name is never used, or when anything is moved into it.
 from collections.abc import Iterator
 from functools import partial
 
+import libcst as cst
+
 from tempsafe_lint.fixes.removing import add_removal
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace
-from tempsafe_lint.flow.domain.values import NONE, Origin, Resource, Symbol
+from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index import surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
-from tempsafe_lint.rules.leaks import is_shown, lies_in_a_temp_directory, must_be_removed
+from tempsafe_lint.rules.leaks import (
+    is_shown,
+    lies_in_a_temp_directory,
+    lies_where_callers_say,
+    must_be_removed,
+)
 from tempsafe_lint.rules.reports import Report, identity, temp_thing
+from tempsafe_lint.source.fragment import Site
+from tempsafe_lint.source.syntax import dotted_name
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
@@ -61,7 +70,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         )
         if has_escaped or is_shown(resource, trace) or _is_removed(resource, trace):
             continue
-        if _lies_where_callers_say(resource, trace, index):
+        if lies_where_callers_say(resource, trace, index) or _is_asked_to_stay(call):
             continue
         if resource.directory is None and surroundings.moves_temp_root(index, trace.entry):
             continue
@@ -157,17 +166,17 @@ def _is_collected_at_once(resource: Resource, trace: Trace) -> bool:
     return any(found is resource and at_once for _, found, at_once in trace.collections)
 
 
-def _lies_where_callers_say(resource: Resource, trace: Trace, index: ModuleIndex) -> bool:
-    """Whether `dir=` is an argument for which callers may well give a temp directory."""
-    spelled = paths.pieces(resource.directory or NONE)
-    given = spelled[0] if len(spelled) == 1 else None
-    if not isinstance(given, Symbol) or given.origin is not Origin.PARAMETER or not trace.entry:
+def _is_asked_to_stay(call: Site) -> bool:
+    """Whether it is made under an option such as `keep_temp`."""
+    branch = call.enclosing(cst.If)
+    if not branch or not isinstance(branch.node, cst.If):
         return False
-    return bool(index.callers(trace.entry))
+    name = dotted_name(branch.node.test).rpartition(".")[2]
+    return words.KEEPS(name) and branch.at(branch.node.body).contains(call)
 
 
 def _is_removed(resource: Resource, trace: Trace) -> bool:
     statuses = (end.statuses.get(resource) for end in trace.ends)
-    sites = (moment.site for moment in trace.removed.get(resource, ()))
+    removals = trace.removed.get(resource, ())
     is_gone = any(status and status.removed for status in statuses)
-    return is_gone or any((resource, site) not in trace.remade for site in sites)
+    return is_gone or any(at.step > trace.remade.get((resource, at.site), 0) for at in removals)

@@ -45,7 +45,7 @@ from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.module_index import ModuleIndex
-from tempsafe_lint.rules.leaks import lies_in_a_temp_directory
+from tempsafe_lint.rules.leaks import lies_in_a_temp_directory, lies_where_callers_say
 from tempsafe_lint.rules.reports import Report, identity
 
 
@@ -57,7 +57,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             continue  # the other file has dropped it
         if at_once and resource.self_deleting and resource.kind != "TemporaryFile":
             fails = _is_needed(trace, resource)
-            if not fails and lies_in_a_temp_directory(resource):
+            is_private = lies_in_a_temp_directory(resource)
+            if not fails and (is_private or lies_where_callers_say(resource, trace, index)):
                 continue  # nobody else can take the name, and it goes with that directory
             yield Report(
                 resource.created.site,

@@ -121,7 +121,9 @@ def _makings(trace: Trace) -> Iterator[Use]:
     for use in trace.uses:
         if use.access in ("write", "mkdir"):
             yield use
-        elif use.callee in CREATE_IF_MISSING:
+        elif use.callee in CREATE_IF_MISSING or (
+            use.access == "pass" and _is_removed_as_a_file(use.path, trace)
+        ):
             yield use._replace(access="write")
         elif use.access == "run":
             outputs = (
@@ -135,11 +137,28 @@ def _makings(trace: Trace) -> Iterator[Use]:
 
 def _is_an_output(word: Value, command: Use, trace: Trace) -> bool:
     """Whether the code first reads a path after a command, which must then have written it."""
+    if _is_removed_as_a_file(word, trace):
+        return True
     if not paths.in_temp_root(word) or not paths.has_extension(word):
         return False
     same = (use for use in trace.uses if paths.normal(use.path) == paths.normal(word))
     first = next(same, None)
     return first is not None and first.access == "read" and first.at.step > command.at.step
+
+
+def _is_removed_as_a_file(path: Value, trace: Trace) -> bool:
+    """Whether the code removes a path that it first gives to another, who must then make it."""
+    spelled = paths.normal(path)
+    if not paths.in_temp_root(path) or words.LOCK(paths.render(spelled)):
+        return False
+    is_made_here = any(
+        use.access in ("write", "create") and paths.normal(use.path) == spelled
+        for use in trace.uses
+    )
+    return not is_made_here and any(
+        not removal.recursive and not removal.at.passage and paths.normal(removal.path) == spelled
+        for removal in trace.removals
+    )
 
 
 def _is_real(use: Use, trace: Trace, index: ModuleIndex) -> bool:
@@ -151,7 +170,19 @@ def _is_real(use: Use, trace: Trace, index: ModuleIndex) -> bool:
         or use.callee.startswith("filelock.")  # its name must be known, and it takes no data
         or use.at.context.expects_error
         or is_on_windows
+        or _is_made_exclusively(use, trace)
         or (use.is_a_guess and is_a_test and not _is_looked_for(use, trace))
+    )
+
+
+def _is_made_exclusively(use: Use, trace: Trace) -> bool:
+    """Whether an earlier call has created the path, and would have failed at another's file."""
+    return any(
+        other.access == "create"
+        and other.at.step < use.at.step
+        and not other.at.context.forgiving
+        and paths.normal(other.path) == paths.normal(use.path)
+        for other in trace.uses
     )
 
 
@@ -195,7 +226,11 @@ def _sources(piece: str | Value) -> str:
 def _takes_what_is_there(path: Pieces, use: Use, trace: Trace, index: ModuleIndex) -> bool:
     """Whether a `mkdir` of a fixed name goes on when the directory exists, whoever owns it."""
     top = [path, *_directories(path)][-1]
-    nearby = (probe for probe in trace.probes if probe.at.functions == use.at.functions)
+    nearby = (
+        probe
+        for probe in trace.probes
+        if probe.at.functions == use.at.functions and probe.at.step < use.at.step
+    )
     is_optional = any(paths.normal(probe.path) == path for probe in nearby)
     is_tolerant = use.is_a_guess or is_optional or top != path or use.at.site not in trace.exclusive
     checks_owner = any(

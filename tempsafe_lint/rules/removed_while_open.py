@@ -81,6 +81,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         for holder in holders if index.settings.strict or not at.context.forgiving else ():
             if verb == "removed" and holder.deletes_on_close:
                 continue  # it was opened so that others may delete it
+            if holder.holder and holder.holder.needs_external_data:
+                continue  # it holds the files beside the model, and not the model's own
             if holder.created.context.expects_failure:
                 continue
             if at.state.statuses[holder].removed:

@@ -44,10 +44,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from tempsafe_lint.fixes.renaming import use_replace
+from tempsafe_lint.flow.core import conditions
 from tempsafe_lint.flow.domain import paths, platforms
 from tempsafe_lint.flow.domain.events import Move, Trace
 from tempsafe_lint.flow.domain.state import Status
-from tempsafe_lint.flow.domain.values import NONE, Origin, Test, name_of, origin_of
+from tempsafe_lint.flow.domain.values import Origin, name_of, origin_of
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import EXISTENCE_TESTS
@@ -143,12 +144,7 @@ def _may_exist(move: Move, trace: Trace) -> bool:
     if _has_no_name(target) and any(_has_no_name(paths.normal(other.source)) for other in moved):
         return False  # as when numbered files are rotated
     if any(probe.at.step < before and paths.normal(probe.path) == target for probe in trace.probes):
-        return any(  # a test counts for nothing on a route where it has found the file
-            isinstance(fact, Test) and fact.operator in ("exists", "is file") and truth
-            for fact, truth in move.at.state.facts.items()
-            if isinstance(fact, Test)
-            and paths.normal(fact.operands[0] if fact.operands else NONE) == target
-        )
+        return bool(conditions.exists(move.at.state, target))  # it may have found the file
     is_new = (
         paths.is_unique(move.target) or origin_of(target[0] if target else None) is Origin.PRIVATE
     )

@@ -49,7 +49,8 @@ from collections.abc import Iterator
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace, Use
 from tempsafe_lint.flow.domain.state import Status
-from tempsafe_lint.flow.domain.values import NONE, Const, Handle, Resource
+from tempsafe_lint.flow.domain.values import Handle, Resource
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report, identity, is_ordinary, removal_note, temp_thing
@@ -63,7 +64,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     yield from _late_readers(trace, index)
     for use in trace.uses:
         yield from _closed_files(use)
-        yield from _gone_on_windows(use)
+        yield from _gone_on_windows(use, trace)
         may_be_a_sentence = use.access in (*_VERBS, "pass")  # in which a path is only shown
         values = paths.paths_in(use.path) if may_be_a_sentence else [use.path]
         for resource, exact in (found for value in values for found in paths.temp_names(value)):
@@ -121,13 +122,20 @@ def _late_readers(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             )
 
 
-def _gone_on_windows(use: Use) -> Iterator[Report]:
+def _gone_on_windows(use: Use, trace: Trace) -> Iterator[Report]:
     resource = paths.named(use.path)
     status = use.at.state.statuses.get(resource) if resource else None
     if not (resource and status and status.inner_closed) or status.removed:
         return
     is_read = use.access == "read" and not use.at.context.expects_error
-    if resource.deletes_on_close and is_read and use.at.state.windows:
+    is_made_again = any(
+        other.access in ("write", "pass", "run")
+        and other.at.step < use.at.step
+        and other.at.state.statuses.get(resource, Status(open=False)).inner_closed
+        and paths.mentions(other.path, resource.path)
+        for other in trace.uses
+    )
+    if resource.deletes_on_close and is_read and use.at.state.windows and not is_made_again:
         yield Report(
             use.at.site,
             f"{temp_thing(resource)} is read by name after its `.file` is closed",
@@ -175,10 +183,12 @@ def _is_out_of_order(use: Use, resource: Resource, trace: Trace, index: ModuleIn
     removers = {at.functions[0] for at in trace.removed.get(resource, ())}
     if method is None or method in removers:
         return False
-    is_private = method.name.startswith("_") and not method.name.endswith("__")
-    return bool(removers or is_private) and all(
-        remover not in index.classes.initialisers(remover.owner)
-        and (is_private or words.CLOSES(remover.name) or words.REMOVES(remover.name))
+    return bool(removers or method.is_private) and all(
+        roles.role(index, remover) == "fixture"  # the tests run at its `yield`
+        or (
+            remover not in index.classes.initialisers(remover.owner)
+            and (method.is_private or words.CLOSES(remover.name) or words.REMOVES(remover.name))
+        )
         for remover in removers
         if remover and remover.owner
     )
@@ -186,10 +196,8 @@ def _is_out_of_order(use: Use, resource: Resource, trace: Trace, index: ModuleIn
 
 def _is_only_a_name(use: Use, resource: Resource, trace: Trace) -> bool:
     """Whether a file was made just to reserve a free name, and nothing was put in it."""
-    is_asked_for = not isinstance(resource.arguments.get("delete") or NONE, Const)
-    if resource.is_directory or not (use.access == "store" or is_asked_for):
-        return False
-    return not _was_used(resource, use.at.step, trace)
+    is_cleaned_up = use.at.state.statuses[resource].removed_by == "finally"
+    return not (resource.is_directory or is_cleaned_up or _was_used(resource, use.at.step, trace))
 
 
 def _was_used(resource: Resource, step: int, trace: Trace) -> bool:
@@ -222,6 +230,8 @@ def _needs_it(use: Use, resource: Resource, status: Status, exact: bool, trace: 
     """Tell a use of what was there from a use of the name, to make something new."""
     if resource.kind == "mktemp" or use.access in ("mkdir", "chmod") or not status.removed:
         return False
+    if status.removed_by == "collector" and resource.created.passage:
+        return False  # the other file may have kept the object in a way that is not followed
     if status.removed_by == "choice":
         return False  # the conditions of the removal and of the use may exclude each other
     if use.access in ("write", "create"):

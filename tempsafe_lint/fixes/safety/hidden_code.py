@@ -6,6 +6,7 @@ and an attribute a property, so what those do could happen between any two of th
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePath
@@ -26,6 +27,7 @@ _PATH_METHODS = (frozenset(dir(Path)) - frozenset(dir(PurePath))).difference(
     ordinary.DATA_METHODS, ("absolute", "resolve", "expanduser", "cwd", "home")
 )
 _LEAVE_FILES_ALONE = ordinary.PATH_FUNCTIONS | ordinary.SETTINGS | {"pathlib.Path", "os.getcwd"}
+_STARTS_A_CALL = re.compile(r"\s*(\w+)[\w.]*\(")
 _RUN_IT_AT_THE_END = tuple(f"{name}(" for name in (*TEST_CLEANUPS, "callback"))
 
 
@@ -51,7 +53,13 @@ def is_a_callback(index: ModuleIndex, dotted: str, start: int, end: int) -> bool
 
 
 def _is_passed_on(index: ModuleIndex, start: int, end: int) -> bool:
+    """Whether a function is used as a value, and not just handed to another package for good."""
     code = index.module.code
+    taker = _STARTS_A_CALL.fullmatch(code, code.rfind("\n", 0, start) + 1, start)
+    if taker and taker[1] in index.module.imports:
+        package = index.meaning(taker[1]).partition(".")[0]
+        if package not in sys.stdlib_module_names and code.startswith(")\n", end):
+            return False
     before = code[max(0, start - 200) : start].removesuffix("self.").rstrip()
     return code[end] not in "(." and not before.endswith(("@", *_RUN_IT_AT_THE_END))
 

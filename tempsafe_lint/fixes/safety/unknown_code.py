@@ -29,6 +29,7 @@ from tempsafe_lint.source.syntax import (
 )
 
 _ATTRIBUTES = re.compile(r"(?:\s*\.\s*\w+)*")
+_A_STRING = re.compile(r'\w+ *= *"+\s*')
 _SPECIAL = re.compile(r"__\w+__")
 _TELLING_STRING = re.compile(r"/proc/|/dev/fd\b|\b(?:lsof|fuser|__del__)\b")
 """It names the table of descriptors, or a finaliser."""
@@ -72,7 +73,7 @@ def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
     yield from _respelled_names(index, None)
     for word in sorted(related.words):
         is_special = _SPECIAL.fullmatch(word) and word not in ordinary.SPECIAL_NAMES
-        if is_special or word in ordinary.EXCEPTIONS:
+        if (is_special and not _is_metadata(word, index)) or word in ordinary.EXCEPTIONS:
             yield word
         elif word in module.imports:
             yield from _unknown_members(word, index, related)
@@ -94,6 +95,12 @@ def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
     if related.says(["except"]):  # an `AttributeError` has the object that was asked
         yield from (".obj" for at in related.mentions("obj") if module.text[at - 1] == ".")
     yield from hidden_code.acting_unseen(index, related)
+
+
+def _is_metadata(name: str, index: ModuleIndex) -> bool:
+    """Whether the module only gives a special name a string, as it does with `__date__`."""
+    lines = index.module.assignments(None).get(name, ())
+    return bool(lines) and all(_A_STRING.fullmatch(index.module.code, *line) for line in lines)
 
 
 @memoized

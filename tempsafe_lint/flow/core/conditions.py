@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator
 
 from tempsafe_lint.flow.core.machine import Machine
 from tempsafe_lint.flow.domain import paths, platforms
+from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import (
     FALSE,
     NONE,
@@ -109,6 +110,17 @@ def decide(m: Machine, value: Value) -> bool:
             assume(m, value, outcome)
     _learn(m, value, outcome)
     return outcome
+
+
+def exists(state: State, path: paths.Pieces) -> bool | None:
+    """Say what a test on this route has shown of a path, if there was one."""
+    outcomes = [
+        truth
+        for fact, truth in state.facts.items()
+        if isinstance(fact, Test) and fact.operator in ("exists", "is file")
+        if paths.normal(fact.operands[0]) == path
+    ]
+    return any(outcomes) if outcomes else None
 
 
 def assume(m: Machine, fact: Hashable, outcome: bool) -> None:

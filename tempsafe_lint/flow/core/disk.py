@@ -145,7 +145,7 @@ def use(
         may_create = access in ("write", "create", "pass", "run") and is_named
         if status.removed and (may_create or access == "mkdir"):
             if access == "mkdir":
-                m.trace.remade.add((resource, status.removed))
+                m.trace.remade[resource, status.removed] = m.steps
             is_handed_on = status.path_escaped or call.callee != "yield"  # which comes back
             m.change(resource, removed=None, removed_by="", path_escaped=is_handed_on)
 

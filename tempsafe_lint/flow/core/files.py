@@ -84,6 +84,8 @@ def _may_be_read(m: Machine, variables: Set[tuple[object, Hashable]], after: Sit
 def create(m: Machine, kind: Kind, call: Arguments, *, foreign: bool = False) -> Value:
     """Make a temp file or directory. A `foreign` one is another library's look-alike."""
     given = call.get
+    if kind == "TemporaryFile" and given("delete") is not None:
+        kind = "NamedTemporaryFile"  # only on Windows, where the two are one, does it take that
 
     def switch(name: str) -> bool:
         return (value := given(name)) is None or conditions.decide(m, value)

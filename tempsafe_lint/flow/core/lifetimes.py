@@ -22,6 +22,7 @@ from tempsafe_lint.flow.domain.values import (
     Symbol,
     Text,
     Value,
+    options_of,
     resources_in,
 )
 from tempsafe_lint.library import words
@@ -46,6 +47,7 @@ def referenced(state: State) -> set[Resource]:
         value
         for key, value in state.tracked.items()
         if not isinstance(key[0], Instance) or key[0].is_entry
+        if not _is_dropped(key[0], state)
     ]
     roots.extend(leaving.value for leaving in (state.exit, *state.suspended) if leaving)
     return {
@@ -53,6 +55,12 @@ def referenced(state: State) -> set[Resource]:
         for value in reach(state, roots)
         if isinstance(value, Handle) and value.form == "object"
     }
+
+
+def _is_dropped(owner: object, state: State) -> bool:
+    """Whether an object is a call's result that no variable has any longer."""
+    is_a_result = isinstance(owner, Symbol) and owner.arguments is not None
+    return is_a_result and not any(owner in options_of(value) for value in state.names.values())
 
 
 def keeps_open(state: State, value: Value) -> bool:

@@ -87,7 +87,7 @@ def result(m: Machine, name: str, receiver: Value | None, call: Arguments) -> Sy
 
 
 def _keeps_paths(name: str, call: Arguments) -> bool:
-    if name.lstrip("_")[:1].isupper() or words.GIVES_A_PATH(name):
+    if name.lstrip("_")[:1].isupper() or call.callee == "cls" or words.GIVES_A_PATH(name):
         return True
     return any(
         words.OUTPUT(given.keyword)

@@ -224,6 +224,8 @@ class Trace:
     object_escaped: set[Resource] = field(default_factory=set)
     from_fixtures: set[Resource] = field(default_factory=set)
     """What a fixture or a base class has set up. Its end is judged where that is run by itself."""
+    optional: set[Resource] = field(default_factory=set)
+    """What another file's function makes on some of its routes, which the caller may never take."""
     on_self: dict[Resource, str] = field(default_factory=dict)
     """The attribute in which the entry's object keeps it."""
     owned_by_self: set[Resource] = field(default_factory=set)
@@ -251,8 +253,8 @@ class Trace:
     instance: Value | None = None
     exports: bool = False
     """Whether what it returns, yields or stores can lead to a finding in a caller."""
-    remade: set[tuple[Resource, Site]] = field(default_factory=set)
-    """The removals after which a directory was made again, so that they only emptied it."""
+    remade: dict[tuple[Resource, Site], int] = field(default_factory=dict)
+    """The removals that only emptied a directory, each with the step that made it again."""
     cut_short: dict[Definition | None, set[Bound]] = field(default_factory=dict)
     """The bounds that were met, for each function or method that was started."""
 

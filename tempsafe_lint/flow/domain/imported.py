@@ -24,11 +24,15 @@ _IMPORTED: dict[str, Value] = {
     "tempfile.tempdir": TEMP_SETTING,
     "sys.version_info": _VERSION,
     "sys.version_info.major": Const(3),
-    "six.PY2": Const(False),
-    "six.PY3": Const(True),
 }
+_VERSION_FLAGS: dict[str, Value] = {"PY2": Const(False), "PY3": Const(True)}
+"""As `six` has them, and many projects after it."""
 
 
 def imported(dotted: str, importer: str = "") -> Value:
     """Give the value of a dotted name: what is known of it, or else a reference to it."""
-    return _IMPORTED.get(dotted) or Ref(dotted, importer)
+    return (
+        _IMPORTED.get(dotted)
+        or _VERSION_FLAGS.get(dotted.rpartition(".")[2])
+        or Ref(dotted, importer)
+    )

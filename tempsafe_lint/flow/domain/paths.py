@@ -239,8 +239,8 @@ def has_extension(value: Value) -> bool:
 def is_command_line(value: Value) -> bool:
     """Whether a text quotes a whole command, in which a path is not there to be noticed."""
     found = pieces(value)
-    has_options = any(isinstance(piece, str) and _OPTION.search(piece) for piece in found)
-    return has_options or any(isinstance(piece, Items) for piece in found)
+    has_options = _OPTION.search("".join(p if isinstance(p, str) else "_" for p in found))
+    return bool(has_options) or any(isinstance(piece, Items) for piece in found)
 
 
 def is_prose(value: Value) -> bool:

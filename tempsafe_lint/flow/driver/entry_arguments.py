@@ -62,7 +62,7 @@ def start(m: Machine, states: list[State], function: Definition) -> list[State]:
     def give_back(value: Value) -> None:
         m.trace.exports |= lifetimes.gives_a_resource(m, value) or paths.in_temp_root(value)
         m.trace.exports |= role == "fixture" and value.tracked
-        if value is not m.instance:
+        if value is not m.instance and not _is_lent(m, function, value):
             named = list(paths.temp_names(value)) if isinstance(value, Text) else []
             parents = {found for found, exact in named if not exact} - m.trace.path_escaped
             lifetimes.escape(m, value, hands_over=value.tracked)
@@ -77,6 +77,14 @@ def start(m: Machine, states: list[State], function: Definition) -> list[State]:
             moment = m.now(end.exit.site)
             m.trace.uses.append(Use(moment, end.exit.value, "return", "", end.exit.site))
     return ends
+
+
+def _is_lent(m: Machine, function: Definition, value: Value) -> bool:
+    """Whether `__enter__` gives out a path that its object keeps, for its own `__exit__`."""
+    if function.name != "__enter__" or not function.owner or not isinstance(value, Text):
+        return False
+    kept = (held for (owner, _), held in m.state.tracked.items() if owner is m.instance)
+    return "__exit__" in function.owner.children and value in kept
 
 
 def _argument(m: Machine, function: Definition, parameter: cst.Param) -> Value:

@@ -90,7 +90,7 @@ class Globals:
                 renames = alias and all(
                     isinstance(o, Ref) and o.name in MOVERS for o in options_of(alias)
                 )
-                return options_of(alias)[0] if alias and renames else None
+                return Ref("os.replace") if renames else None  # the definition is for Windows
             return Class(definition) if definition.is_class else Function(definition)
         if imports:
             return self._index.imported(imports[0].target)

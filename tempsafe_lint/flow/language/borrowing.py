@@ -20,11 +20,10 @@ from tempsafe_lint.flow.domain.bounds import (
 from tempsafe_lint.flow.domain.state import State, Status
 from tempsafe_lint.flow.domain.values import (
     NONE,
+    Const,
     Function,
     Instance,
     Items,
-    Symbol,
-    Text,
     name_of,
     resources_in,
 )
@@ -105,22 +104,21 @@ def _without_recoveries(before: State, ends: list[State]) -> list[State]:
 
 
 def _doubt_choices(m: Machine, ends: list[State]) -> list[State]:
-    """Where a call gives something open on some routes only, the caller may know which it takes."""
+    """Where a call makes something on some routes only, the caller may know which it takes."""
     returns = [end for end in ends if not (end.exit and end.exit.kind == "raise")]
-    opened = [
-        [r for r, status in end.statuses.items() if status.open and r not in m.state.statuses]
-        for end in returns
-    ]
+    made = [[r for r in end.statuses if r not in m.state.statuses] for end in returns]
     others = [
-        end.exit.value for end, new in zip(returns, opened, strict=True) if end.exit and not new
+        end.exit.value for end, new in zip(returns, made, strict=True) if end.exit and not new
     ]
-    gives_an_object = any(isinstance(other, Symbol) and other.arguments for other in others)
-    gives_a_path = any(isinstance(other, Symbol | Text) and not other.tracked for other in others)
-    for end, new in zip(returns, opened, strict=True):
+    for end, new in zip(returns, made, strict=True):
         for resource in new:
-            if gives_a_path if resource.kind == "mkstemp" else gives_an_object and resource.holder:
-                end.update(resource, end.statuses[resource]._replace(maybe_closed=True))
-                m.trace.object_escaped.update([resource] if resource.kind == "mkstemp" else [])
+            if resource.is_temporary and others:
+                m.trace.optional.add(resource)
+            if any(not isinstance(other, Const) for other in others) or (
+                resource.is_temporary and others
+            ):
+                status = end.statuses[resource]
+                end.update(resource, status._replace(maybe_closed=True, object_escaped=True))
     return ends
 
 

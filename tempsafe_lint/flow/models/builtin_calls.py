@@ -89,6 +89,8 @@ def _reflect(m: Machine, call: Arguments) -> Value | None:
         return m.attribute(owner, name, call.site)
     if isinstance(owner, Ref) and platforms.is_posix_only(f"{owner.name}.{name}"):
         return conditions.negation(platforms.WINDOWS)
+    if isinstance(owner, Handle):
+        m.trace.examined.add(owner.resource)
     if literal(owner) is not None:
         return Const(hasattr(str, name))
     return TRUE if m.state.get((owner, name)) else Test("has", call.values)

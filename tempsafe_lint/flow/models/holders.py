@@ -38,6 +38,8 @@ def hold(m: Machine, row: Holder, call: Arguments) -> Handle | None:
     path = target.value
     if isinstance(path, Handle) and path.form in ("descriptor", "fileno"):
         path = path.resource.path
+        if row.maps:  # it sees only what has been flushed
+            disk.use(m, target._replace(value=path), "size", call)
     elif isinstance(path, (Handle, Wrapper, Items)) or _is_in_memory(path):
         return None
     else:

@@ -161,7 +161,7 @@ def test_a_removed_path_can_be_made_again(m, below, access, is_back):
     m.state = state({DIRECTORY: GONE})
     disk.use(m, argument(text(D, below)), access, call())
     assert m.status(DIRECTORY) == (CLOSED._replace(path_escaped=True) if is_back else GONE)
-    assert m.trace.remade == ({(DIRECTORY, THERE)} if access == "mkdir" else set())
+    assert m.trace.remade.keys() == ({(DIRECTORY, THERE)} if access == "mkdir" else set())
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def is_unknown(value):
         ("from shutil import *", "open", Ref("open")),
         ("", "raw_input", Ref("raw_input")),
         ("x = 'a'\ndef f():\n    global xs", "x", Const("a")),
-        ("if a:\n    def x(a, b): pass\nelse:\n    x = os.rename", "x", Ref("os.rename")),
+        ("if a:\n    def x(a, b): pass\nelse:\n    x = os.rename", "x", Ref("os.replace")),
     ],
 )
 def test_known_names(source, name, value):
