@@ -8,7 +8,7 @@ from functools import lru_cache
 from weakref import WeakKeyDictionary, proxy
 
 from tempsafe_lint.project.files import Files
-from tempsafe_lint.project.offers import IMPLICIT_METHODS, Offer, Offers
+from tempsafe_lint.project.offers import CONSTRUCTORS, IMPLICIT_METHODS, Offer, Offers
 from tempsafe_lint.project.portability import Portability
 from tempsafe_lint.project.sketch import Sketch
 from tempsafe_lint.settings import Settings
@@ -105,7 +105,7 @@ class Gate:
         if name in sketch.bases:
             for base in sketch.bases[name]:
                 members = {**dict(self._inherited(base, path, sketch, hops - 1)), **members}
-            for method in members.keys() & IMPLICIT_METHODS:
+            for method in members.keys() & CONSTRUCTORS:
                 offer |= members[method]
         elif not offer and hops > 0:
             imported = sketch.imports.get(name)

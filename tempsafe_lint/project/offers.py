@@ -19,8 +19,10 @@ class Offer(Flag):
     DELETES = auto()
 
 
-IMPLICIT_METHODS = ("__init__", "__post_init__", "__enter__", "__aenter__", *SET_UP)
-"""Those that run without being named."""
+CONSTRUCTORS = ("__init__", "__post_init__", "__enter__", "__aenter__")
+"""The methods that run for any new object, without being named."""
+IMPLICIT_METHODS = (*CONSTRUCTORS, *SET_UP)
+"""With those that a test runner calls for a subclass."""
 
 _GIVES_OUT = re.compile(
     r"(?:.*[:;])?\s*return\b|.*\byield\b|\s*(?:self|cls)\.\w+[^(]*=|.*\bas self\.|.*chdir"
@@ -50,7 +52,7 @@ class Offers:
                 members = self.members.setdefault(name, dict(reader.constants(definition)))
                 for method in definition.children.values():
                     reader.note(method, members, self.top_level)
-                for method_name in members.keys() & IMPLICIT_METHODS:
+                for method_name in members.keys() & CONSTRUCTORS:
                     self.top_level[name] = (
                         self.top_level.get(name, Offer.NONE) | members[method_name]
                     )

@@ -53,7 +53,7 @@ class Portability:
     def _loaded_by(self, module: Module) -> list[str] | None:
         """List the project's files that a module's imports run. Give None if one of them fails."""
         layout, folder, loaded = self._files.layout, os.path.dirname(module.path), []
-        if any(
+        if "set_start_method" in module.text and any(
             module.code[call.start() + 1] != '"' for call in _ASKS_TO_FORK.finditer(module.text)
         ):
             return None

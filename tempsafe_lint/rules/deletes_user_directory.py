@@ -130,8 +130,9 @@ def _may_be_a_file(deletion: Deletion, trace: Trace) -> bool:
 def _undoes_more_than_its_own(deletion: Deletion) -> bool:
     """Whether a handler deletes a user's directory that a test has found to exist."""
     at, root = deletion.removal.at, deletion.path[0] if deletion.path else None
-    handler = deletion.site.enclosing(cst.ExceptHandler)
-    if deletion.path not in at.state.found or not handler or not isinstance(root, Symbol):
+    if deletion.path not in at.state.found or not isinstance(root, Symbol):
+        return False
+    if not (handler := deletion.site.enclosing(cst.ExceptHandler)):
         return False
     check = deletion.site.enclosing(cst.If)
     is_users = root.origin is Origin.COMMAND_LINE or (

@@ -152,7 +152,7 @@ def _is_removed_as_a_file(path: Value, trace: Trace) -> bool:
     if not paths.in_temp_root(path) or words.LOCK(paths.render(spelled)):
         return False
     is_made_here = any(
-        use.access in ("write", "create") and paths.normal(use.path) == spelled
+        use.access in ("write", "create", "mkdir") and paths.normal(use.path) == spelled
         for use in trace.uses
     )
     return not is_made_here and any(

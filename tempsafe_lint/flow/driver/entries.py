@@ -13,6 +13,7 @@ from tempsafe_lint.flow.driver import constants, module_body, reachability, scen
 from tempsafe_lint.flow.index.module_index import Evaluator, ModuleIndex
 from tempsafe_lint.flow.language import statements
 from tempsafe_lint.flow.language.interpreter import Interpreter
+from tempsafe_lint.project.offers import IMPLICIT_METHODS
 from tempsafe_lint.settings import Settings
 from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.outline import Definition
@@ -77,7 +78,9 @@ def _inherited_initialisers(index: ModuleIndex) -> Iterator[tuple[Definition, De
             for method in classes.initialisers(heir):
                 if method.owner is not heir and index.project.offers(method):
                     yield heir, method
-        elif index.relevance.is_triggered(heir) and index.project.offers(heir):
+        elif index.relevance.is_triggered(heir) and any(
+            map(index.project.offers, filter(None, map(heir.children.get, IMPLICIT_METHODS)))
+        ):
             sets_up.add(heir.name)
 
 

@@ -11,7 +11,7 @@ from tempsafe_lint.flow.domain.values import Class, Function, Ref, Value
 from tempsafe_lint.flow.index.relevance import Effect
 from tempsafe_lint.project.gate import MOST_HOPS, gate_for
 from tempsafe_lint.project.layout import Target
-from tempsafe_lint.project.offers import IMPLICIT_METHODS
+from tempsafe_lint.project.offers import CONSTRUCTORS
 from tempsafe_lint.source.imports import member_of
 from tempsafe_lint.source.module import Module
 from tempsafe_lint.source.outline import Definition
@@ -98,7 +98,7 @@ class ProjectIndex:
         """Whether a definition may give out a temp resource, or delete a tree that it is given."""
         index = self.known(definition.path)
         if definition.is_class:
-            implicit = map(definition.children.get, IMPLICIT_METHODS)
+            implicit = map(definition.children.get, CONSTRUCTORS)
             return any(map(self.offers, filter(None, implicit)))
         if index is self._checked or not self._gate:
             return index.relevance.may(definition, Effect.TRIGGERED)

@@ -57,13 +57,26 @@ def _changes_directory(facts: Facts) -> bool:
 @memoized
 def moves_temp_root(index: ModuleIndex, function: Definition | None) -> bool:
     """Whether the module may have pointed `gettempdir()` elsewhere, for a function."""
-    set_ups = index.classes.initialisers(function.owner) if function and function.owner else []
-    inherited = [method for method in set_ups if index.is_foreign(method)]
-    if any(_moves_temp_root(index.facts(m)) for m in inherited if "tempdir" in index.words_in(m)):
+    kinds = index.classes.lineage(function.owner) if function and function.owner else []
+    inherited = (m for k in kinds if index.is_foreign(k) for m in index.classes.initialisers(k))
+    if any(_sets_up_a_temp_root(index, method) for method in inherited):
         return True
     text = index.module.text
     offsets = (hit.start() for pattern in _MAY_MOVE_TEMP_ROOT for hit in pattern.finditer(text))
     return any(map(_moves_temp_root, _run_before(index, function, offsets)))
+
+
+@memoized
+def _sets_up_a_temp_root(index: ModuleIndex, method: Definition) -> bool:
+    """Whether another file's method moves the temp directory, or a function that it calls does."""
+    home = index.at(method.path)
+    named = filter(words.TEMPORARY, index.words_in(method))
+    helpers = (index.project.definition(home.names.resolve(name, None)) for name in named)
+    return any(
+        _moves_temp_root(index.facts(function))
+        for function in (method, *filter(None, helpers))
+        if not index.words_in(function).isdisjoint(("tempdir", "environ", "setenv"))
+    )
 
 
 def _moves_temp_root(facts: Facts) -> bool:

@@ -57,7 +57,12 @@ def try_call(
         spent = m.borrowed_statements
         try:
             if (ends := m.tentatively(run, is_kept)) is not None:
-                del m.index.wasted[function.definition]
+                if any(end.statuses != m.state.statuses for end in ends) or _has_deleted(
+                    m, first_step
+                ):
+                    del m.index.wasted[function.definition]
+                elif isinstance(function.receiver, Instance):  # it has only stored its arguments
+                    m.index.wasted[function.definition] += m.borrowed_statements - spent
                 return _doubt_choices(m, _without_recoveries(m.state, ends))
             if not given.tracked:  # nothing else in the state can concern it
                 m.fruitless.add(attempt)
