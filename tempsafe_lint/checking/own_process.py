@@ -16,12 +16,12 @@ def speed_up() -> None:
     """Patch LibCST, for good. The trees that it parses stay the same."""
     import libcst as cst
 
+    from tempsafe_lint.source.fragment import with_subclasses
+
     # Validation, a third of the parser's time, is for trees that are built by hand.
     cst.CSTNode.__post_init__ = tuple  # type: ignore[method-assign, assignment]
-    kinds = [cst.CSTNode]
-    for node_kind in kinds:  # it grows
-        kinds += node_kind.__subclasses__()
-        node_kind.__hash__ = object.__hash__  # type: ignore[method-assign]  # by identity too
+    for node_kind in with_subclasses((cst.CSTNode,)):  # their own hash is by identity too
+        node_kind.__hash__ = object.__hash__  # type: ignore[method-assign, assignment]
     for name in _SHARED:
         if isinstance(kind := getattr(cst, name), type):
             setattr(cst, name, lru_cache(maxsize=256)(kind))

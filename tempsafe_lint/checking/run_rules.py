@@ -40,6 +40,8 @@ GIVES_WAY_TO = {
     "TMP405": ("TMP203", "TMP301", "TMP302", "TMP305", "TMP402"),
     "TMP502": ("TMP102",),
 }
+_MATTER_LESS_ASIDE = WINDOWS_CODES | {"TMP102"}
+"""The maintainers run their own scripts on their own systems, one at a time."""
 _SEPARATE_FAULTS = ("TMP205",)
 """These stay when the finding to which they have given way is fixed, and are then reported."""
 
@@ -125,7 +127,7 @@ def _finding(
     if (
         index.is_a_test_file
         or roles.is_run_as_a_test(index, scope)
-        or (code in WINDOWS_CODES and index.project.is_a_side_script(index.module.path))
+        or (code in _MATTER_LESS_ASIDE and index.project.is_a_side_script(index.module.path))
     ):
         severity = in_test_code(code, severity)
     return Finding(

@@ -12,8 +12,8 @@ the working directory.
 A file with a fixed name in the working directory counts too, if one function writes it, also by a
 shell's `>`, and then removes it. Elsewhere such a file is reported only with `--strict`.
 
-It is silent when the name differs for each run, and inside a private temp directory or a build or
-cache tree.
+It is silent when the name differs for each run, when a test has shown that no file has it, and
+inside a private temp directory or a build or cache tree.
 
 ## Bad
 

@@ -1,7 +1,8 @@
 """`tempfile.mktemp` gives a name that another process can take first.
 
 It is silent when the name only feeds an exclusive create: `os.symlink`, `os.mkfifo`, `os.mkdir`, a
-socket's `bind` or mode `x`. It is silent in a private temp directory too.
+socket's `bind` or mode `x`. It is silent in a private temp directory too, and when the name is
+dropped.
 
 ## Bad
 

@@ -7,8 +7,9 @@ external data. In a test, storing the path is no excuse if nothing there removes
 that is only logged as part of a command, or in a failure's message, has not been shown to the user.
 
 It is silent when the path is returned, stored, registered or moved into place; when it is shown to
-the user; when a callee's name says that it cleans up or launches something detached; and under a
-`dir=` that is itself temporary.
+the user; when a callee's name says that it cleans up or launches something detached; under an option
+such as `keep_temp`; under a `dir=` that is itself temporary; and when another file's function makes
+it on some routes only.
 
 ## Bad
 

@@ -3,10 +3,11 @@
 Another user can put a link there first, and two runs overwrite each other. An archive that is
 extracted there counts too, and so do the default of an option or a variable, a name made of the
 process id or the time, and a home-made random name that is tested and then created. A directory
-counts if the code goes on when it exists.
+counts if the code goes on when it exists, and a file if the code gives its name to a call or a
+command and also removes it.
 
-It is silent when the name is only mentioned, read, or passed as `dir=`, and for a directory whose
-owner is checked.
+It is silent when the name is only mentioned, read, or passed as `dir=`, when the file was created
+exclusively, and for a directory whose owner is checked.
 
 ## Bad
 

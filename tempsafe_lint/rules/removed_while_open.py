@@ -4,7 +4,8 @@ Windows refuses all three while a file object, a descriptor or a holder from the
 the file open. Any other object counts if it is made from a temp file's path and closed only after
 the removal. Ordinary files count as temp files do, and so does writing over a file that is mapped.
 
-It is silent where the error is handled, and on paths that Windows cannot reach.
+It is silent where the error is handled, on paths that Windows cannot reach, and for an ONNX model's
+own file, which a session does not hold.
 
 ## Bad
 

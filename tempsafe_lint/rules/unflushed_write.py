@@ -1,7 +1,7 @@
 """A temp file is used by name while writes to it are still in the buffer.
 
 `write`, `print(file=)`, `json.dump` and `csv.writer` fill a buffer. Whatever opens or sizes the
-file by name sees it empty or cut short.
+file by name, or maps it, sees it empty or cut short.
 
 It is silent after `flush`, `close` or `seek`, with `buffering=0`, and for `os.write`.
 

@@ -7,7 +7,7 @@ again and leaks.
 
 It is silent when only contents or base names escape, when the path is only printed or tested for
 existence, when its owner escapes with it, when it is yielded inside the block, and when an unused
-file is made only to store a free name.
+file is made only to get a free name.
 
 ## Bad
 

@@ -69,8 +69,9 @@ def test_an_import_that_windows_survives_changes_nothing(project, others):
         ("src/tools/release.py", {}, "error"),
     ],
 )
-def test_a_maintainers_script_is_one_level_lower(project, name, others, level):
-    assert [f.severity for f in findings(project, name, {name: REOPENS, **others})] == [level]
+@pytest.mark.parametrize("source", [REOPENS, "import shutil\nshutil.rmtree('/tmp/stage')\n"])
+def test_a_maintainers_script_is_one_level_lower(project, source, name, others, level):
+    assert [f.severity for f in findings(project, name, {name: source, **others})] == [level]
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ from tempsafe_lint.flow.index.callers import is_called, may_be_caught
 from tempsafe_lint.flow.index.scopes import Scope, runs_code
 from tempsafe_lint.library.calls import (
     FILE_REMOVAL_METHODS,
+    TEMP_VARIABLES,
 )
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import (
@@ -33,7 +34,7 @@ from tempsafe_lint.source.syntax import (
     dotted_name,
 )
 
-_TEMP_VARIABLE = re.compile(r"\b(?:TMPDIR|TEMP|TMP)\b")
+_TEMP_VARIABLE = re.compile(rf"\b(?:{'|'.join(TEMP_VARIABLES)})\b")
 _WAYS_OUT = (cst.Return, cst.Raise, cst.Break, cst.Continue)
 
 

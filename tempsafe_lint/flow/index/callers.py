@@ -22,7 +22,6 @@ _CATCHING_DECORATORS = ("expectedFailure", "xfail")
 _PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod"})
 _RESUMED = frozenset({"async", "yield"})
 _CALLED = re.compile(r"\w+\(")
-_DECORATOR_ROOT = re.compile(r"\s*(\w+)")
 _MEMBER = re.compile(r"\w+(?:\.\w+)*")
 _DESCRIBES_TESTS = re.compile(
     r"unittest(?:\.(?:\w*TestCase|mock|skip\w*|SkipTest|expectedFailure)\b.*)?|pytest(?!\.main).*"
@@ -111,12 +110,9 @@ def _may_run_its_tests(index: ModuleIndex, _: None) -> bool:
 
 def _has_only_imported_decorators(index: ModuleIndex, definition: Definition) -> bool:
     """Whether no decorator gives it to the module's code, or expects it to fail."""
-    module = index.module
-    roots = (
-        _DECORATOR_ROOT.match(module.code, *at) for at in module.outline.decorators(definition)
-    )
+    roots = (name.partition(".")[0] for name in roles.spelled_decorators(index, definition))
     return roles.decorators(index, definition).isdisjoint(_CATCHING_DECORATORS) and all(
-        root and (root[1] in module.imports or root[1] in _PLAIN_DECORATORS) for root in roots
+        root in index.module.imports or root in _PLAIN_DECORATORS for root in roots
     )
 
 

@@ -42,13 +42,18 @@ def is_run_as_a_test(index: ModuleIndex, scope: Definition | None) -> bool:
     return outer is not None and (outer.name.startswith("test_") or role(index, outer) == "fixture")
 
 
+def spelled_decorators(index: ModuleIndex, definition: Definition) -> list[str]:
+    """Give the dotted name with which each decorator starts, or "" if it has none."""
+    module = index.at(definition.path).module
+    found = (_DECORATOR.match(module.code, *at) for at in module.outline.decorators(definition))
+    return [name[1] if name else "" for name in found]
+
+
 @memoized
 def decorators(index: ModuleIndex, definition: Definition) -> frozenset[str]:
     """Give the last part of each decorator's name."""
-    index = index.at(definition.path)
-    module = index.module
-    found = (_DECORATOR.match(module.code, *at) for at in module.outline.decorators(definition))
-    return frozenset(index.meaning(name[1]).rpartition(".")[2] for name in found if name)
+    meanings = map(index.at(definition.path).meaning, spelled_decorators(index, definition))
+    return frozenset(dotted.rpartition(".")[2] for dotted in meanings if dotted)
 
 
 def decorator_calls(index: ModuleIndex, definition: Definition) -> list[cst.Call]:
@@ -73,13 +78,10 @@ def is_wrapped(index: ModuleIndex, function: Definition | None) -> bool:
 def has_an_own_decorator(index: ModuleIndex, function: Definition) -> bool:
     """Whether the project has written one of a function's decorators."""
     index = index.at(function.path)
-    module = index.module
-    found = (_DECORATOR.match(module.code, *at) for at in module.outline.decorators(function))
     return any(
-        name[1] in module.outline.top_level
-        or index.project.definition(index.imported(index.meaning(name[1])))
-        for name in found
-        if name
+        name in index.module.outline.top_level
+        or index.project.definition(index.imported(index.meaning(name)))
+        for name in filter(None, spelled_decorators(index, function))
     )
 
 
