@@ -155,6 +155,27 @@ BUGS = [
     """,
 ]
 
+UNSEEN = [  # what the interpreter does not see, and what so takes the fixes from a whole function
+    """
+    fd@, path@ = tempfile.mkstemp()
+    os.remove(path@)
+    previous@ = None
+    for key@ in b"ba":
+        if previous@ is not None:
+            os.close(fd@)
+        previous@ = key@
+    ...
+    """,
+    """
+    options@ = {key: True for key in ["delete"]}
+    draft@ = tempfile.NamedTemporaryFile(dir=".", **options@)
+    os.replace(draft@.name, "moved@")
+    os.replace("moved@", draft@.name)
+    draft@.close()
+    ...
+    """,
+]
+
 SURROUNDINGS = [
     """
     if len(out) % 3 != 1:
@@ -193,7 +214,7 @@ STEPS = [
 LOOP_STEPS = ["if len(out) % 2: continue", "if len(out) % 3 == 0:\n    break"]
 
 
-def program(random):
+def program(random, bugs=BUGS):
     numbers = iter(range(10_000))
 
     def fill(template, depth, in_loop):
@@ -208,7 +229,7 @@ def program(random):
     def block(depth, in_loop):
         for _ in range(random.randint(1, 2)):
             steps = STEPS + LOOP_STEPS * in_loop
-            kinds = [[BUGS, SURROUNDINGS], [BUGS, SURROUNDINGS, steps], [BUGS, steps, steps]]
+            kinds = [[bugs, SURROUNDINGS], [BUGS, SURROUNDINGS, steps], [BUGS, steps, steps]]
             kind = random.choice(kinds[depth]) if depth < len(kinds) else steps
             yield from fill(random.choice(kind), depth, in_loop)
 

@@ -12,11 +12,12 @@ from tempsafe_lint.settings import Settings
 from tests import windows
 from tests.annotations import analysed_files, definitions, fixture_files, relative
 from tests.linting import SAFE, comments, lint
-from tests.programs import program
+from tests.programs import UNSEEN, program
 from tests.respelling import RESPELLINGS, with_comments
 from tests.stage.batch import Job, perform
 
-PROGRAMS = {f"program{seed}.py": program(random.Random(seed)) for seed in range(60)}
+USUAL = {f"program{seed}.py": program(random.Random(seed)) for seed in range(60)}
+PROGRAMS = USUAL | {f"unseen{seed}.py": program(random.Random(seed), UNSEEN) for seed in range(6)}
 RULE_FIXTURES = [path for path in fixture_files() if path.parent.name != "awkward"]
 
 IN_HELPERS = {"move_calls_into_helpers", "pad_helpers"}
@@ -95,7 +96,7 @@ def run_programs(fixed, on_windows=False):
 
 def test_most_programs_are_changed():
     changed = [file for file, text in fixed_programs().texts.items() if text != PROGRAMS[file]]
-    assert len(changed) > 0.7 * len(PROGRAMS)
+    assert len(changed) > 0.7 * len(USUAL)
 
 
 @needs_posix
@@ -112,7 +113,7 @@ def test_fixed_program_gives_the_same_result(file):
 @needs_posix
 def test_fully_fixed_programs_work_on_windows():
     repaired = set(PROGRAMS) - {finding.file for finding in fixed_programs().findings}
-    assert len(repaired) > 0.2 * len(PROGRAMS)
+    assert len(repaired) > 0.2 * len(USUAL)
     for file in sorted(repaired):
         outcome = run_programs(fixed=True, on_windows=True)[file]
         expected = run_programs(fixed=False)[file].result

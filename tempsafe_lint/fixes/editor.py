@@ -21,6 +21,8 @@ from tempsafe_lint.source.imports import Import
 from tempsafe_lint.source.outline import Definition
 
 _IMPORT_LINE = re.compile(r"^(?:import|from)[ \t]+([\w.]+)", re.MULTILINE)
+_PROLOGUE = re.compile(r'[(\s]*[rRuU]?"[")\srRuU\\]*(?:;.*)?|from __future__.*', re.DOTALL)
+"""A docstring, also in brackets or in parts, or an import that must come first."""
 _FROM_STYLE = ("pathlib.Path",)
 
 
@@ -157,11 +159,11 @@ class Editor:
         if dotted in _FROM_STYLE or (imported_singly and parts[-1][0].isupper() and len(parts) > 1):
             ways.reverse()
         for name, statement, spelling in ways:
-            if self._is_unused(name):
+            if self._is_unused(name, dotted if statement.startswith("from") else name):
                 self._add_import(statement)
                 return spelling
         alias = self.free_name(f"_{parts[0]}")
-        require(self._is_unused(alias))
+        require(self._is_unused(alias, parts[0]))
         self._add_import(f"import {parts[0]} as {alias}")
         return ".".join([alias, *parts[1:]])
 
@@ -196,18 +198,16 @@ class Editor:
         found = re.compile(r"\S").search(self.module.code, offset)
         return found.start() if found else offset
 
-    def _is_unused(self, name: str) -> bool:
+    def _is_unused(self, name: str, target: str) -> bool:
         """Whether a new import of this name would change the meaning of nothing."""
         entries = self.module.imports.get(name, ())
         if entries and _is_rebound(self.index, name):
             return False
         if entries:  # imported only in other functions, or on a condition
-            is_same = all(entry.target.rpartition(".")[2] == name for entry in entries)
-            is_module = all(entry.target == name for entry in entries) or name[0].isupper()
             shadowed = any(entry.scope in self._scopes() for entry in entries) or any(
                 self.index.binds(scope, name) for scope in self._scopes()
             )
-            return is_same and is_module and not shadowed
+            return all(entry.target == target for entry in entries) and not shadowed
         for offset in self.module.mentions(name):
             if self.text[offset - 1] == "." or self.text.endswith("from ", 0, offset):
                 continue
@@ -240,7 +240,7 @@ class Editor:
         """Find the sorted place in the standard library's imports, or else the top of the code."""
         code, outline = self.module.code, self.module.outline
         start = code.rfind("\n", 0, self._visible(1)) + 1
-        while re.match(r'[ru]?"|from __future__', code[start : start + 20]):
+        while _PROLOGUE.fullmatch(code, start, outline.line_end(start)):
             after_prologue = outline.line_end(start)
             start = code.rfind("\n", 0, self._visible(after_prologue)) + 1
             if start < after_prologue:

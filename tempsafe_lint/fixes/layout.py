@@ -180,7 +180,7 @@ def _at_a_bracket(line: str, top: str, indent: str, limit: int, *, may_add_one: 
     ]
     can_add_one = may_add_one and start > len(indent) and not top.startswith("with ", len(indent))
     needs_one = len(operators) > 1 or not brackets or (operators and top[end - 1] != ")")
-    if can_add_one and needs_one and ", " not in top[start:]:
+    if can_add_one and needs_one and "," not in top[start:]:
         inner = _broken(indent + _STEP + line[start:end], limit, in_brackets=True)
         return (
             [f"{line[:start]}(", *inner, f"{indent}){line[end:]}"]

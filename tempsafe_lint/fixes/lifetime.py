@@ -98,6 +98,7 @@ def manage(editor: Editor, trace: Trace, resource: Resource, call: Site) -> str:
     require(not reach.gives_out_a_view and not editor.scope.is_shared(name))
     uses = [touch.site for touch in reach.touches if touch.is_direct]
     is_only_named = all(member_of(use) == "name" and not _is_shown_as_written(use) for use in uses)
+    is_only_named &= not any(use.range[0] < binding.range[0] for use in uses)  # another object's
     last = life_span(editor, block, trace, resource, reach)
     is_last = not any(map(runs_code, editor.scope.followers(block.statements[block.last])))
     in_a_loop = call.enclosing(cst.For, cst.While)

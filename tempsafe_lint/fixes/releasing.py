@@ -309,7 +309,7 @@ def close_first(editor: Editor, trace: Trace, holder: Resource, moment: Moment) 
     statement = block.statements[block.index]
     require(
         method
-        and not holder.deletes_on_close
+        and _surely_survives_its_close(holder)
         and isinstance(statement.node, cst.BaseSmallStatement)
     )
     is_in_its_block = (
@@ -345,6 +345,14 @@ def close_first(editor: Editor, trace: Trace, holder: Resource, moment: Moment) 
     outlived += [] if is_the_statement(site) else [statement]
     editor.describe(changes.Release(holder, call, point, skipped, late, statement, outlived))
     return "close it first"
+
+
+def _surely_survives_its_close(holder: Resource) -> bool:
+    """Whether the call itself says so. A variable, or `**options`, may ask for the removal."""
+    if holder.kind != "NamedTemporaryFile":
+        return not holder.deletes_on_close
+    switches = map(holder.arguments.find, ("delete", "delete_on_close"))
+    return any(given and given.site.text == "False" for given in switches)
 
 
 def _late_release(editor: Editor, block: Block, name: str, method: str) -> Site | None:

@@ -102,7 +102,9 @@ def _has_a_text_name(editor: Editor, resource: Resource) -> bool:
     return any(
         isinstance(part.value, str)
         if isinstance(part, Const)
-        else isinstance(part, Text) and any(isinstance(piece, str) for piece in part.pieces)
+        else isinstance(part, Text)
+        and part.form != "unknown"
+        and any(isinstance(piece, str) for piece in part.pieces)
         for part in parts
     )
 

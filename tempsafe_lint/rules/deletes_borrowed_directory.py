@@ -58,7 +58,7 @@ from tempsafe_lint.library.calls import TEMP_FIXTURES
 from tempsafe_lint.rules.deletions import Deletion, deletions
 from tempsafe_lint.rules.reports import Report, identity
 from tempsafe_lint.source.bindings import targets_of
-from tempsafe_lint.source.syntax import callee_name, dotted_name
+from tempsafe_lint.source.syntax import dotted_name
 
 _GIVEN = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.SETTING, Origin.ENVIRONMENT)
 
@@ -135,7 +135,10 @@ def _is_given(symbol: Symbol, trace: Trace, index: ModuleIndex) -> bool:
     stored = index.classes.stored_values(owner, symbol.name) if owner else []
     is_always_made = bool(stored) and all(
         dotted_name(value) == "None"
-        or (isinstance(value, cst.Call) and callee_name(value) == "mkdtemp")
+        or (
+            isinstance(value, cst.Call)
+            and index.meaning(dotted_name(value.func)) == "tempfile.mkdtemp"
+        )
         for value in stored
     )
     return not is_attribute or not (is_always_made or symbol.name in trace.on_self.values())

@@ -41,6 +41,7 @@ from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.rules.leaks import may_be_released_unseen
 from tempsafe_lint.rules.reports import Report, identity
 
 
@@ -56,6 +57,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         ):
             continue
         closes = trace.closed.get(resource)
+        if not closes and may_be_released_unseen(call, trace):
+            continue
         is_local = resource not in trace.on_self
         if closes and all(moment.context.handling for moment in closes):
             is_local = False  # the call before the handler may be bound to fail

@@ -71,7 +71,7 @@ from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.deletions import creations, deletions, uses_within
 from tempsafe_lint.rules.reports import Report
-from tempsafe_lint.source.syntax import dotted_name, literal_text
+from tempsafe_lint.source.syntax import dotted_name, literal_text, names_in
 
 _LIST_MEMBERS = ("getnames", "getmembers", "namelist", "infolist")
 _USERS = (Origin.PARAMETER, Origin.COMMAND_LINE, Origin.WORKING_DIRECTORY, Origin.HOME)
@@ -255,7 +255,7 @@ def _is_free(trace: Trace, write: Use, removal: Removal, path: Pieces) -> bool:
 def _is_called_scratch(removal: Removal, path: Pieces) -> bool:
     """Whether a file's name says so, or that of the variable which has it."""
     given = removal.arguments.first if removal.arguments else None
-    variable = dotted_name(given.site.node) if given else ""
+    variable = " ".join(names_in(given.site if given else removal.at.site))
     return words.SCRATCH(f"{paths.render(paths.split(path)[1])} {variable}")
 
 

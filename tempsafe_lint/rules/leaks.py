@@ -24,9 +24,11 @@ from tempsafe_lint.flow.domain.values import (
 )
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.flow.index.scopes import statement_around
 from tempsafe_lint.library import words
+from tempsafe_lint.source.bindings import targets_of
 from tempsafe_lint.source.fragment import Site
-from tempsafe_lint.source.syntax import callee_name
+from tempsafe_lint.source.syntax import callee_name, dotted_name, names_in
 
 
 def must_be_removed(trace: Trace) -> Iterator[tuple[Resource, Site]]:
@@ -41,6 +43,17 @@ def must_be_removed(trace: Trace) -> Iterator[tuple[Resource, Site]]:
                 lies_in_a_temp_directory(resource) or is_a_fallback(call, trace) or is_meant_to_fail
             ):
                 yield resource, call
+
+
+def may_be_released_unseen(call: Site, trace: Trace) -> bool:
+    """Whether a call that no route has reached, as on a loop's later turn, is given a result."""
+    statement, function = statement_around(call), call.enclosing(cst.FunctionDef)
+    if not statement or not function:
+        return False
+    targets = [item.asname.name for item in statement.find(cst.WithItem)[:1] if item.asname]
+    names = set(map(dotted_name, (*targets_of(statement.node), *targets)))
+    unread = (function.at(node) for node in function.simple_statements if node not in trace.reached)
+    return any(site.find(cst.Call) and not names.isdisjoint(names_in(site)) for site in unread)
 
 
 def is_a_fallback(call: Site, trace: Trace) -> bool:

@@ -7,9 +7,9 @@ external data. In a test, storing the path is no excuse if nothing there removes
 that is only logged as part of a command, or in a failure's message, has not been shown to the user.
 
 It is silent when the path is returned, stored, registered or moved into place; when it is shown to
-the user; when a callee's name says that it cleans up or launches something detached; under an option
-such as `keep_temp`; under a `dir=` that is itself temporary; and when another file's function makes
-it on some routes only.
+the user; when a callee's name says that it cleans up or launches something detached; under an
+option such as `keep_temp`; under a `dir=` that is itself temporary; and when another file's
+function makes it on some routes only.
 
 ## Bad
 
@@ -56,6 +56,7 @@ from tempsafe_lint.rules.leaks import (
     is_shown,
     lies_in_a_temp_directory,
     lies_where_callers_say,
+    may_be_released_unseen,
     must_be_removed,
 )
 from tempsafe_lint.rules.reports import Report, identity, temp_thing
@@ -72,6 +73,8 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
         if has_escaped or is_shown(resource, trace) or _is_removed(resource, trace):
             continue
         if lies_where_callers_say(resource, trace, index) or _is_asked_to_stay(call):
+            continue
+        if may_be_released_unseen(call, trace):
             continue
         if resource.directory is None and surroundings.moves_temp_root(index, trace.entry):
             continue

@@ -5,6 +5,7 @@ from itertools import cycle
 
 import pytest
 
+import tempsafe_lint
 from tempsafe_lint import fix
 
 SOURCE = """\
@@ -126,3 +127,14 @@ def test_a_file_that_does_not_encode_back_to_its_bytes_is_checked_and_not_fixed(
     done = project.write({"a.py": data}).run("--fix")
     assert (places(done, "a.py"), project.bytes("a.py")) == (PLACES, data)
     assert "fixable" not in done.out
+
+
+@pytest.mark.parametrize("removal", ["os.remove({})", "Path({}).unlink()"])
+@pytest.mark.parametrize(("variable", "expected"), [("temp_name", ["TMP102"]), ("sample", [])])
+def test_a_variable_can_say_that_a_tests_file_is_scratch(removal, variable, expected):
+    source = (
+        "import os, tempfile\nfrom pathlib import Path\n\ndef test_it():\n"
+        f"    tempfile.gettempdir()\n    {variable} = 'broken.zip'\n"
+        f"    Path({variable}).write_bytes(b'PK')\n    {removal.format(variable)}\n"
+    )
+    assert [finding.code for finding in tempsafe_lint.check(source)] == expected

@@ -235,7 +235,7 @@ def of_hoisting(change: changes.Hoisting, evidence: Evidence) -> Doubts:
         or any(given.star for given in statement.find(cst.Arg))  # it is evaluated before keywords
         or (earlier and statement.enclosing(cst.Try))  # a missing name may be expected
         or any(t.contains(expression) for t in targets)
-        or (earlier and has_effects)
+        or (has_effects and (earlier or isinstance(statement.node, cst.AugAssign)))
         or not all(_is_passive(part, scope) for part in earlier)
     ):
         yield "the call now comes before other parts of its statement"

@@ -72,7 +72,9 @@ def is_surely_made_by(resource: Resource, call: Site, evidence: Evidence) -> boo
     is_a_method = resource.kind == "file" and callee not in (*OPENERS, "os.fdopen", "os.open")
     if resource.foreign or not (is_a_method or scope.callee(made) == callee):
         return False
-    if any(dotted_name(given.keyword) in lending.HOOKS for given in arguments_of(made.node)):
+    if any(a.star or dotted_name(a.keyword) in lending.HOOKS for a in arguments_of(made.node)):
+        return False
+    if is_a_method and len(scope.bindings(resource.arguments.receiver_site.text)) > 1:
         return False
     if call == made:
         return not is_borrowed
@@ -86,10 +88,15 @@ def is_surely_made_by(resource: Resource, call: Site, evidence: Evidence) -> boo
             call == resource.site and evidence.index.project.definition(named) is scope.definition
         )
     is_direct &= not roles.is_wrapped(evidence.index, scope.definition)
+    is_direct &= all(scope.root.at(found).block == _body_of(scope) for found in returns)
     results = evidence.trace.results.get(call, ())
     return (
         is_direct and [r.value for r in returns] == [made.node] and all(r.tracked for r in results)
     )
+
+
+def _body_of(scope: Scope) -> Site:
+    return scope.root.at(cst.ensure_type(scope.root.node, cst.FunctionDef).body)
 
 
 def _may_be_replaced(function: Definition, index: ModuleIndex) -> bool:

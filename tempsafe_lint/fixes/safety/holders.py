@@ -12,7 +12,7 @@ from tempsafe_lint.fixes.objects import call_on
 from tempsafe_lint.fixes.safety.evidence import Evidence
 from tempsafe_lint.fixes.safety.unknown_code import only_computes
 from tempsafe_lint.flow.domain import paths
-from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.domain.values import Const, Items, Ref, Resource, Test, Text, Value, name_of
 from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope
 from tempsafe_lint.library import lending
@@ -52,6 +52,21 @@ def may_be_a_link(resource: Resource, evidence: Evidence) -> bool:
         )
         for use in evidence.trace.uses
     )
+
+
+def is_made_from_an_object(resource: Resource) -> bool:
+    """Whether a holder of the standard library is given a stream, say, beside its settings."""
+    row, call = resource.holder, resource.arguments
+    if not row or row.maps or row.call.partition(".")[0] not in sys.stdlib_module_names:
+        return False
+    path = call.locate(row.argument, row.keyword)
+    return not all(_is_a_setting(given.value) for given in call.given if given is not path)
+
+
+def _is_a_setting(value: Value) -> bool:
+    if isinstance(value, Items | Test):
+        return all(map(_is_a_setting, value.operands if isinstance(value, Test) else value.parts))
+    return isinstance(value, Const | Text) or (isinstance(value, Ref) and name_of(value).isupper())
 
 
 def is_given_an_object(reach: Reach) -> bool:

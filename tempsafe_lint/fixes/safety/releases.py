@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from itertools import takewhile
+from itertools import chain, takewhile
 
 import libcst as cst
 
@@ -32,6 +32,7 @@ from tempsafe_lint.fixes.safety.holders import (
     has_only_views,
     has_open_parts,
     is_given_an_object,
+    is_made_from_an_object,
     is_surely_inside,
     may_be_a_link,
     shares_a_database,
@@ -97,6 +98,9 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         change.point and scope.binding_at(name, change.point) != binding
     ):
         yield f"`{name}` may be another object by then"
+    loop = change.moved.enclosing(cst.For, cst.While) if change.moved else None
+    if loop and not loop.contains(change.call):
+        yield f"`{name}` may now be closed on more than one turn"
     if not has_only_views(reach):
         yield f"a variable that is dropped with `{name}` may hold something else"
     unbound = _reads_before_binding(reach)
@@ -164,7 +168,11 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         resource.holder.close_may_fail or resource.holder.call not in evidence.index.library.holders
     ):
         yield f"`{name}.{method}()` may raise"
-    if resource.holder and (is_given_an_object(reach) or has_open_parts(resource, reach)):
+    if resource.holder and (
+        is_made_from_an_object(resource)
+        or is_given_an_object(reach)
+        or has_open_parts(resource, reach)
+    ):
         yield f"closing `{name}` may use, or let go of, an object that it was given"
     is_closed_again = any(touch.kind in ("release", "enter") for touch in others)
     if resource.holder and resource.holder.closes_once and is_closed_again:
@@ -214,7 +222,8 @@ def _may_have_another_writer(call: Site, evidence: Evidence) -> bool:
         other for name in ("open", "fdopen") for other in related.calls_of(name) if other != call
     ]
     writers = [*filter(may_open_to_write, others)]
-    writers += [other for other in related.calls_of("NamedTemporaryFile") if other != call]
+    makers = (related.calls_of(name) for name in ("NamedTemporaryFile", "FileType"))
+    writers += [other for other in chain(*makers) if other != call]
     return any(
         not (with_item(other) and evidence.scope.root.contains(other)) for other in writers
     ) and is_called(evidence.index, evidence.scope.definition)

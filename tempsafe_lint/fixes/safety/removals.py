@@ -174,7 +174,9 @@ def of_earlier_end(change: changes.EarlierEnd, evidence: Evidence) -> Doubts:
     later = [found for found in scope.bindings(name) if found.range[0] > binding.range[0]]
     if any(found.range[0] < change.last.range[1] or not is_closed for found in later):
         yield f"`{name}` is bound again, which used to end it"
-    if change.closes and may_be_gone(resource, evidence):
+    if evidence.related.says(lending.LINKS):
+        yield "something that is collected later may reach a lasting file through it"
+    if (change.closes and may_be_gone(resource, evidence)) or may_move_by_command(scope):
         yield f"closing `{name}` fails if other code has removed or renamed its file"
     if not is_closed and not (
         scope.is_whole and all(is_inert(site, scope) for site in scope.followers(change.last))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 from tempsafe_lint.fixes import changes
 from tempsafe_lint.fixes.editor import Editor
 from tempsafe_lint.fixes.safety import (
     calls,
+    coverage,
     deletions,
     releases,
     removals,
@@ -49,4 +51,5 @@ def risk_of(editor: Editor, trace: Trace) -> str:
         doubts.append("the function was analysed only in part")
     if editor.scope.reflects:
         doubts.append("the function may look at its own variables")
-    return doubts[0] if doubts else next(unknown_code.of_surroundings(evidence), "")
+    general = coverage.of_unread_code(evidence), unknown_code.of_surroundings(evidence)
+    return next(chain(doubts, *general), "")

@@ -35,6 +35,9 @@ from tempsafe_lint.source.syntax import (
 )
 
 _TEMP_VARIABLE = re.compile(rf"\b(?:{'|'.join(TEMP_VARIABLES)})\b")
+_SETS_ANY_VARIABLE = re.compile(
+    r'environ(?:\((?!"+\)).*\) *=(?!=)|\.(?:update|setdefault)\(| *\|=)'
+)
 _WAYS_OUT = (cst.Return, cst.Raise, cst.Break, cst.Continue)
 
 
@@ -49,7 +52,9 @@ def of_restored_directory(change: changes.RestoredDirectory, evidence: Evidence)
         raise NoFix
     if not resource or resource.directory or not _names_it_absolutely(change, resource, evidence):
         yield "the removal may be given a path that depends on the working directory"
-    if evidence.related.says(["environ"]) and _TEMP_VARIABLE.search(index.module.text):
+    if evidence.related.says(["environ"]) and (
+        _TEMP_VARIABLE.search(index.module.text) or _SETS_ANY_VARIABLE.search(index.module.code)
+    ):
         yield "the temp directory may be set to one that depends on the working directory"
     if not all(_does_nothing(site, scope) for site in change.skipped):
         yield "later code may use relative paths, which then name other files"

@@ -257,6 +257,8 @@ class Trace:
     """The removals that only emptied a directory, each with the step that made it again."""
     cut_short: dict[Definition | None, set[Bound]] = field(default_factory=dict)
     """The bounds that were met, for each function or method that was started."""
+    reached: set[object] = field(default_factory=set)
+    """The simple statements of the checked file that some route has run."""
 
     def copy(self) -> Trace:
         """Give a record that later events do not change."""

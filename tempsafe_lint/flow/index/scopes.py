@@ -62,7 +62,16 @@ def statement_around(site: Site) -> Site | None:
 
 def runs_code(site: Site) -> bool:
     """Whether a node may do more than move values about, as even `a.b` or `if a:` may."""
-    return not all(type(node) in _PASSIVE for node in descendants(site.node))
+    return any(type(node) not in _PASSIVE or _iterates(node) for node in descendants(site.node))
+
+
+def _iterates(node: cst.CSTNode) -> bool:
+    """Whether an assignment unpacks what may be an iterator."""
+    return (
+        isinstance(node, cst.Assign)
+        and not isinstance(node.value, cst.Tuple | cst.List)
+        and any(isinstance(given.target, cst.Tuple | cst.List) for given in node.targets)
+    )
 
 
 def binding_of(call: Site) -> Site | None:

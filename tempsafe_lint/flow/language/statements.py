@@ -52,6 +52,8 @@ def run(m: Machine, states: list[State], body: Sequence[cst.CSTNode]) -> list[St
         if compound := _COMPOUND.get(type(statement)):
             after = compound(m, running, statement)
         else:
+            if not m.frame.passage:
+                m.trace.reached.add(statement)
             after = m.each(running, partial(_simple, m, statement))
         count, running = len(running), []
         for state in after:
