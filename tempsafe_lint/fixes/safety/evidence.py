@@ -74,7 +74,7 @@ def is_surely_made_by(resource: Resource, call: Site, evidence: Evidence) -> boo
         return False
     if any(a.star or dotted_name(a.keyword) in lending.HOOKS for a in arguments_of(made.node)):
         return False
-    if is_a_method and len(scope.bindings(resource.arguments.receiver_site.text)) > 1:
+    if is_a_method and not _is_a_paths_open(resource.arguments.receiver_site, scope):
         return False
     if call == made:
         return not is_borrowed
@@ -93,6 +93,12 @@ def is_surely_made_by(resource: Resource, call: Site, evidence: Evidence) -> boo
     return (
         is_direct and [r.value for r in returns] == [made.node] and all(r.tracked for r in results)
     )
+
+
+def _is_a_paths_open(receiver: Site, scope: Scope) -> bool:
+    """Whether an `open` method is called on one object, and none of the module's classes has it."""
+    is_own = any(found.name == "open" for found in scope.index.module.outline.definitions)
+    return not is_own and len(scope.bindings(receiver.text)) < 2
 
 
 def _body_of(scope: Scope) -> Site:

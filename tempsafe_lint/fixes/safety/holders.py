@@ -22,6 +22,7 @@ from tempsafe_lint.source.syntax import arguments_of, callee_name, dotted_name, 
 
 _RUN_SQL = ("execute", "executemany", "executescript")
 _KEEP_A_CALLBACK = ("create_", "set_")
+_GIVE_THEIR_OWN_LIST = ("infolist", "getmembers")
 _FIRST_WORD = re.compile(r"""(?:\w+\(\s*)?\w{0,2}["']+\s*\w+\s""")
 _CODED_LETTER = re.compile(r"\\[xuUN01\r\n]")
 
@@ -95,6 +96,7 @@ def has_open_parts(resource: Resource, reach: Reach) -> bool:
         return False
     return any(
         touch.member.startswith(_KEEP_A_CALLBACK)
+        or (touch.member in _GIVE_THEIR_OWN_LIST and not _is_only_read(call_on(touch.site)))
         or not (
             touch.member in (*lending.LABELS, *lending.PLAIN_ATTRIBUTES)
             or _is_called_or_set(touch.site.parent)
@@ -102,6 +104,11 @@ def has_open_parts(resource: Resource, reach: Reach) -> bool:
         for touch in reach.touches
         if touch.is_direct and touch.member and touch.site.parent
     )
+
+
+def _is_only_read(call: Site | None) -> bool:
+    around = call.parent.node if call and call.parent else None
+    return isinstance(around, cst.For | cst.CompFor | cst.Arg)
 
 
 def _is_called_or_set(member: Site) -> bool:

@@ -22,7 +22,7 @@ CALLING_MODULES = names("functools itertools operator")
 """Modules that call what they are given, now or later."""
 MODULES = COMPUTING_MODULES | CALLING_MODULES
 MODULES |= names(
-    "argparse bz2 codecs configparser contextlib dbm email filecmp fileinput getopt getpass "
+    "argparse bz2 codecs configparser contextlib dbm email filecmp getopt getpass "
     "gettext glob gzip http io locale logging lzma mailbox mimetypes mmap optparse pathlib pickle "
     "platform plistlib shelve sqlite3 ssl subprocess sysconfig tarfile unittest urllib wave "
     "webbrowser xml zipfile imghdr pstats"

@@ -174,6 +174,9 @@ def of_earlier_end(change: changes.EarlierEnd, evidence: Evidence) -> Doubts:
     later = [found for found in scope.bindings(name) if found.range[0] > binding.range[0]]
     if any(found.range[0] < change.last.range[1] or not is_closed for found in later):
         yield f"`{name}` is bound again, which used to end it"
+    writers = (o for o in trace.resources if o is not resource and o.path == resource.path)
+    if not resource.self_deleting and any(not trace.closed.get(other) for other in writers):
+        yield "another object has the file open, and the order of their flushes changes"
     if evidence.related.says(lending.LINKS):
         yield "something that is collected later may reach a lasting file through it"
     if (change.closes and may_be_gone(resource, evidence)) or may_move_by_command(scope):

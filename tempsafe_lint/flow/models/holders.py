@@ -37,9 +37,9 @@ def hold(m: Machine, row: Holder, call: Arguments) -> Handle | None:
         return None
     path = target.value
     if isinstance(path, Handle) and path.form in ("descriptor", "fileno"):
+        if row.maps and m.status(path.resource).unflushed:  # the map is without those writes
+            disk.use(m, target._replace(value=path.resource.path), "size", call)
         path = path.resource.path
-        if row.maps:  # it sees only what has been flushed
-            disk.use(m, target._replace(value=path), "size", call)
     elif isinstance(path, (Handle, Wrapper, Items)) or _is_in_memory(path):
         return None
     else:
