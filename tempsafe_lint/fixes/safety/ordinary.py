@@ -22,7 +22,7 @@ CALLING_MODULES = names("functools itertools operator")
 """Modules that call what they are given, now or later."""
 MODULES = COMPUTING_MODULES | CALLING_MODULES
 MODULES |= names(
-    "argparse bz2 codecs configparser contextlib dbm email filecmp getopt getpass "
+    "argparse bz2 codecs configparser contextlib dbm email filecmp fileinput getopt getpass "
     "gettext glob gzip http io locale logging lzma mailbox mimetypes mmap optparse pathlib pickle "
     "platform plistlib shelve sqlite3 ssl subprocess sysconfig tarfile unittest urllib wave "
     "webbrowser xml zipfile imghdr pstats"
@@ -91,6 +91,7 @@ EXCEPTIONS = (
     | names("pass_fds preexec_fn open_files num_fds num_handles")  # or a descriptor
     | names("methodcaller attrgetter")  # they reach any member
     | names("get_type_hints make_dataclass")  # they make code of strings
+    | names("inplace")  # `fileinput` then swaps the standard output until it is closed
     | names("dircmp Maildir MH")  # they find files that they were not given
 )
 """The members of ordinary modules and objects, and of psutil's, that are not ordinary."""
