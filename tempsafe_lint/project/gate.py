@@ -47,7 +47,9 @@ class Gate:
             if target and target.names:
                 self._add(found, name, target.path, target.names, data)
                 continue
-            for rest in set(re.findall(rb"%b((?:\.\w+)+)" % re.escape(name).encode(), data)):
+            for rest in dict.fromkeys(
+                re.findall(rb"%b((?:\.\w+)+)" % re.escape(name).encode(), data)
+            ):
                 target = self.files.find(dotted + rest.decode(), path)
                 if target and target.names:
                     self._add(found, target.names[0], target.path, target.names[:1], data)

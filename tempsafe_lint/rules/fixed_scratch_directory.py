@@ -255,7 +255,7 @@ def _is_free(trace: Trace, write: Use, removal: Removal, path: Pieces) -> bool:
 def _is_called_scratch(removal: Removal, path: Pieces) -> bool:
     """Whether a file's name says so, or that of the variable which has it."""
     given = removal.arguments.first if removal.arguments else None
-    variable = " ".join(names_in(given.site if given else removal.at.site))
+    variable = " ".join(sorted(names_in(given.site if given else removal.at.site)))
     return words.SCRATCH(f"{paths.render(paths.split(path)[1])} {variable}")
 
 

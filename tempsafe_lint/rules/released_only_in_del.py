@@ -94,7 +94,7 @@ def _is_a_file(release: Release, attribute: str, owner: Definition, index: Modul
     values = index.classes.stored_values(owner, attribute)
     sources = (value.func if isinstance(value, cst.Call) else value for value in values)
     made_by = " ".join(
-        index.meaning(dotted_name(node)) or " ".join(identifiers(node)) for node in sources
+        index.meaning(dotted_name(node)) or " ".join(sorted(identifiers(node))) for node in sources
     )
     if words.NOT_A_FILE(f"{attribute} {made_by}"):
         return False

@@ -145,3 +145,21 @@ def test_it_works_with_its_standard_streams_closed(project):
     closing = ("sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh", *COMMAND)
     assert project.run("--fix", program=closing, stdout=subprocess.DEVNULL).status == 0
     assert all("os.close(" in project.text(name) for name in project.names())
+
+
+@pytest.mark.parametrize("seed", range(1, 7))
+def test_the_hash_seed_does_not_change_the_findings(project, seed):
+    source = """
+import os, shutil, tempfile
+def make(): return tempfile.mkdtemp()
+def remove(path): return shutil.rmtree(path)
+class Backup:
+    def __init__(self, document): self.copy = self._name_for(document)
+    def _name_for(self, document):
+        if not os.path.isfile(document): return None
+        self.place = make()
+        return os.path.join(self.place, "copy")
+    def __exit__(self, *error): remove(self.place)
+"""
+    done = project.write({"a.py": source}).run(env={"PYTHONHASHSEED": str(seed)})
+    assert (done.status, done.codes) == (0, [])

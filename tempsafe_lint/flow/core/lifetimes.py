@@ -131,7 +131,7 @@ def possibly_in(m: Machine, value: Value, *, paths_too: bool = False) -> Iterato
             touches = partial(m.index.classes.may_touch, value.definition)
             inner = [held for name, held in stored if touches([name])]
         elif isinstance(value, Function) and value.site and value.closure:
-            said = m.index.facts(value.site).names
+            said = sorted(m.index.facts(value.site).names)
             captured = (m.state.get((value.closure, name)) for name in said)
             inner = [held for held in captured if held]
         elif isinstance(value, Symbol) and value.name not in EAGER_CALLS:

@@ -174,10 +174,8 @@ class Scenario:
         m = self.m
         for state in ends:
             m.state = state.copy()
-            for name in stored:
-                value = state.get((m.instance, name))
-                if value is None:
-                    continue
+            values = {name: kept for name in stored if (kept := state.get((m.instance, name)))}
+            for name, value in sorted(values.items(), key=_owners_first):
                 for part in lifetimes.reach(state, [value]):
                     held = [part.resource] if isinstance(part, Handle) else []
                     for resource in held or [found for found, _ in paths.temp_names(part)]:
@@ -300,6 +298,12 @@ def run(index: ModuleIndex, entry: Definition, heir: Definition | None = None) -
     scenario = Scenario(index, entry, heir)
     scenario.run()
     return scenario
+
+
+def _owners_first(attribute: tuple[str, Value]) -> tuple[bool, bool, str]:
+    """A resource is known by the attribute that has its object, its name, or else a path in it."""
+    name, value = attribute
+    return not isinstance(value, Handle), not paths.named(value), name
 
 
 def _leaves_something(end: State) -> bool:

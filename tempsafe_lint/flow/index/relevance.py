@@ -139,7 +139,7 @@ class Relevance:
         """List what a function, and the helpers that it calls directly, call in other modules."""
         index, found = self._index, []
         for function in (first, *(c for c in self._callees(first) if not index.is_foreign(c))):
-            for dotted in set(
+            for dotted in dict.fromkeys(
                 _DOTTED_CALL.findall(self._module.code, function.start, function.end)
             ):
                 if dotted.partition(".")[0] in self._module.imports:
