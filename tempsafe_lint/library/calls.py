@@ -186,7 +186,8 @@ POSIX_ONLY_PROGRAMS = names(
 )
 POSIX_ONLY_MODULES = names("fcntl pwd grp termios pty tty resource syslog posix")
 POSIX_ONLY_PACKAGES = names(
-    "atheris uvloop pysam pyBigWig sh ptyprocess blessings curtsies memray apt systemd selinux"
+    "atheris uvloop pysam pyBigWig sh ptyprocess blessings curtsies memray "
+    "apt dnf yum systemd selinux"
 )
 """Those of other makers that do not install, or cannot be imported, on Windows."""
 WINDOWS_ONLY_MODULES = names("winreg _winreg msvcrt _winapi win32api win32con win32com win32file")

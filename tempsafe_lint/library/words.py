@@ -150,6 +150,9 @@ TAKES_FILES = vocabulary(
     "load* read* open parse* upload* from save* write* dump* export* create* make* add* copy* "
     "artifact* file files handler config* set* import run get"
 )
+OPENS_BY_NAME = vocabulary(
+    "open load* read* parse* save* write* dump* copy* connect run call popen upload* from file"
+)
 OPENS_FILES = vocabulary("open fdopen file fileobj temporary mkstemp mkdtemp mmap stream")
 MAKES_A_TEMP_DIRECTORY = _ending_in(
     "TemporaryDirectory|^(?:make_)?(?:te?mp|temporary)_?dir(?:ectory)?"

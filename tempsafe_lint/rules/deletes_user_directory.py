@@ -3,13 +3,13 @@
 Someone who passes `--out .`, or a folder that they also use for other things, loses all of it.
 
 It is reported for `shutil.rmtree` and `rm -r` of a command-line value, of a parameter named as an
-input or source directory, of the parent of a path parameter, of the working or home directory, and
-of an output directory that is wiped before writing or after a failure. What a `load` function reads
-is an input, and what a `save` function is given is an output. So is an attribute or a key that is
-named as one. Deleting each of its entries or subfolders counts too, and so does a handler that
-deletes a directory which the code has found to exist. With `--strict`, it is reported for any
-parameter, setting or environment variable. A value is followed through `vars(args)` and a settings
-object.
+input or source directory, of the parent of a public function's path parameter, of the working or
+home directory, and of an output directory that is wiped before writing or after a failure. What a
+`load` function reads is an input, and what a `save` function is given is an output. So is an
+attribute or a key that is named as one. Deleting each of its entries or subfolders counts too, and
+so does a handler that deletes a directory which the code has found to exist. With `--strict`, it is
+reported for any parameter, setting or environment variable. A value is followed through
+`vars(args)` and a settings object.
 
 It is silent when every route to the delete needs an opt-in flag, a prompt or a marker file, or
 shows that the directory is empty or new; when the function's name says that it removes things;
@@ -240,7 +240,7 @@ def _owner(deletion: Deletion, trace: Trace, index: ModuleIndex) -> str:
         return ""
     if symbol.origin is Origin.PARAMETER and entry and not index.is_private_helper(entry):
         if symbol is not root:
-            is_checked = (symbol,) in (at.state.guards or ())
+            is_checked = entry.is_private or (symbol,) in (at.state.guards or ())
             return "" if is_checked else f"the folder in which the caller's `{name}` lies"
         if words.INPUT(name) and words.MOVES(entry.name):
             return ""

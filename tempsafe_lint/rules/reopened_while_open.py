@@ -5,9 +5,10 @@ by another. It is reported when the name reaches `open`, a subprocess, or any ca
 to leave it alone.
 
 It is silent with `delete=False`, `delete_on_close=False` or an `opener`; when the file object
-itself is passed; when the name is only printed, logged, split or given to `stat`; and on paths that
-Windows cannot reach. `onnxruntime.InferenceSession` refuses any open write handle, so for it the
-file must be closed too, even with `delete=False` or from `mkstemp`.
+itself is passed; when the name is only printed, logged, split, given to `stat` or kept by a class
+of the project's that opens nothing; and on paths that Windows cannot reach.
+`onnxruntime.InferenceSession` refuses any open write handle, so for it the file must be closed too,
+even with `delete=False` or from `mkstemp`.
 
 ## Bad
 
@@ -61,6 +62,7 @@ from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace, Use
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report, called, identity, is_ordinary, temp_thing
 
 _OPENS = ("read", "write", "run", "pass")
@@ -93,6 +95,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 resource.kind == "NamedTemporaryFile"
                 and (resource.deletes_on_close or (row and row.refuses_writers))
                 and is_ordinary(use.at, strict=index.settings.strict)
+                and not _is_only_kept(use, index)
             ):
                 verb = "opened" if use.access in ("read", "write") else "passed on"
                 yield Report(
@@ -105,6 +108,16 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                     [(use.argument, f"{verb} by name here")],
                     partial(allow_reopening, trace=trace, resource=resource, use=use),
                 )
+
+
+def _is_only_kept(use: Use, index: ModuleIndex) -> bool:
+    """Whether a name goes to a class of the project's that calls nothing to read or write."""
+    is_a_guess = use.access == "pass" and use.callee and not use.at.passage
+    kind = index.project.definition(index.imported(use.callee)) if is_a_guess else None
+    if not kind or not kind.is_class or not index.classes.is_a_record(kind):
+        return False
+    called = (c for base in index.classes.lineage(kind) for c in index.facts(base).callees)
+    return not any(map(words.OPENS_BY_NAME, called))
 
 
 def _plain_writers(use: Use) -> Iterator[Resource]:

@@ -12,6 +12,7 @@ from tempsafe_lint.flow.domain.frames import Frame
 from tempsafe_lint.flow.domain.state import State
 from tempsafe_lint.flow.domain.values import TRUE, Items, Test, Value, name_of, options_of
 from tempsafe_lint.flow.driver import constants
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.relevance import Effect
@@ -25,6 +26,7 @@ from tempsafe_lint.source.syntax import callee_name, dotted_name, literal_text
 _ABOUT_PLATFORMS = re.compile(r"(?i)win|posix|linux|unix|platform|os\.name|mac|hasattr\(os")
 _ABOUT_VERSIONS = re.compile(r"skip.*(?:version_info|PY[23])")
 _ALWAYS_SKIPS = Test("skips", (TRUE,))
+_SKIP_ALWAYS = frozenset({"unittest.skip", "pytest.mark.skip"})
 _IMPORT_OR_SKIP = ("importorskip", "import_module")
 _SKIPS = re.compile(r"(?i)skip|xfail|only|require|win|posix|unix|linux")
 _STOPS = re.compile(r"\b(?:raise|exit|skip|skipTest)\b")
@@ -141,8 +143,12 @@ def runs_on_windows(index: ModuleIndex, definition: Definition | None) -> bool:
 
 @memoized
 def never_runs(index: ModuleIndex, function: Definition) -> bool:
-    """Whether a test, or its class, is skipped on every Python 3."""
+    """Whether a test, or its class, is skipped always or on every Python 3."""
     index = index.at(function.path)
+    for definition in filter(None, (function, function.owner)):
+        marks = map(index.meaning, roles.spelled_decorators(index, definition))
+        if not _SKIP_ALWAYS.isdisjoint(marks):
+            return True
     for where in (
         at for d in (function, function.owner) if d for at in index.module.outline.decorators(d)
     ):

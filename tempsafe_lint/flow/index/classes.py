@@ -24,6 +24,9 @@ _MAY_CLOSE = re.compile(r"close\b|dispose\b|= None\b|del ")
 _BASE = re.compile(r"(?<![\w.=])[^\W\d][\w.]*\b(?!\s*=)")
 
 
+_KEEP_FIELDS = ("object", "ABC", "NamedTuple", "BaseModel")
+
+
 class Classes:
     """Answers about a class together with those of its bases that the project defines."""
 
@@ -81,6 +84,10 @@ class Classes:
     def is_plain(self, owner: Definition) -> bool:
         """Whether all that its objects do is written in the project."""
         return all(name.endswith(("ABC", "ContextManager")) for name in self.outside_bases(owner))
+
+    def is_a_record(self, owner: Definition) -> bool:
+        """Whether its bases outside the project do no more than keep its fields."""
+        return all(name.endswith(_KEEP_FIELDS) for name in self.outside_bases(owner))
 
     def is_a_test_case(self, owner: Definition) -> bool:
         """Whether a class is known to derive from `unittest.TestCase`."""

@@ -24,6 +24,7 @@ from tempsafe_lint.flow.domain.values import (
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.relevance import Effect
+from tempsafe_lint.library.calls import LEAVE_PATH_ALONE
 from tempsafe_lint.source.outline import Definition
 
 _ALWAYS = Effect.GIVES_A_RESOURCE | Effect.GIVES_THE_PLATFORM | Effect.CHANGES_DIRECTORY
@@ -121,7 +122,10 @@ def _matters_elsewhere(
         function, Effect.GIVES_A_PATH
     ):
         return True
-    if locked_files(m, call) and relevance.may(function, Effect.LOOKS):
+    if locked_files(m, call) and (
+        relevance.may(function, Effect.LOOKS)
+        or (m.frame.passage and m.index.facts(function).callees <= LEAVE_PATH_ALONE)
+    ):
         return True  # it may do no more than that
     wanted = _ACTS_ELSEWHERE
     if any(isinstance(value, Handle) for value in call.values):

@@ -138,7 +138,9 @@ def turns(m: Machine, iterable: Value, site: Site) -> tuple[Sequence[Value], boo
     files.touch(m, iterable, "__iter__", site)
     if not isinstance(iterable, Items):
         if iterable.tracked:
-            return [m.here(site.node, Symbol)], False
+            row = iterable.resource.holder if isinstance(iterable, Handle) else None
+            whole = iterable if row and row.release == "del" else None  # its items hold the files
+            return [m.here(site.node, lambda: Symbol(base=whole))], False
         return [symbols.derived(m, iterable, "", (site.node, m.context.turn))], False
     values = iterable.keys if iterable.kind == "dict" else iterable.values
     if tracked := [value for value in values if value.tracked]:

@@ -38,6 +38,7 @@ def _run(m: Machine, call: Arguments) -> Value:
         if command and isinstance(first, Handle):
             disk.as_path(m, command._replace(value=word))
     lifetimes.may_wait(m)
+    m.state.windows &= call.get("preexec_fn") in (None, NONE)  # Windows refuses it
     has_a_shell = call.callee in SHELLS or call.get("shell") not in (None, FALSE)
     if command and not run_shell_commands(m, command, call, splits=has_a_shell):
         disk.use(m, command, "run", call)

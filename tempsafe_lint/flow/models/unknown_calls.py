@@ -300,7 +300,7 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
         disk.use(m, argument, "mkdir", call, is_a_guess=True)
     elif name in calls.WRITING_METHODS and isinstance(value, Text) | (literal(value) is not None):
         if argument is call.given[0]:
-            disk.use(m, argument, "write", call)
+            disk.use(m, _with_its_extension(argument, name, call), "write", call)
     elif paths.in_temp_root(value) and _opens_for_writing(argument, name, call):
         disk.use(m, argument, "write", call, is_a_guess=True)
     elif value.tracked and not words.ONLY_A_LABEL(argument.keyword):
@@ -321,6 +321,15 @@ def _pass(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
         _pass_objects(m, argument._replace(value=value), name, call)
     elif isinstance(value, Symbol) and value.arguments and words.WRITES(name):
         files.may_flush(m, Items("tuple", value.arguments))
+
+
+def _with_its_extension(path: Argument, name: str, call: Arguments) -> Argument:
+    """Give the file that a method writes. Matplotlib adds `.png` to a name that tells no format."""
+    made = paths.named(path.value)
+    if name != "savefig" or not made or call.open_ended or call.get("format"):
+        return path
+    has_a_name = any(made.arguments.get(part) for part in ("suffix", "prefix"))
+    return path if has_a_name else path._replace(value=paths.text([path.value, ".png"]))
 
 
 def _pass_objects(m: Machine, argument: Argument, name: str, call: Arguments) -> None:
