@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import libcst as cst
 
@@ -15,6 +15,10 @@ from tempsafe_lint.source.fragment import Site
 
 _BLANK_LINES = re.compile(r"(?:[ \t]*\n)+")
 _SUITES = (cst.IndentedBlock, cst.SimpleStatementSuite)
+_COMPOUND = (
+    *(cst.BaseStatement, cst.BaseSuite, cst.Else, cst.Finally),
+    *(cst.ExceptHandler, cst.ExceptStarHandler, cst.MatchCase),
+)
 
 
 def statement_of(site: Site) -> Site:
@@ -22,6 +26,18 @@ def statement_of(site: Site) -> Site:
     if statement is None:
         raise NoFix
     return statement
+
+
+def beside(follower: Site, place: Site | None) -> Iterator[Site]:
+    """Yield a follower or, if a place lies in it, the rest of it. A loop is there to run again."""
+    if not place or not follower.contains(place) or isinstance(follower.node, cst.For | cst.While):
+        yield follower
+    elif isinstance(follower.node, _COMPOUND):
+        for part in follower.node.children:
+            if isinstance(
+                part, (*_COMPOUND, cst.BaseSmallStatement, cst.BaseExpression, cst.WithItem)
+            ):
+                yield from beside(follower.at(part), place)
 
 
 def is_evaluated_once(site: Site) -> bool:

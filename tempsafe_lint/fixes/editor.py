@@ -64,7 +64,7 @@ def _local_imports(index: ModuleIndex, name: str) -> list[Import]:
 def _is_rebound(index: ModuleIndex, name: str) -> bool:
     """Whether the module does more with an imported name than import it: `del os`, `os = x`."""
     module = index.module
-    is_deleted = re.search(rf"\bdel [\w, ]*\b{re.escape(name)}\b(?![.(])", module.code)
+    is_deleted = re.search(rf"\bdel\b[\w,()[\] ]*?\b{re.escape(name)}\b(?![.(])", module.code)
     targets = {entry.target for entry in module.imports[name] if not entry.scope}
     return (
         bool(is_deleted)

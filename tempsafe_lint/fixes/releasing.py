@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
 import libcst as cst
 
 from tempsafe_lint.fixes import changes, layout
-from tempsafe_lint.fixes.blocks import Block, indented, make_with, statement_of
+from tempsafe_lint.fixes.blocks import Block, beside, indented, make_with, statement_of
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
 from tempsafe_lint.fixes.objects import (
     always_gives_a_handle,
@@ -140,7 +140,7 @@ def _release_after_use(
             last = min(last, max([block.index, *(index for index in used if index is not None)]))
         stretch = block.extent(block.index, last)
         followers = [] if is_a_later_item else editor.scope.followers(block.statements[last])
-        skipped = list(takewhile(lambda site: not (place and site.contains(place)), followers))
+        skipped = list(_until(place, followers))
         is_needed = needs_it_after(reach, stretch, method)
         owner = block.owner
         is_outermost = (
@@ -159,20 +159,20 @@ def _release_after_use(
     require(not is_needed and (is_a_later_item or not (place and block.find(place) == block.index)))
     if with_item(call) and (holder.holder is None or holder.holder.context_manager):
         raise NoFix  # its own block closes it, so the removal is inside that
-    editor.describe(
-        changes.Release(
-            holder,
-            call,
-            stretch,
-            skipped,
-            outlived=[
-                s
-                for s in editor.scope.followers(block.statements[last])
-                if not (place and s.contains(place))
-            ],
-        )
-    )
+    later = editor.scope.followers(block.statements[last])
+    outlived = [part for follower in later for part in beside(follower, place)]
+    editor.describe(changes.Release(holder, call, stretch, skipped, outlived=outlived))
     _write_release(editor, block, last, holder, call, reach, handler)
+
+
+def _until(removal: Site | None, followers: Iterable[Site]) -> Iterator[Site]:
+    """Yield what may run before a removal, also in the statement that holds it."""
+    for follower in followers:
+        if removal and follower.contains(removal):
+            parts = beside(follower, removal)
+            yield from (part for part in parts if part.range[1] <= removal.range[0])
+            return
+        yield follower
 
 
 def _write_release(

@@ -29,7 +29,6 @@ from tempsafe_lint.flow.domain.values import NONE, Const, Resource, Text
 from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import binding_of
 from tempsafe_lint.source.fragment import Site
-from tempsafe_lint.source.outline import Range
 from tempsafe_lint.source.syntax import arguments_of, dotted_name
 
 _MESSAGE = "create it with `delete=False`, and remove it afterwards"
@@ -132,7 +131,7 @@ def _places_of_uses(trace: Trace, resource: Resource) -> list[Site]:
 
 
 def _holders(
-    editor: Editor, trace: Trace, resource: Resource, first: Site, stretch: Range
+    editor: Editor, trace: Trace, resource: Resource, first: Site, last: Site
 ) -> tuple[list[str], list[str]]:
     """Give the lines before the `try`, and in its `finally`, for what still has the file open."""
     collected = [found.at for found in trace.collections if found.resource is resource]
@@ -143,7 +142,7 @@ def _holders(
         for h in holders_of(at.state, resource.path)
         if h is not resource
     }
-    opening, closing = [], []
+    opening, closing, stretch = [], [], (first.range[0], last.range[1])
     for holder in holders.values():
         call, method = trace.home(holder, "handle")[0], release_method(holder)
         binding = binding_of(call)
@@ -160,7 +159,8 @@ def _holders(
         views = view_names(editor, reach, stretch)
         opening += [f"{variable} = None" for variable in (name, *views)]
         closing += release_lines(name, method, views, is_bound=False)
-        editor.describe(changes.Release(holder, call, stretch))
+        outlived = list(editor.scope.followers(last))
+        editor.describe(changes.Release(holder, call, stretch, outlived=outlived))
     require(len(set(opening)) == len(opening))
     return opening, closing
 
@@ -172,7 +172,7 @@ def _in_a_with(editor: Editor, trace: Trace, resource: Resource, binding: Site, 
     require(not node.asynchronous and outer.starts_its_line(outer.index))
     reach = reach_of(editor.index, resource, binding)
     needed = _last_need(body, 0, body.last, reach, _places_of_uses(trace, resource))
-    opening, releases = _holders(editor, trace, resource, statement, statement.range)
+    opening, releases = _holders(editor, trace, resource, statement, statement)
     editor.describe(changes.RemovalAfterClose(resource, statement))
     position = node.items.index(item.node)
     later = node.items[position + 1 :]
@@ -297,7 +297,7 @@ def _assigned(editor: Editor, trace: Trace, resource: Resource, binding: Site) -
     if (
         len(closes) == 1
         and _is_in_the_next_finally(block, closes[0], name)
-        and not _holders(editor, trace, resource, closes[0], closes[0].range)[1]
+        and not _holders(editor, trace, resource, closes[0], closes[0])[1]
     ):
         final = Block(editor, closes[0])
         final.insert_after(final.index, *_removal(editor, trace, resource, name))
@@ -306,10 +306,9 @@ def _assigned(editor: Editor, trace: Trace, resource: Resource, binding: Site) -
     last = life_span(editor, block, trace, resource, reach)
     if last is None or last == block.index:
         return False
-    first, stretch = block.index + 1, block.extent(block.index, last)
-    opening, releases = _holders(editor, trace, resource, block.statements[block.index], stretch)
+    first, end = block.index + 1, block.statements[last]
+    opening, releases = _holders(editor, trace, resource, block.statements[block.index], end)
     needed = _last_need(block, first, last, reach, _places_of_uses(trace, resource))
-    end = block.statements[last]
     if (
         last > first and end.text == f"{name}.close()" and len(closes) == 1
     ):  # the new one replaces it

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import libcst as cst
 
 from tempsafe_lint.fixes import changes
-from tempsafe_lint.fixes.blocks import Block, statement_of
+from tempsafe_lint.fixes.blocks import Block, beside, statement_of
 from tempsafe_lint.fixes.editor import Editor, require
 from tempsafe_lint.fixes.objects import is_the_statement, with_item
 from tempsafe_lint.fixes.removing import move_into_finally
@@ -113,10 +113,8 @@ def _at_the_end_of_the_block(editor: Editor, change: Site, removal: Removal, pla
             changes.RestoredDirectory(removal, change, place, old, [], on_errors_too=True)
         )
         return
-    followers = (
-        site for site in editor.scope.followers(block.statements[last]) if not site.contains(place)
-    )
-    old, skipped = _old_restore(editor, followers)
+    followers = editor.scope.followers(block.statements[last])
+    old, skipped = _old_restore(editor, (s for found in followers for s in beside(found, place)))
     require(not old or _is_set_before(editor, old, first))
     saving, restore = ("", editor.one_line(*old.range)) if old else _save_and_restore(editor)
     if old and statement_of(old).block == statement.block:

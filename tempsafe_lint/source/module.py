@@ -28,7 +28,7 @@ _PYTHON_2 = re.compile(r"print(?<!\wprint) +(?!(?:if|else|or|and|in|is|as|for)\b
 _STRING_WITH_NAMES = re.compile(r'(?:[fF][rR]?|attr\([\w.]+, *)("+)')
 _REST_OF_A_TARGET = re.compile(r"(?:[ \t)]*,[\w.,*() \t]*)?[ \t)]*(?::[^=\n]*|[-+|/])?=(?!=)")
 _BEFORE_A_TARGET = re.compile(r"\b(?:as|for|case) [\w.,*()\": ]*$")
-_FIELD = re.compile(r"\{([^{}]*)")
+_FIELD = re.compile(r"\{((?:[^{}]|\{[^{}]*\})*)")
 _SEPARATORS = dict.fromkeys(map(ord, punctuation.replace("_", "")), " ")
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -134,7 +134,8 @@ class Module:
     def _is_in_a_field(self, offset: int) -> bool:
         line = self.code.rfind("\n", 0, offset)
         string = line + len(self.code[line : offset + 1].rstrip('"'))
-        is_open = self.text.rfind("{", string, offset) > self.text.rfind("}", string, offset)
+        before = self.text[string:offset]
+        is_open = before.rfind("{") > before.rfind("}") or before.count("{") > before.count("}")
         return is_open and self.code[string - 2 : string].lower().rstrip("r").endswith(("f", "t"))
 
     def may_be_bound(self, offset: int, name: str) -> bool:

@@ -44,6 +44,7 @@ from tempsafe_lint.source.syntax import (
 )
 
 _GIVE_THE_CONTENT = ("read", "readline", "readlines", "read1")
+_VALUES = (cst.SimpleString, cst.List, cst.Integer, cst.Name, cst.Call)
 _STRAIGHT = (cst.Arg, cst.Call, cst.Attribute, cst.Element, cst.Tuple, cst.List, cst.WithItem)
 
 
@@ -100,7 +101,9 @@ def of_added_call(change: changes.AddedCall, evidence: Evidence) -> Doubts:
         if loops or not resource.is_temporary or any(t.kind != "write" for t in earlier):
             yield f"other code may have moved the position of `{name}`, or written to its file"
         if resource.kind != "TemporaryFile" and (
-            evidence.module_says(lending.LISTINGS) or starts_a_child(scope)
+            evidence.module_says(lending.LISTINGS)
+            or starts_a_child(scope)
+            or _calls_a_helper(scope, binding.range[1], start)
         ):
             yield "other code may find the file, and write to it"
         if any(touch.member == "name" for touch in reach.touches):
@@ -123,6 +126,11 @@ def _is_dropped(call: Site | None, scope: Scope) -> bool:
     return is_the_statement(call) or (variable is not None and not scope.reads_of(variable))
 
 
+def _calls_a_helper(scope: Scope, start: int, end: int) -> bool:
+    callees = (scope.root.at(call.func) for call in scope.facts.calls)
+    return any(start <= func.range[0] < end and names_own_code(func, scope) for func in callees)
+
+
 def _goes_to_a_helper(name: str, statement: Site, scope: Scope) -> bool:
     """Whether a function of the module's is given what is read, from a statement on."""
     results = derived_names(scope, name)
@@ -141,12 +149,10 @@ def _may_expect_nothing(name: str, statement: Site, scope: Scope) -> bool:
     if branches_on(name, statement, scope) or _goes_to_a_helper(name, statement, scope):
         return True
     return any(
-        part.text in EMPTY or isinstance(part.node, cst.Not)
+        found.find(cst.Not, cst.LessThan, cst.LessThanEqual)
+        or any(found.at(part).text in EMPTY for part in found.find(*_VALUES))
         for found in assertions
         if found.range[1] > statement.range[0]
-        for part in map(
-            found.at, found.find(cst.SimpleString, cst.List, cst.Integer, cst.Name, cst.Not)
-        )
     )
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import libcst as cst
 
 from tempsafe_lint.fixes.blocks import statement_of
+from tempsafe_lint.fixes.objects import with_item
 from tempsafe_lint.fixes.safety.related import Related, related_code
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Removal, Trace
@@ -223,9 +224,20 @@ def has_finalisers(scope: Scope) -> bool:
     return any(
         found is not scope.definition
         and index.is_generator(found)
-        and (found.parent is scope.definition is not None or roles.role(index, found) == "function")
+        and (
+            found.parent is scope.definition is not None
+            or _may_be_left_suspended(found, related, index)
+        )
         and not index.words_in(found).isdisjoint(("try", "with"))
         for found in related.functions_that_say("yield")
+    )
+
+
+def _may_be_left_suspended(generator: Definition, related: Related, index: ModuleIndex) -> bool:
+    """A fixture is run to its end, and so is a context manager that only `with` enters."""
+    role = roles.role(index, generator)
+    return role == "function" or (
+        role == "manager" and not all(map(with_item, related.calls_of(generator.name)))
     )
 
 

@@ -36,10 +36,11 @@ from tempsafe_lint.source.syntax import (
     names_in,
 )
 
-EMPTY = ('""', "''", 'b""', "b''", "[]", "0", "assertFalse")
+EMPTY = ('""', "''", 'b""', "b''", "bytes()", "str()", "[]", "0", "assertFalse")
 _BELOW_THE_BUFFER = ("fileno", "buffer", "raw", "file")
 _READING_METHODS = lending.READING_METHODS | {"read_text", "read_bytes", "stat"}
 _COPIERS = ("shutil.copy", "shutil.copy2", "shutil.copyfile")
+_WRITE_BY_NUMBER = ("os.write", "os.pwrite", "os.ftruncate")
 _MAY_WRITE_ANYWHERE = ("write", "debug", "info", "warning", "error", "exception", "add", "update")
 
 
@@ -84,12 +85,24 @@ def _has_a_listed_sequel(resource: Resource, name: str, place: Site, evidence: E
     steps = [step for step in found if step.range[0] > place.range[0] and step != resource.site]
     reads = [step for step in steps if _only_reads(step, scope)]
     others = [s for s in steps if s not in reads and not _writes_no_other_way(s, name, scope)]
+    blocks = (
+        around for around in place.ancestors() if _may_act_as_it_ends(around, resource, scope)
+    )
+    if any(read.range[0] > block.range[1] for block in blocks for read in reads):
+        return False
     if not others:
         return True
     first = min(others, key=lambda step: step.range[1])
     if _is_kept(resource, evidence) or any(read.range[1] > first.range[1] for read in reads):
         return False
     return resource.self_deleting or len(set(map(statement_around, others))) == 1
+
+
+def _may_act_as_it_ends(block: Site, resource: Resource, scope: Scope) -> bool:
+    """Whether it is a `with` of more than files, and has begun after the file was made."""
+    items = block.node.items if isinstance(block.node, cst.With) else ()
+    later = (block.at(i.item) for i in items if block.at(i).range[0] > resource.site.range[1])
+    return not all(map(scope.is_a_plain_file, later))
 
 
 def _only_reads(step: Site, scope: Scope) -> bool:
@@ -110,10 +123,13 @@ def _writes_no_other_way(step: Site, name: str, scope: Scope) -> bool:
         return False
     receiver = node.func.value if isinstance(node.func, cst.Attribute) else None
     made = scope.sole_value(step.at(receiver)) if isinstance(receiver, cst.Name) else None
-    if dotted_name(receiver) == name or (made and scope.callee(made) in ROW_WRITERS):
+    is_a_view = made and scope.callee(made) in ROW_WRITERS and name in names_in(made)
+    if dotted_name(receiver) == name or is_a_view:
         return True
-    if scope.callee(step) in lending.WRITE_TO_IT:
-        streams = [a for a in node.args if dotted_name(a.keyword) in ("file", "fp")]
+    if scope.callee(step) in _WRITE_BY_NUMBER:
+        return False
+    if scope.callee(step) in (*lending.WRITE_TO_IT, "pprint.pprint", "pprint.pp"):
+        streams = [a for a in node.args if dotted_name(a.keyword) in ("file", "fp", "stream")]
         streams += node.args[1:2] if scope.callee(step) != "print" and not streams else ()
         if any(dotted_name(a.value) not in (name, "sys.stdout", "sys.stderr") for a in streams):
             return False
@@ -126,7 +142,9 @@ def _may_be_written_unseen(name: str, evidence: Evidence) -> bool:
     members = {member_of(mention) for mention in scope.mentions(name)}
     if not members.isdisjoint(_BELOW_THE_BUFFER):
         return True
-    if evidence.related.says(lending.LISTINGS, elsewhere=True):
+    if evidence.related.says(lending.LISTINGS, elsewhere=True) or evidence.related.says(
+        lending.LINKS
+    ):
         return True
     lists = evidence.related.says(lending.LISTINGS)
     derived = derived_names(scope, name, lazy_only=True) | {name.partition(".")[0]}

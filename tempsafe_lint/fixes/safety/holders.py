@@ -134,7 +134,10 @@ def _runs_unseen_sql(scope: Scope) -> bool:
             if isinstance(sql.node, cst.SimpleString):
                 is_seen = not _CODED_LETTER.search(sql.text)
             else:
-                is_seen = callee_name(call) != "executescript" and bool(_FIRST_WORD.match(sql.text))
+                is_one = callee_name(call) != "executescript" and not isinstance(
+                    sql.node, cst.IfExp | cst.BooleanOperation
+                )
+                is_seen = is_one and bool(_FIRST_WORD.match(sql.text))
             if not is_seen:
                 return True
     return False

@@ -36,6 +36,7 @@ _ONLY_USE = (
     *(cst.If, cst.UnaryOperation, cst.Comparison),
 )
 _STREAMS = ("stdin", "stdout", "stderr")
+_COPY_THE_MODE = ("shutil.copy", "shutil.copy2")
 
 
 def of_earlier_close(resource: Resource, evidence: Evidence) -> Doubts:
@@ -50,9 +51,15 @@ def of_earlier_close(resource: Resource, evidence: Evidence) -> Doubts:
 def _may_be_a_program(resource: Resource, evidence: Evidence) -> bool:
     """Whether code changes the mode of a file, or fills it and may have a command do that."""
     trace, strings = evidence.trace, evidence.scope.root.find(cst.SimpleString)
-    accesses = {use.access for use in trace.uses if paths.mentions(use.path, resource.path)}
+    uses = [use for use in trace.uses if paths.mentions(use.path, resource.path)]
+    accesses = {use.access for use in uses}
     is_filled = "write" in accesses or any(t.resource is resource for t in trace.transfers)
-    return "chmod" in accesses or (is_filled and any("chmod" in found.value for found in strings))
+    is_a_copy = any(use.callee in _COPY_THE_MODE for use in uses if use.access == "write")
+    return (
+        "chmod" in accesses
+        or is_a_copy
+        or (is_filled and any("chmod" in found.value for found in strings))
+    )
 
 
 @memoized
@@ -100,11 +107,20 @@ def _numbers_in_a_pair(call: Site, scope: Scope) -> Iterator[Site]:
 def _names_a_file_by_number(index: ModuleIndex, related: Related) -> bool:
     """Whether code may see the `name` of a file object that has only a descriptor."""
     calls = [call for maker in _NAMED_BY_NUMBER for call in related.calls_of(maker)]
-    pairs = {found.text for found in map(variable_of_a_pair, related.calls_of("mkstemp")) if found}
+    code = index.module.code
+    ends = (at + len(maker) for maker in _NAMED_BY_NUMBER for at in related.mentions(maker))
+    pipes = (at + len(name) for name in _STREAMS for at in related.mentions(name))
+    if any(code[end] != "(" for end in ends) or any(code.startswith(".name", end) for end in pipes):
+        return True
+    opened = (
+        call for call in related.calls_of("open") if scope_of(index, call).callee(call) == "os.open"
+    )
+    numbers = (*map(variable_of_a_pair, related.calls_of("mkstemp")), *map(binding_of, opened))
+    names = {found.text for found in numbers if found}
     calls += (
         call
         for call in related.calls_of("open")
-        if any(dotted_name(first.value) in pairs for first in arguments_of(call.node)[:1])
+        if any(dotted_name(first.value) in names for first in arguments_of(call.node)[:1])
     )
     return not all(_hides_its_name(call, scope_of(index, call)) for call in calls)
 

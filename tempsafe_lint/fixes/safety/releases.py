@@ -39,13 +39,17 @@ from tempsafe_lint.fixes.safety.holders import (
     surely_has_its_release,
 )
 from tempsafe_lint.fixes.safety.open_files import of_earlier_close
-from tempsafe_lint.fixes.safety.unknown_code import is_indifferent, names_deferred_code
+from tempsafe_lint.fixes.safety.unknown_code import (
+    is_indifferent,
+    names_deferred_code,
+    names_own_code,
+)
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Handle, Resource
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.callers import is_called, may_be_caught
 from tempsafe_lint.flow.index.reach import Reach
-from tempsafe_lint.flow.index.scopes import Scope, runs_code, scope_of, statement_around
+from tempsafe_lint.flow.index.scopes import Scope, binding_of, runs_code, scope_of, statement_around
 from tempsafe_lint.library import lending
 from tempsafe_lint.source.bindings import targets_of
 from tempsafe_lint.source.fragment import Site
@@ -132,6 +136,8 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
     is_outlived |= is_written and _may_have_another_writer(change.call, evidence)
     is_outlived |= evidence.related.says(lending.LINKS)  # its file may stay
     is_outlived |= change.point is not None and _computes_more_than_a_path(change.point, scope)
+    if is_written and change.point and not with_item(change.call):  # a traceback kept it open
+        is_outlived |= may_be_caught(evidence.index, change.point)
     if resource.holder and is_outlived and has_finalisers(scope):
         yield f"closing `{name}` may run the finaliser of something that it was given"
     if not surely_has_its_release(resource, reach, evidence):
@@ -142,6 +148,9 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
     is_known = all(is_indifferent(site, scope) for site in in_reach)
     if is_written:  # `add` and `write` may be those of an archive, which read the file
         is_known &= all(_sees_no_file(site, reach) for site in change.skipped)
+        is_known &= not any(
+            _writes_to_an_open_file(site, change, scope) for site in change.outlived
+        )
     if not is_known or (is_outlived and _may_be_noticed(change, reach, evidence)):
         yield f"later code may notice that `{name}` is flushed, or has dropped its locks"
     if (
@@ -215,6 +224,17 @@ def _sees_no_file(site: Site, reach: Reach) -> bool:
     return is_inert(site, reach.scope)
 
 
+def _writes_to_an_open_file(site: Site, change: changes.Release, scope: Scope) -> bool:
+    """Whether code writes to an object from before the release, which may have the same file."""
+    writes = (call.func for call in site.find(cst.Call) if callee_name(call) in ("write", "flush"))
+    receivers = (dotted_name(func.value) for func in writes if isinstance(func, cst.Attribute))
+    return any(
+        binding.range[0] < change.stretch[1] and binding != binding_of(change.call)
+        for name in receivers
+        for binding in scope.bindings(name)
+    )
+
+
 def _may_have_another_writer(call: Site, evidence: Evidence) -> bool:
     """Whether other code may keep a file open for writing, and flush it before this one."""
     related = evidence.related
@@ -264,7 +284,11 @@ def _may_be_noticed(change: changes.Release, reach: Reach, evidence: Evidence) -
 def _computes_more_than_a_path(statement: Site, scope: Scope) -> bool:
     """Whether a removal or a rename computes more than a path, now after the close."""
     called = map(callee_name, statement.find(cst.Call)[1:])
-    return not _ONLY_BUILD_A_PATH.issuperset(called) or names_deferred_code(statement, scope)
+    return (
+        not _ONLY_BUILD_A_PATH.issuperset(called)
+        or names_own_code(statement, scope)
+        or names_deferred_code(statement, scope)
+    )
 
 
 def _may_run_a_setter(call: Site, evidence: Evidence) -> bool:

@@ -17,14 +17,17 @@ from tempsafe_lint.fixes.safety.evidence import (
     Doubts,
     Evidence,
     has_finalisers,
+    is_a_known_place,
     is_inert,
     is_surely_made_by,
     may_be_gone,
     may_move_by_command,
+    starts_a_child,
 )
 from tempsafe_lint.fixes.safety.flushes import of_earlier_flush
 from tempsafe_lint.fixes.safety.open_files import of_earlier_close
 from tempsafe_lint.fixes.safety.unknown_code import names_own_code
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.callers import is_called, may_be_caught
 from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, scope_of, statement_around
@@ -56,6 +59,14 @@ def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence
         yield f"other code may close `{name}`, and count on its being gone"
     if not scope.is_function and has_finalisers(scope):
         yield "code that runs at exit may look for the file"
+    if (
+        (function := scope.definition)
+        and scope.facts.yields
+        and roles.role(evidence.index, function) == "function"
+    ):
+        yield "the file may stay if the generator is still suspended at exit"
+    if _may_be_skipped(change.last, binding, scope):
+        yield "the file stays if an earlier statement of the `finally` fails or returns"
     if evidence.may_lock_unseen:
         yield "closing it drops any lock that the process has taken on the file"
     yield from of_earlier_close(resource, evidence)
@@ -88,6 +99,18 @@ def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence
                 yield f"the file now outlasts `{name}.close()`"
 
 
+def _may_be_skipped(close: Site, binding: Site, scope: Scope) -> bool:
+    """Whether the removal joins a close in a `finally`, behind statements that may leave it."""
+    clause = close.enclosing(cst.Finally)
+    if not clause or clause.contains(binding):
+        return False
+    statements, number = scope.suite(close)
+    return any(
+        site.find(cst.Return, cst.Break, cst.Continue) or not is_inert(site, scope)
+        for site in statements[:number]
+    )
+
+
 def _takes_files_away(evidence: Evidence) -> bool:
     """Whether related code removes or moves any file. Lists and strings have such methods too."""
     related = evidence.related
@@ -95,6 +118,7 @@ def _takes_files_away(evidence: Evidence) -> bool:
     return (
         related.says(lending.REMOVALS.difference(_ALSO_OF_DATA))
         or may_move_by_command(evidence.scope)
+        or (starts_a_child(evidence.scope) and related.says(["FileNotFoundError"]))
         or any(
             scope_of(evidence.index, call).callee(call).startswith("os.")
             or (
@@ -107,17 +131,25 @@ def _takes_files_away(evidence: Evidence) -> bool:
 
 
 def _may_skip_a_flush(reach: Reach) -> bool:
-    """Whether a write lies in a `try` after which the file's name is still used."""
+    """Whether a write lies in a block that may catch an error, after which the name is used."""
     last = max((t.site.range[0] for t in reach.touches if t.member == "name"), default=0)
     return any(
-        isinstance(around.node, cst.Try)
-        and around.node.handlers
+        (body := _guarded_body(around, reach.scope)) is not None
         and reach.binding.range[0] < around.range[0]
-        and around.at(around.node.body).range[1] < last
+        and body.range[1] < last
         and any(around.contains(t.site) for t in reach.touches if t.member == "flush")
         for write in reach.of_kind("write")
         for around in write.site.ancestors()
     )
+
+
+def _guarded_body(statement: Site, scope: Scope) -> Site | None:
+    """Give the body of a `try` with handlers, or of a `with` of more than files."""
+    node = statement.node
+    if isinstance(node, cst.With):
+        is_plain = all(scope.is_a_plain_file(statement.at(item.item)) for item in node.items)
+        return None if is_plain else statement.at(node.body)
+    return statement.at(node.body) if isinstance(node, cst.Try) and node.handlers else None
 
 
 def _may_be_unflushed(reach: Reach) -> bool:
@@ -174,8 +206,14 @@ def of_earlier_end(change: changes.EarlierEnd, evidence: Evidence) -> Doubts:
     later = [found for found in scope.bindings(name) if found.range[0] > binding.range[0]]
     if any(found.range[0] < change.last.range[1] or not is_closed for found in later):
         yield f"`{name}` is bound again, which used to end it"
-    writers = (o for o in trace.resources if o is not resource and o.path == resource.path)
-    if not resource.self_deleting and any(not trace.closed.get(other) for other in writers):
+    writers = (
+        other
+        for other in trace.resources
+        if other is not resource
+        and (other.path == resource.path or not is_a_known_place(other.path, trace))
+    )
+    is_shared = evidence.related.says(["FileIO"]) or not all(map(trace.closed.get, writers))
+    if is_shared and not resource.self_deleting:
         yield "another object has the file open, and the order of their flushes changes"
     if evidence.related.says(lending.LINKS):
         yield "something that is collected later may reach a lasting file through it"
@@ -207,7 +245,9 @@ def of_earlier_end(change: changes.EarlierEnd, evidence: Evidence) -> Doubts:
 
 
 def _may_keep_the_frame(evidence: Evidence) -> bool:
-    """Whether a handler does more with its exception than format it or raise from it."""
+    """Whether code logs an exception, or does more with it than format it or raise from it."""
+    if evidence.related.says(("exception", "exc_info")):  # a log record has the traceback
+        return True
     for _, facts in evidence.index.facts_around(evidence.related.mentions("except")):
         for handler in facts.find(cst.ExceptHandler):
             name = dotted_name(handler.name.name) if handler.name else ""

@@ -92,9 +92,19 @@ def _unknown_names(index: ModuleIndex, related: Related) -> Iterator[str]:
         yield from (name for call in related.calls_of(name) if not _asks_for_a_plain_field(call))
     yield from ("dir" for call in related.calls_of("dir") if not arguments_of(call.node))
     yield from ("type" for call in related.calls_of("type") if len(arguments_of(call.node)) == 3)
+    yield from ("getattr" for call in related.calls_of("getattr") if _calls_any_member(call))
+    if related.says(("ExitStack", "AsyncExitStack")):  # what is pushed is a handler
+        yield from (name for name in ("push", "push_async_exit") if related.says([name]))
     if related.says(["except"]):  # an `AttributeError` has the object that was asked
         yield from (".obj" for at in related.mentions("obj") if module.text[at - 1] == ".")
     yield from hidden_code.acting_unseen(index, related)
+
+
+def _calls_any_member(lookup: Site) -> bool:
+    """Whether it is `getattr(x, name)(...)`, with a name that is not written out."""
+    outer = lookup.parent.node if lookup.parent else None
+    is_called = isinstance(outer, cst.Call) and outer.func is lookup.node
+    return is_called and not any(literal_text(a.value) for a in arguments_of(lookup.node)[1:2])
 
 
 def _is_metadata(name: str, index: ModuleIndex) -> bool:

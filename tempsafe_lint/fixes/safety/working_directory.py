@@ -13,6 +13,7 @@ from tempsafe_lint.fixes.safety.evidence import (
     Doubts,
     Evidence,
     has_finalisers,
+    is_a_known_place,
     is_always_that_attribute,
     is_inert,
     surely_holds,
@@ -81,6 +82,11 @@ def of_restored_directory(change: changes.RestoredDirectory, evidence: Evidence)
         count < 2 for other, count in changers.items() if other not in (None, function)
     ):
         yield "`os.getcwd()` fails if earlier code has left the process in a removed directory"
+    elsewhere = (r for r in evidence.trace.removals if not is_a_known_place(r.path, evidence.trace))
+    if any(r.at.step < change.removal.at.step for r in elsewhere) and may_be_caught(
+        index, change.place
+    ):
+        yield "the former directory may be gone, and the error for that then comes sooner"
     if old and not _is_a_saved_directory(old.at(arguments_of(old.node)[0].value), evidence):
         yield "the directory that is restored may be a relative path"
     if change.place != change.removal.at.site:

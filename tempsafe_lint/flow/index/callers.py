@@ -50,12 +50,14 @@ def is_called(index: ModuleIndex, function: Definition | None) -> bool:
 
 
 def _is_called_in_a_string(index: ModuleIndex, function: Definition) -> bool:
-    """Whether a string calls a function, as a doctest does, or gives its dotted name."""
+    """Whether a string calls a function, as a doctest does, or gives its name outside `__all__`."""
     module, name = index.module, function.name
     hits = re.finditer(
-        rf"""\b{name} *\(|[.:]{name}["']|__main__(?:[.:]|\\n)[\w.]*{name}\b""", module.text
+        rf"""\b{name} *\(|[.:"']{name}["']|__main__(?:[.:]|\\n)[\w.]*{name}\b""", module.text
     )
-    return any(module.code[hit.start()] == '"' for hit in hits)
+    exports = module.assignments(None).get("__all__", ())
+    strings = (hit.start() for hit in hits if module.code[hit.start()] == '"')
+    return any(not any(start <= at < end for start, end in exports) for at in strings)
 
 
 def _is_called_unseen(index: ModuleIndex, function: Definition) -> bool:
