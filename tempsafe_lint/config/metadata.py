@@ -26,6 +26,11 @@ _OTHER_VARIABLE = r"(?:python_|implementation_|platform_(?!system))\w+"
 _OPERATOR, _QUOTED = r"\s*(?:[<>=!~]+|not\s+in|in)\s*", r"""(?:"[^"]*"|'[^']*')"""
 _OTHER_COMPARISON = f"{_OTHER_VARIABLE}{_OPERATOR}{_QUOTED}|{_QUOTED}{_OPERATOR}{_OTHER_VARIABLE}"
 """One that is not about the system. It is taken to hold, whatever machine the linter runs on."""
+_NOT_WINDOWS = {
+    **dict.fromkeys(("linux", "unix", "posix", "freebsd", "netbsd", "openbsd", "solaris"), "linux"),
+    **dict.fromkeys(("mac", "macos", "macosx", "osx", "darwin"), "macos"),
+}
+_PLATFORMS_FIELD = r"""(?m)\bplatforms *= *(\[[^]]*\]|\([^)]*\)|["'].*|.*(?:\n[ \t]+[^\n=]+$)*)"""
 _PYTHON_REQUIRES = r"""python_requires["']?\s*[=:]\s*["']?([<>=~!][^"'#\n]*)"""
 
 
@@ -53,6 +58,7 @@ def read_setup_files(folder: str) -> Metadata | None:
     text = "\n".join(_without_comments(os.path.join(folder, name)) for name in SETUP_FILES)
     required = re.search(_PYTHON_REQUIRES, text) if text.strip() else None
     found = read_metadata(required[1] if required else "", text)
+    found = found._replace(platforms=found.platforms or _listed_platforms(text))
     return found if any(found) else None
 
 
@@ -76,6 +82,15 @@ def _platforms(classifiers: str) -> tuple[str, ...] | None:
     systems = re.findall(r"Operating System :: (\w+(?: \w+)*)", classifiers)
     named = {platform for system in systems for platform in _CLASSIFIERS.get(system, ())}
     return tuple(sorted(named)) or None
+
+
+def _listed_platforms(setup: str) -> tuple[str, ...] | None:
+    """Read setuptools' `platforms`, which is free text. One word that is not known voids it."""
+    listed = " ".join(re.findall(_PLATFORMS_FIELD, setup))
+    said = set(re.findall(r"[a-z]+", listed.lower())) - {"os", "x", "gnu", "and"}
+    if not said <= _NOT_WINDOWS.keys():
+        return None
+    return tuple(sorted({_NOT_WINDOWS[word] for word in said})) or None
 
 
 def platforms_of_markers(environments: object) -> tuple[str, ...] | None:

@@ -8,8 +8,8 @@ that is only logged as part of a command, or in a failure's message, has not bee
 
 It is silent when the path is returned, stored, registered or moved into place; when it is shown to
 the user; when a callee's name says that it cleans up or launches something detached; under an
-option such as `keep_temp`; under a `dir=` that is itself temporary; and when another file's
-function makes it on some routes only.
+option such as `keep_temp` or `debug`, or without one such as `remove_temp`; under a `dir=` that is
+itself temporary; and when another file's function makes it on some routes only.
 
 ## Bad
 
@@ -171,12 +171,15 @@ def _is_collected_at_once(resource: Resource, trace: Trace) -> bool:
 
 
 def _is_asked_to_stay(call: Site) -> bool:
-    """Whether it is made under an option such as `keep_temp`."""
+    """Whether it is made only with an option such as `keep_temp`, or without `remove_temp`."""
     branch = call.enclosing(cst.If)
     if not branch or not isinstance(branch.node, cst.If):
         return False
-    name = dotted_name(branch.node.test).rpartition(".")[2]
-    return words.KEEPS(name) and branch.at(branch.node.body).contains(call)
+    test, is_on = branch.node.test, branch.at(branch.node.body).contains(call)
+    if isinstance(test, cst.UnaryOperation) and isinstance(test.operator, cst.Not):
+        test, is_on = test.expression, not is_on
+    name = dotted_name(test).rpartition(".")[2]
+    return words.DECIDES_CLEANUP(name) and is_on != words.REMOVES(name)
 
 
 def _is_removed(resource: Resource, trace: Trace) -> bool:

@@ -6,7 +6,8 @@ to leave it alone.
 
 It is silent with `delete=False`, `delete_on_close=False` or an `opener`; when the file object
 itself is passed; when the name is only printed, logged, split, given to `stat` or kept by a class
-of the project's that opens nothing; and on paths that Windows cannot reach.
+of the project's that opens nothing; when a test leaves the file empty, and gives its name only to
+calls whose names tell of no reading or writing; and on paths that Windows cannot reach.
 `onnxruntime.InferenceSession` refuses any open write handle, so for it the file must be closed too,
 even with `delete=False` or from `mkstemp`.
 
@@ -56,12 +57,15 @@ from functools import partial
 
 import libcst as cst
 
+from tempsafe_lint.fixes.objects import member_of
 from tempsafe_lint.fixes.reopening import allow_reopening
 from tempsafe_lint.flow.core import files, lifetimes
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace, Use
 from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.flow.index.scopes import binding_of, scope_of
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.reports import Report, called, identity, is_ordinary, temp_thing
 
@@ -96,6 +100,7 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                 and (resource.deletes_on_close or (row and row.refuses_writers))
                 and is_ordinary(use.at, strict=index.settings.strict)
                 and not _is_only_kept(use, index)
+                and not _is_a_placeholder(resource, trace, index)
             ):
                 verb = "opened" if use.access in ("read", "write") else "passed on"
                 yield Report(
@@ -108,6 +113,26 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
                     [(use.argument, f"{verb} by name here")],
                     partial(allow_reopening, trace=trace, resource=resource, use=use),
                 )
+
+
+def _is_a_placeholder(resource: Resource, trace: Trace, index: ModuleIndex) -> bool:
+    """Whether a test only needs a file to exist: nothing is seen, or named, to read or write it."""
+    if not roles.is_test_code(trace.entry) or resource.created.calls:
+        return False
+    binding = binding_of(resource.site)
+    if not binding or not isinstance(binding.node, cst.Name):
+        return False
+    if any(member_of(read) != "name" for read in scope_of(index, binding).reads_of(binding)):
+        return False
+    uses = [use for use in trace.uses if paths.mentions(use.path, resource.path)]
+    names = (use.callee.rpartition(".")[2] for use in uses)
+    return (
+        all(use.access == "pass" and use.callee and paths.named(use.path) for use in uses)
+        and not any(words.OPENS_BY_NAME(name) or words.WRITES(name) for name in names)
+        and not any(
+            other.holder and paths.mentions(other.path, resource.path) for other in trace.resources
+        )
+    )
 
 
 def _is_only_kept(use: Use, index: ModuleIndex) -> bool:

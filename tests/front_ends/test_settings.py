@@ -174,6 +174,22 @@ def test_setup_files_give_the_defaults(project, files):
     assert project.run("--isolated").codes == ALL
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "codes"),
+    [
+        ("setup.cfg", "[metadata]\nplatforms = Linux, Mac OS X\nname = windows", ALL[1:]),
+        ("setup.cfg", "[metadata]\nplatforms =\n    Linux\n    FreeBSD\n", ALL[1:]),
+        ("setup.cfg", "[metadata]\nplatforms =\n    Linux\n    Windows\n", ALL),
+        ("setup.py", "setup(\n    platforms=[\n        'POSIX',\n    ],\n)", ALL[1:]),
+        ("setup.py", "setup(\n    platforms='any',\n)", ALL),
+        ("setup.py", "setup(\n    platforms=PLATFORMS,\n)", ALL),
+        ("setup.py", "platforms = ['linux']\nsetup(platforms=[*platforms, 'win32'])", ALL),
+    ],
+)
+def test_the_platforms_field_of_a_setup_file(project, name, text, codes):
+    assert project.write({name: text, "a.py": THREE}).run().codes == codes
+
+
 OWN_APIS = """\
 [tool.tempsafe-lint]
 holders = [{ call = "store.Index", release = "shut", context-manager = false }]
