@@ -9,6 +9,7 @@ from textwrap import dedent
 HEADER = """\
 import contextlib
 import os
+import shutil
 import sqlite3
 import tempfile
 from pathlib import Path
@@ -155,7 +156,7 @@ BUGS = [
     """,
 ]
 
-UNSEEN = [  # what the interpreter does not see, and what so takes the fixes from a whole function
+UNSEEN = [  # what the interpreter does not see, or what has no safe fix on most routes
     """
     fd@, path@ = tempfile.mkstemp()
     os.remove(path@)
@@ -173,6 +174,23 @@ UNSEEN = [  # what the interpreter does not see, and what so takes the fixes fro
     os.replace("moved@", draft@.name)
     draft@.close()
     ...
+    """,
+    """
+    folder@ = tempfile.mkdtemp()
+    page@ = tempfile.NamedTemporaryFile(dir=folder@, delete=False)
+    ...
+    out.append(len(os.listdir(folder@))) or shutil.rmtree(folder@)
+    """,
+    """
+    folder@ = tempfile.mkdtemp()
+    try:
+        db@ = sqlite3.connect(os.path.join(folder@, "a.db"))
+        db@.executescript("pragma journal_mode=wal; create table t (x)")
+        ...
+    except casekit.Failure:
+        shutil.rmtree(folder@)
+        raise
+    out.append(len(os.listdir(folder@)))
     """,
 ]
 

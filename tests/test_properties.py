@@ -17,7 +17,7 @@ from tests.respelling import RESPELLINGS, with_comments
 from tests.stage.batch import Job, perform
 
 USUAL = {f"program{seed}.py": program(random.Random(seed)) for seed in range(60)}
-PROGRAMS = USUAL | {f"unseen{seed}.py": program(random.Random(seed), UNSEEN) for seed in range(6)}
+PROGRAMS = USUAL | {f"unseen{seed}.py": program(random.Random(seed), UNSEEN) for seed in range(12)}
 RULE_FIXTURES = [path for path in fixture_files() if path.parent.name != "awkward"]
 
 IN_HELPERS = {"move_calls_into_helpers", "pad_helpers"}

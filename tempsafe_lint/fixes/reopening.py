@@ -12,11 +12,11 @@ import libcst as cst
 
 from tempsafe_lint.fixes import changes, layout
 from tempsafe_lint.fixes.blocks import Block, indented, statement_of
+from tempsafe_lint.fixes.closing_first import close_first
 from tempsafe_lint.fixes.editor import Editor, NoFix, require
 from tempsafe_lint.fixes.lifetime import is_in_a_test_case, life_span
 from tempsafe_lint.fixes.objects import call_on, is_inherited, reach_of, release_method, with_item
-from tempsafe_lint.fixes.releasing import (
-    close_first,
+from tempsafe_lint.fixes.views import (
     needs_it_after,
     release_lines,
     require_no_earlier_value,

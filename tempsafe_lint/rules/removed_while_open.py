@@ -42,7 +42,7 @@ in an attribute, or one that unknown code was given.
 from collections.abc import Iterator
 from functools import partial
 
-from tempsafe_lint.fixes.releasing import close_first
+from tempsafe_lint.fixes.closing_first import close_first
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.late_closes import late_closes

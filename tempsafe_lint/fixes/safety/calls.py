@@ -175,6 +175,9 @@ def of_conversion(change: changes.Conversion, evidence: Evidence) -> Doubts:
     call = call_on(change.mention)
     if call and evidence.scope.callee(call) == "shutil.rmtree" and len(arguments_of(call.node)) > 1:
         raise NoFix  # its errors are ignored, so it has deleted nothing so far
+    callee = dotted_name(call.node.func) if call and isinstance(call.node, cst.Call) else ""
+    if callee and evidence.scope.bindings(callee) and not evidence.scope.meaning(callee):
+        yield f"`{callee}` may also be a function that takes the object"
     may_move = any(map(words.MOVES, evidence.scope.facts.callees)) or may_move_by_command(
         evidence.scope
     )

@@ -25,6 +25,7 @@ from tempsafe_lint.source.fragment import Lifted, Site
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import (
     arguments_of,
+    callee_name,
     dotted_name,
     literal_text,
 )
@@ -290,6 +291,10 @@ def may_be_gone(resource: Resource, evidence: Evidence, but: Sequence[Removal] =
     is_moved = bool(
         (resource.directory and not but) or others or trace.moves
     )  # perhaps with its directory
+    is_moved |= any(  # by a path object that the analysis has lost
+        callee_name(call) in ("rename", "replace") and len(call.args) == 1
+        for call in evidence.scope.facts.calls
+    )
     may_go = (
         is_named
         or starts_a_child(evidence.scope)

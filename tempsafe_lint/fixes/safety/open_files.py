@@ -88,8 +88,22 @@ def _may_notice_numbers(index: ModuleIndex, related: Related) -> bool:
             numbers += scope_of(index, call).reads_of(variable)
         elif not variable:
             numbers += _numbers_in_a_pair(call, scope_of(index, call))
+    if any(_is_stale(number, scope_of(index, number)) for number in numbers):
+        return True
     return _names_a_file_by_number(index, related) or not all(
         _is_only_passed(number, scope_of(index, number)) for number in numbers
+    )
+
+
+def _is_stale(number: Site, scope: Scope) -> bool:
+    """Whether a variable is read after a call that closes or takes over its descriptor."""
+    if not isinstance(number.node, cst.Name):
+        return False
+    binding = scope.binding_at(number.text, number)
+    reads = scope.reads_of(binding) if binding else scope.mentions(number.text)
+    takers = (call_on(read) for read in reads if read.range[0] < number.range[0])
+    return any(
+        call and scope.callee(call) in ("os.close", "os.fdopen", *OPENERS) for call in takers
     )
 
 
@@ -109,9 +123,13 @@ def _names_a_file_by_number(index: ModuleIndex, related: Related) -> bool:
     calls = [call for maker in _NAMED_BY_NUMBER for call in related.calls_of(maker)]
     code = index.module.code
     ends = (at + len(maker) for maker in _NAMED_BY_NUMBER for at in related.mentions(maker))
-    pipes = (at + len(name) for name in _STREAMS for at in related.mentions(name))
-    if any(code[end] != "(" for end in ends) or any(code.startswith(".name", end) for end in pipes):
+    if any(code[end] != "(" for end in ends):
         return True
+    if related.says(["Popen"]):
+        streams = (found for name in _STREAMS for found in _attributes_named(name, index))
+        calls += (
+            s for s in streams if related.contains(s.range[0]) and not s.text.startswith("sys.")
+        )
     opened = (
         call for call in related.calls_of("open") if scope_of(index, call).callee(call) == "os.open"
     )

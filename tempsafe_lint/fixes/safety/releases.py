@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from itertools import chain, takewhile
+from itertools import chain
 
 import libcst as cst
 
 from tempsafe_lint.fixes import changes
-from tempsafe_lint.fixes.blocks import statement_of
+from tempsafe_lint.fixes.blocks import is_evaluated_once, statement_of
 from tempsafe_lint.fixes.objects import (
     gives_only_the_path,
     is_inherited,
+    is_the_statement,
     reach_of,
     release_method,
     variable_for,
     with_item,
+)
+from tempsafe_lint.fixes.safety.descriptors import (
+    may_run_a_setter,
+    of_closed_descriptor,
+    shares_its_descriptor,
 )
 from tempsafe_lint.fixes.safety.evidence import (
     Doubts,
@@ -45,22 +50,33 @@ from tempsafe_lint.fixes.safety.unknown_code import (
     names_own_code,
 )
 from tempsafe_lint.flow.domain import paths
-from tempsafe_lint.flow.domain.values import Handle, Resource
+from tempsafe_lint.flow.domain.events import Removal
+from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.callers import is_called, may_be_caught
 from tempsafe_lint.flow.index.reach import Reach
-from tempsafe_lint.flow.index.scopes import Scope, binding_of, runs_code, scope_of, statement_around
+from tempsafe_lint.flow.index.scopes import Scope, binding_of, runs_code, scope_of
 from tempsafe_lint.library import lending
-from tempsafe_lint.source.bindings import targets_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import (
     arguments_of,
     callee_name,
     dotted_name,
+    literal_text,
 )
 
 _SEE_NO_CONTENT: dict[str, type[cst.CSTNode]] = {"print": cst.SimpleString, "os.listdir": cst.Name}
 """Calls that read no file, if they are given only such arguments."""
+_BRANCHES = (
+    cst.If,
+    cst.Else,
+    cst.For,
+    cst.While,
+    cst.ExceptHandler,
+    cst.ExceptStarHandler,
+    cst.MatchCase,
+)
+_MAKE_A_WRITER = ("NamedTemporaryFile", "FileType", "FileIO", "GzipFile", "BZ2File", "LZMAFile")
 _ONLY_BUILD_A_PATH = frozenset(
     {"str", "Path", "join", "joinpath", "format", "fspath", "dirname", "basename", "splitext"}
     | {"abspath", "realpath", "resolve", "with_suffix", "with_name", "with_stem"}
@@ -78,7 +94,7 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
     ):
         yield "closing it drops any lock that the process has taken on the file"
     yield from of_earlier_close(resource, evidence)
-    if resource.kind == "mkstemp" and _may_run_a_setter(change.call, evidence):
+    if resource.kind == "mkstemp" and may_run_a_setter(change.call, evidence):
         yield "a setter gets the path first, and closing drops any lock that it takes"
     if resource.kind == "mkstemp" and not binding and gives_only_the_path(change.call, scope):
         if not is_surely_made_by(resource, change.call, evidence):
@@ -124,11 +140,13 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
     if any(touch.kind == "escape" for touch in others):
         yield f"other code may have kept `{name}`, and still need it"
     blocked = [removal for removal in evidence.trace.removals if resource in removal.holders]
+    if not all(_follows_at_once(removal, change, scope) for removal in blocked):
+        yield f"code may look at the file of `{name}` before the removal, or on a route without it"
     if resource.deletes_on_close and may_be_gone(resource, evidence, blocked):
         yield f"closing `{name}` fails if other code has removed or renamed its file"
     if not resource.is_a_descriptor and may_move_by_command(scope):
         yield f"a child process may have moved the file of `{name}`"
-    if _shares_its_descriptor(resource, evidence):
+    if shares_its_descriptor(resource, evidence):
         yield f"other code may have the descriptor of `{name}`"
     is_outlived = any(map(runs_code, change.outlived)) or not scope.is_whole
     is_outlived |= resource.holder is not None and is_called(evidence.index, scope.definition)
@@ -161,7 +179,7 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
     ):
         yield "the generator may be resumed in a thread that must not close it"
     if resource.is_a_descriptor:
-        yield from _closed_descriptor(change, evidence, bool(later))
+        yield from of_closed_descriptor(change, evidence, bool(later))
         if is_inherited(reach):
             yield "closing it drops any lock that a child process has taken on it"
     elif (
@@ -171,7 +189,7 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
     goes_with_it = any(
         resource in r.holders and (r.recursive or not is_outlived) for r in evidence.trace.removals
     )
-    if resource.holder and change.point and not goes_with_it:
+    if resource.holder and (change.point or is_outlived) and not goes_with_it:
         yield f"closing `{name}` may change its file, and remove those beside it"
     if resource.holder and (
         resource.holder.close_may_fail or resource.holder.call not in evidence.index.library.holders
@@ -196,6 +214,19 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         )
     ):
         yield f"`{name}.{method}()` raises while a view of it is alive"
+
+
+def _follows_at_once(removal: Removal, change: changes.Release, scope: Scope) -> bool:
+    """Whether a removal is a statement or a `with` item here, on every route from the release."""
+    site = removal.at.site
+    if change.point:  # it stands beside the statement, and a helper counts as skipped
+        return not change.point.contains(site) or is_evaluated_once(site)
+    if not removal.recursive:
+        return True
+    if scope_of(scope.index, site) is not scope or not (with_item(site) or is_the_statement(site)):
+        return False
+    branches = (around for around in site.ancestors() if isinstance(around.node, _BRANCHES))
+    return all(branch.contains(change.call) for branch in branches)
 
 
 def _reads_before_binding(reach: Reach) -> list[Site]:
@@ -241,12 +272,20 @@ def _may_have_another_writer(call: Site, evidence: Evidence) -> bool:
     others = [
         other for name in ("open", "fdopen") for other in related.calls_of(name) if other != call
     ]
-    writers = [*filter(may_open_to_write, others)]
-    makers = (related.calls_of(name) for name in ("NamedTemporaryFile", "FileType"))
+    writers = [
+        other for other in others if may_open_to_write(other) or _has_any_mode(other, evidence)
+    ]
+    makers = (related.calls_of(name) for name in _MAKE_A_WRITER)
     writers += [other for other in chain(*makers) if other != call]
     return any(
         not (with_item(other) and evidence.scope.root.contains(other)) for other in writers
     ) and is_called(evidence.index, evidence.scope.definition)
+
+
+def _has_any_mode(call: Site, evidence: Evidence) -> bool:
+    """Whether it may be `Path.open` with a mode that is not written out."""
+    modes = [given.value for given in arguments_of(call.node)[:1] if not given.keyword]
+    return not scope_of(evidence.index, call).callee(call) and not all(map(literal_text, modes))
 
 
 def _goes_for_good(resource: Resource, evidence: Evidence) -> bool:
@@ -291,34 +330,6 @@ def _computes_more_than_a_path(statement: Site, scope: Scope) -> bool:
     )
 
 
-def _may_run_a_setter(call: Site, evidence: Evidence) -> bool:
-    targets = targets_of(statement_of(call).node)
-    return not all(isinstance(target, cst.Name) for target in targets) and evidence.related.says(
-        ("setter", *lending.LOCKS, "sqlite3")
-    )
-
-
-def _shares_its_descriptor(resource: Resource, evidence: Evidence) -> bool:
-    """Whether a file object is made from a number that is mentioned anywhere else."""
-    made = resource.site
-    scope, given = scope_of(evidence.index, made), arguments_of(made.node)
-    if resource.kind != "file" or not given:
-        return False
-    number = made.at(given[0].value)
-    if resource.arguments.callee != "os.fdopen" and not isinstance(
-        resource.arguments.get(0), Handle
-    ):
-        return False
-    name = dotted_name(number.node)
-    binding = scope.binding_at(name, number)
-    return (
-        not binding
-        or scope.is_shared(name)
-        or isinstance(getattr(Scope.binder(binding), "node", None), cst.Param)
-        or scope.reads_of(binding) != [number]
-    )
-
-
 def _outlasts_its_statement(binding: Site) -> bool:
     binder = Scope.binder(binding)
     return not binder or not isinstance(binder.node, cst.WithItem)
@@ -331,37 +342,3 @@ def _binds_none(binding: Site) -> bool:
         and isinstance(binder.node, cst.Assign)
         and dotted_name(binder.node.value) == "None"
     )
-
-
-def _is_only_shown(path: Site, scope: Scope) -> bool:
-    calls = [around for around in path.ancestors() if isinstance(around.node, cst.Call)]
-    return bool(calls) and scope.callee(calls[-1]) == scope.callee(calls[0]) == "print"
-
-
-def _closed_descriptor(change: changes.Release, evidence: Evidence, is_read_later: bool) -> Doubts:
-    """A number can be closed only once, and closing it drops the process's locks on its file."""
-    if is_read_later:
-        yield "the descriptor's number may be used later"
-    start, end = change.stretch
-    made = statement_around(change.call)
-    if change.moved:
-        start = change.call.range[1]
-    uses = (use for use in evidence.trace.uses if paths.mentions(use.path, change.resource.path))
-    places = (use.at.seen_from(len(change.resource.created.calls)) for use in uses)
-    is_here = made and made.fragment is evidence.scope.root.fragment
-    suite = evidence.scope.suite(made)[0] if made and is_here else []
-    later = suite[bisect_right(suite, start, key=lambda site: site.range[0]) :]
-    between = list(takewhile(lambda site: site.range[0] < end, later))
-    given = {target.text for target in map(made.at, targets_of(made.node)[1:])} if made else set()
-    named = (mention for name in given for mention in evidence.scope.mentions(name))
-    is_handed_on = any(
-        site.contains(mention) and not _is_only_shown(mention, evidence.scope)
-        for mention in named
-        for site in between
-    )
-    if (
-        is_handed_on
-        or not all(is_indifferent(site, evidence.scope) for site in between)
-        or (made and any(p.fragment is made.fragment and start <= p.range[0] < end for p in places))
-    ):
-        yield "closing it drops any lock that the process has taken on the file"

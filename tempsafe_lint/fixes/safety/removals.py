@@ -75,7 +75,7 @@ def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence
     if _may_be_unflushed(reach):
         yield from of_earlier_flush(resource, name, resource.site, evidence)
     if (
-        _takes_files_away(evidence)
+        (_takes_files_away(evidence) or (starts_a_child(scope) and binding.enclosing(cst.Try)))
         and may_be_gone(resource, evidence)
         and evidence.related.says(_CATCH_A_MISSING_FILE)
         and may_be_caught(evidence.index, binding)
@@ -248,8 +248,13 @@ def _may_keep_the_frame(evidence: Evidence) -> bool:
     """Whether code logs an exception, or does more with it than format it or raise from it."""
     if evidence.related.says(("exception", "exc_info")):  # a log record has the traceback
         return True
+    raised = (dotted_name(found.exc) for found in evidence.scope.facts.find(cst.Raise))
+    if not evidence.index.module.assignments(None).keys().isdisjoint(raised):
+        return True  # the object outlasts the call
     for _, facts in evidence.index.facts_around(evidence.related.mentions("except")):
-        for handler in facts.find(cst.ExceptHandler):
+        handlers: list[cst.ExceptHandler | cst.ExceptStarHandler]
+        handlers = [*facts.find(cst.ExceptHandler), *facts.find(cst.ExceptStarHandler)]
+        for handler in handlers:
             name = dotted_name(handler.name.name) if handler.name else ""
             reads = (n for n in variables(facts.site.at(handler.body)) if n.value == name)
             if not all(_is_only_shown(facts.site.at(read)) for read in reads):
