@@ -208,6 +208,9 @@ CLASS_SET_UP = ("setUpClass", "setup_class")
 SET_UP = (*CLASS_SET_UP, "setUp", "asyncSetUp", "setup", "setup_method")
 TEAR_DOWN = ("asyncTearDown", "tearDown", "teardown_method", "teardown")
 CLASS_TEAR_DOWN = ("tearDownClass", "teardown_class")
+MODULE_HOOKS = names(
+    "setUpModule tearDownModule setup_module teardown_module setup_function teardown_function"
+)
 
 
 CATCH_ALL = frozenset({"Exception", "BaseException"})

@@ -158,7 +158,7 @@ _ROWS: tuple[Holder, ...] = (
     *_spelled(
         Holder("shelve.open", keyword="filename", close_may_fail=True), "shelve.DbfilenameShelf"
     ),
-    Holder("dbm.open", keyword="file"),
+    Holder("dbm.open", keyword="file", close_may_fail=True),
     *_spelled(Holder("dbm.gnu.open"), "dbm.ndbm.open"),
     Holder("dbm.sqlite3.open", in_a_cycle=True),
     Holder("duckdb.connect", keyword="database", views=("cursor", "execute")),

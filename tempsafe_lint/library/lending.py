@@ -67,7 +67,7 @@ REFLECTION = names(
 # Words that show that a module may notice a file by other ways than its name or its object
 LISTINGS = names("glob iglob rglob listdir scandir iterdir walk")
 LOCKS = names("lockf flock fcntl F_SETLK F_SETLKW")
-LINKS = names("link symlink hardlink_to symlink_to")
+LINKS = names("link symlink hardlink_to symlink_to symlinks follow_symlinks")
 OUTLAST_THE_MODULE = names("atexit threading multiprocessing concurrent")
 SET_ATTRIBUTES = names("setattr __dict__ vars __getattr__ __setattr__ namespace")
 REMOVALS = names("remove unlink rmtree rmdir rename replace move system")

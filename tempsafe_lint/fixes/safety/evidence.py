@@ -227,14 +227,14 @@ def has_finalisers(scope: Scope) -> bool:
         and index.is_generator(found)
         and (
             found.parent is scope.definition is not None
-            or _may_be_left_suspended(found, related, index)
+            or may_be_left_suspended(found, related, index)
         )
         and not index.words_in(found).isdisjoint(("try", "with"))
         for found in related.functions_that_say("yield")
     )
 
 
-def _may_be_left_suspended(generator: Definition, related: Related, index: ModuleIndex) -> bool:
+def may_be_left_suspended(generator: Definition, related: Related, index: ModuleIndex) -> bool:
     """A fixture is run to its end, and so is a context manager that only `with` enters."""
     role = roles.role(index, generator)
     return role == "function" or (

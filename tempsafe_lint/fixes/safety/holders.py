@@ -10,7 +10,7 @@ import libcst as cst
 
 from tempsafe_lint.fixes.objects import call_on
 from tempsafe_lint.fixes.safety.evidence import Evidence
-from tempsafe_lint.fixes.safety.unknown_code import only_computes
+from tempsafe_lint.fixes.safety.unknown_code import names_own_code, only_computes
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Const, Items, Ref, Resource, Test, Text, Value, name_of
 from tempsafe_lint.flow.index.reach import Reach
@@ -21,7 +21,7 @@ from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import arguments_of, callee_name, dotted_name, names_in
 
 _RUN_SQL = ("execute", "executemany", "executescript")
-_KEEP_A_CALLBACK = ("create_", "set_")
+_KEEP_A_CALLBACK = ("create_", "set_", "setStream")
 _GIVE_THEIR_OWN_LIST = ("infolist", "getmembers")
 _FIRST_WORD = re.compile(r"""(?:\w+\(\s*)?\w{0,2}["']+\s*\w+\s""")
 _CODED_LETTER = re.compile(r"\\[xuUN01\r\n]")
@@ -76,6 +76,8 @@ def is_given_an_object(reach: Reach) -> bool:
     calls = (call_on(touch.site) for touch in reach.touches if touch.member)
     pending = [call.at(given.value) for call in calls if call for given in arguments_of(call.node)]
     pending = [given for given in pending if not _is_a_new_entry(given, scope)]
+    if any(names_own_code(given, scope) for given in pending if dotted_name(given.node)):
+        return True  # a class or a function, which it may call
     for value in pending:  # it grows
         for call in map(value.at, value.find(cst.Call)):
             callee = scope.callee(call)
@@ -90,17 +92,36 @@ def is_given_an_object(reach: Reach) -> bool:
     return False
 
 
+def may_have_a_bad_entry(resource: Resource, reach: Reach) -> bool:
+    """Whether a zip file, which writes its index as it closes, may have an entry that fails."""
+    if not resource.holder or not resource.holder.call.startswith("zipfile."):
+        return False
+    for touch in (t for t in reach.touches if t.member in ("write", "writestr")):
+        guard, call = touch.site.enclosing(cst.Try), call_on(touch.site)
+        if (
+            guard
+            and cst.ensure_type(guard.node, cst.Try).handlers
+            and not guard.contains(reach.binding)
+        ):
+            return True
+        entries = arguments_of(call.node)[:1] if call and touch.member == "writestr" else ()
+        binders = (
+            Scope.binder(b) for e in entries for b in reach.scope.bindings(dotted_name(e.value))
+        )
+        if any(binder and isinstance(binder.node, cst.Param) for binder in binders):
+            return True
+    return False
+
+
 def has_open_parts(resource: Resource, reach: Reach) -> bool:
     """Whether code reaches into a holder of the standard library, or gives it a callback."""
     if not resource.holder or resource.holder.call.partition(".")[0] not in sys.stdlib_module_names:
         return False
+    plain = {*lending.LABELS, *lending.PLAIN_ATTRIBUTES} - {"size"}  # that of a map is a method
     return any(
         touch.member.startswith(_KEEP_A_CALLBACK)
         or (touch.member in _GIVE_THEIR_OWN_LIST and not _is_only_read(call_on(touch.site)))
-        or not (
-            touch.member in (*lending.LABELS, *lending.PLAIN_ATTRIBUTES)
-            or _is_called_or_set(touch.site.parent)
-        )
+        or not (touch.member in plain or _is_called_or_set(touch.site.parent))
         for touch in reach.touches
         if touch.is_direct and touch.member and touch.site.parent
     )

@@ -24,7 +24,7 @@ from tempsafe_lint.source.bindings import value_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import arguments_of, callee_name, dotted_name
 
-_NAMED_BY_NUMBER = ("TemporaryFile", "SpooledTemporaryFile", "fdopen")
+_NAMED_BY_NUMBER = ("TemporaryFile", "SpooledTemporaryFile", "fdopen", "popen")
 _TAKE_A_PATH_OR_A_NUMBER = (
     *("open", "FileIO", "stat", "exists", "isfile", "isdir", "getsize", "getmtime"),
     *("chmod", "chown", "utime", "chdir", "listdir", "scandir"),
@@ -41,7 +41,9 @@ _COPY_THE_MODE = ("shutil.copy", "shutil.copy2")
 
 def of_earlier_close(resource: Resource, evidence: Evidence) -> Doubts:
     """Its number becomes free for the next file, and Linux lets the file be executed."""
-    if _may_notice_numbers(evidence.index, evidence.related):
+    if _may_notice_numbers(evidence.index, evidence.related) or _may_close_twice(
+        evidence.index, None
+    ):
         yield "other code may depend on which descriptors are open"
     may_notice = evidence.related.says(["except"]) or starts_a_child(evidence.scope)
     if may_notice and _may_be_a_program(resource, evidence):
@@ -60,6 +62,32 @@ def _may_be_a_program(resource: Resource, evidence: Evidence) -> bool:
         or is_a_copy
         or (is_filled and any("chmod" in found.value for found in strings))
     )
+
+
+@memoized
+def _may_close_twice(index: ModuleIndex, _: None) -> bool:
+    """Whether the module forgives a failed `os.close`, which may yet hit another file's number."""
+    offsets = (
+        at for at in index.module.mentions("close") if index.module.code[at + 5 : at + 7] != "()"
+    )
+    calls = (
+        facts.site.at(c) for _, facts in index.facts_around(offsets) for c in facts.find(cst.Call)
+    )
+    for call in calls:
+        scope = scope_of(index, call)
+        guard = call.enclosing(cst.Try, cst.With) if scope.callee(call) == "os.close" else None
+        node = guard.node if guard else None
+        if isinstance(node, cst.With):
+            if any(scope.callee(call.at(i.item)) == "contextlib.suppress" for i in node.items):
+                return True
+        elif (
+            isinstance(node, cst.Try)
+            and node.handlers
+            and len(node.body.body) == 1
+            and call.at(node.body).contains(call)
+        ):
+            return True
+    return False
 
 
 @memoized
@@ -86,7 +114,10 @@ def _may_notice_numbers(index: ModuleIndex, related: Related) -> bool:
         variable = variable_of_a_pair(call)
         if variable and isinstance(variable.node, cst.Name):
             numbers += scope_of(index, call).reads_of(variable)
-        elif not variable:
+        elif variable:
+            stored = _attributes_named(variable.text.rpartition(".")[2], index)
+            numbers += (found for found in stored if not Scope.binder(found))
+        else:
             numbers += _numbers_in_a_pair(call, scope_of(index, call))
     if any(_is_stale(number, scope_of(index, number)) for number in numbers):
         return True

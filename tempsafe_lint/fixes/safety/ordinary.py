@@ -93,6 +93,7 @@ EXCEPTIONS = (
     | names("get_type_hints make_dataclass")  # they make code of strings
     | names("inplace")  # `fileinput` then swaps the standard output until it is closed
     | names("dircmp Maildir MH")  # they find files that they were not given
+    | names("captureWarnings")  # a `ResourceWarning` then goes to a log
 )
 """The members of ordinary modules and objects, and of psutil's, that are not ordinary."""
 TELL_MORE = names("stat lstat fstat fileno")

@@ -16,7 +16,7 @@ import libcst as cst
 from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
-from tempsafe_lint.library.calls import SET_UP, TEAR_DOWN
+from tempsafe_lint.library.calls import MODULE_HOOKS, SET_UP, TEAR_DOWN
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.outline import Definition
 from tempsafe_lint.source.syntax import callee_name
@@ -144,9 +144,14 @@ class Related:
                 )
                 heirs = (kind for kind in kinds if caller.owner in classes.lineage(kind))
                 pending += (method for kind in heirs for method in graph.named[kind.name])
-        for owner in {caller.owner for caller in self._callers if caller.owner}:
-            methods = (m for kind in classes.lineage(owner) for m in kind.children.values())
-            pending += (method for method in methods if _is_called_with_its_class(method))
+        definitions = self._index.module.outline.definitions
+        owners = {caller.owner for caller in self._callers if caller.owner}
+        for heir in (found for found in definitions if found.is_class):
+            if not owners.isdisjoint(lineage := classes.lineage(heir)):
+                methods = (method for kind in lineage for method in kind.children.values())
+                pending += (method for method in methods if _is_called_with_its_class(method))
+        if any(caller.name.startswith("test") for caller in self._callers):
+            pending += (hook for name in MODULE_HOOKS for hook in graph.named.get(name, ()))
         found: set[Definition | None] = set()
         said: set[str] = set()
         while pending:

@@ -40,6 +40,7 @@ from tempsafe_lint.fixes.safety.holders import (
     is_made_from_an_object,
     is_surely_inside,
     may_be_a_link,
+    may_have_a_bad_entry,
     shares_a_database,
     surely_has_its_release,
 )
@@ -57,6 +58,7 @@ from tempsafe_lint.flow.index.callers import is_called, may_be_caught
 from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, runs_code, scope_of
 from tempsafe_lint.library import lending
+from tempsafe_lint.library.calls import CLASS_TEAR_DOWN, MODULE_HOOKS, TEAR_DOWN
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import (
     arguments_of,
@@ -149,7 +151,7 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
     if shares_its_descriptor(resource, evidence):
         yield f"other code may have the descriptor of `{name}`"
     is_outlived = any(map(runs_code, change.outlived)) or not scope.is_whole
-    is_outlived |= resource.holder is not None and is_called(evidence.index, scope.definition)
+    is_outlived |= resource.holder is not None and _has_a_sequel(resource, evidence)
     is_written = bool(reach.of_kind("write"))
     is_outlived |= is_written and _may_have_another_writer(change.call, evidence)
     is_outlived |= evidence.related.says(lending.LINKS)  # its file may stay
@@ -192,7 +194,9 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
     if resource.holder and (change.point or is_outlived) and not goes_with_it:
         yield f"closing `{name}` may change its file, and remove those beside it"
     if resource.holder and (
-        resource.holder.close_may_fail or resource.holder.call not in evidence.index.library.holders
+        resource.holder.close_may_fail
+        or resource.holder.call not in evidence.index.library.holders
+        or may_have_a_bad_entry(resource, reach)
     ):
         yield f"`{name}.{method}()` may raise"
     if resource.holder and (
@@ -214,6 +218,17 @@ def of_release(change: changes.Release, evidence: Evidence) -> Doubts:
         )
     ):
         yield f"`{name}.{method}()` raises while a view of it is alive"
+
+
+def _has_a_sequel(holder: Resource, evidence: Evidence) -> bool:
+    """Whether a caller, a teardown, another test or a script's user may find what is left."""
+    function = evidence.scope.definition
+    if not function or is_called(evidence.index, function):
+        return True
+    return roles.is_test(function) and (
+        evidence.module_says((*TEAR_DOWN, *CLASS_TEAR_DOWN, *MODULE_HOOKS, "fixture"))
+        or shares_a_database(holder, evidence)
+    )
 
 
 def _follows_at_once(removal: Removal, change: changes.Release, scope: Scope) -> bool:
@@ -309,6 +324,7 @@ def _may_be_noticed(change: changes.Release, reach: Reach, evidence: Evidence) -
     )
     if change.resource.holder:
         is_shared = shares_a_database(change.resource, evidence)
+        is_shared |= not change.point and not is_surely_inside(change.resource)
     else:
         is_shared = evidence.related.says(["sqlite3"])
     return (

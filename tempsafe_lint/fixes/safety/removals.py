@@ -21,13 +21,13 @@ from tempsafe_lint.fixes.safety.evidence import (
     is_inert,
     is_surely_made_by,
     may_be_gone,
+    may_be_left_suspended,
     may_move_by_command,
     starts_a_child,
 )
 from tempsafe_lint.fixes.safety.flushes import of_earlier_flush
 from tempsafe_lint.fixes.safety.open_files import of_earlier_close
 from tempsafe_lint.fixes.safety.unknown_code import names_own_code
-from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.callers import is_called, may_be_caught
 from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, scope_of, statement_around
@@ -59,12 +59,10 @@ def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence
         yield f"other code may close `{name}`, and count on its being gone"
     if not scope.is_function and has_finalisers(scope):
         yield "code that runs at exit may look for the file"
-    if (
-        (function := scope.definition)
-        and scope.facts.yields
-        and roles.role(evidence.index, function) == "function"
-    ):
-        yield "the file may stay if the generator is still suspended at exit"
+    if _may_stay_suspended(evidence):
+        yield "the file may stay if the function is still suspended at exit"
+    if resource.directory and evidence.trace.moves and evidence.related.says(["rmtree", "rmdir"]):
+        yield "the removal fails if a file has taken the place of its directory"
     if _may_be_skipped(change.last, binding, scope):
         yield "the file stays if an earlier statement of the `finally` fails or returns"
     if evidence.may_lock_unseen:
@@ -75,7 +73,10 @@ def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence
     if _may_be_unflushed(reach):
         yield from of_earlier_flush(resource, name, resource.site, evidence)
     if (
-        (_takes_files_away(evidence) or (starts_a_child(scope) and binding.enclosing(cst.Try)))
+        (
+            _takes_files_away(evidence)
+            or (starts_a_child(scope) and (resource.directory or binding.enclosing(cst.Try)))
+        )
         and may_be_gone(resource, evidence)
         and evidence.related.says(_CATCH_A_MISSING_FILE)
         and may_be_caught(evidence.index, binding)
@@ -97,6 +98,13 @@ def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence
                 or close.enclosing(cst.For, cst.While) != binding.enclosing(cst.For, cst.While)
             ):
                 yield f"the file now outlasts `{name}.close()`"
+
+
+def _may_stay_suspended(evidence: Evidence) -> bool:
+    function, related = evidence.scope.definition, evidence.related
+    if function and evidence.scope.facts.yields:
+        return may_be_left_suspended(function, related, evidence.index)
+    return bool(evidence.scope.facts.find(cst.Await)) and related.says(["send"])
 
 
 def _may_be_skipped(close: Site, binding: Site, scope: Scope) -> bool:
@@ -212,7 +220,9 @@ def of_earlier_end(change: changes.EarlierEnd, evidence: Evidence) -> Doubts:
         if other is not resource
         and (other.path == resource.path or not is_a_known_place(other.path, trace))
     )
-    is_shared = evidence.related.says(["FileIO"]) or not all(map(trace.closed.get, writers))
+    is_shared = evidence.related.says(["FileIO", "FileType"]) or not all(
+        map(trace.closed.get, writers)
+    )
     if is_shared and not resource.self_deleting:
         yield "another object has the file open, and the order of their flushes changes"
     if evidence.related.says(lending.LINKS):
@@ -247,6 +257,9 @@ def of_earlier_end(change: changes.EarlierEnd, evidence: Evidence) -> Doubts:
 def _may_keep_the_frame(evidence: Evidence) -> bool:
     """Whether code logs an exception, or does more with it than format it or raise from it."""
     if evidence.related.says(("exception", "exc_info")):  # a log record has the traceback
+        return True
+    kept = (item.item for item in evidence.scope.facts.find(cst.WithItem) if item.asname)
+    if any(isinstance(c, cst.Call) and "raises" in callee_name(c).lower() for c in kept):
         return True
     raised = (dotted_name(found.exc) for found in evidence.scope.facts.find(cst.Raise))
     if not evidence.index.module.assignments(None).keys().isdisjoint(raised):
