@@ -19,6 +19,7 @@ from tempsafe_lint.flow.domain.values import (
     Text,
     Value,
     default_of,
+    literal,
     name_of,
     origin_of,
 )
@@ -26,6 +27,7 @@ from tempsafe_lint.flow.index import roles
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.scopes import statement_around
 from tempsafe_lint.library import words
+from tempsafe_lint.library.calls import TEMP_ROOTS
 from tempsafe_lint.source.bindings import targets_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import callee_name, dotted_name, names_in
@@ -68,6 +70,8 @@ def lies_in_a_temp_directory(resource: Resource) -> bool:
     if resource.directory.tracked:
         return True
     is_test = roles.is_test_code(resource.created.functions[0])
+    if is_test and (folder := literal(resource.arguments.get("dir"))) and folder not in TEMP_ROOTS:
+        return words.SCRATCH(folder)  # it is no fixture's
     return any(
         path[0] is not TEMP_ROOT and (is_test or any(map(_says_temporary, path)))
         for path in paths.alternatives(resource.directory)

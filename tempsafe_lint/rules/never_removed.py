@@ -3,8 +3,9 @@
 `mkdtemp`, `mkstemp` and `delete=False` leave the removal to you. It is not enough to remove a file
 inside the directory, to remove the directory and make it again, or to return only a path inside it.
 Nor does the removal of a temp file take along what is written beside it, such as an ONNX model's
-external data. In a test, storing the path is no excuse if nothing there removes anything. A path
-that is only logged as part of a command, or in a failure's message, has not been shown to the user.
+external data. In a test, storing the path is no excuse if nothing there removes anything, and nor
+is a context manager's `yield` in such a module. A path that is only logged as part of a command, or
+in a failure's message, has not been shown to the user.
 
 It is silent when the path is returned, stored, registered or moved into place; when it is shown to
 the user; when a callee's name says that it cleans up or launches something detached; under an
@@ -49,7 +50,7 @@ from tempsafe_lint.fixes.removing import add_removal
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.domain.values import Resource
-from tempsafe_lint.flow.index import surroundings
+from tempsafe_lint.flow.index import roles, surroundings
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.rules.leaks import (
@@ -68,7 +69,9 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for resource, call in must_be_removed(trace):
         is_a_parent = _is_out_of_reach(resource, trace, index)
         has_escaped = resource in trace.path_escaped and not (
-            is_a_parent or _has_no_remover(resource, trace, index)
+            is_a_parent
+            or _has_no_remover(resource, trace, index)
+            or _is_only_lent(resource, trace, index)
         )
         if has_escaped or is_shown(resource, trace) or _is_removed(resource, trace):
             continue
@@ -103,6 +106,17 @@ def _is_out_of_reach(resource: Resource, trace: Trace, index: ModuleIndex) -> bo
         module.outline.definition_at, (*index.relevance.tree_removals, *module.mentions("rmdir"))
     )
     return not any(not found or {"dirname", "parent"} & index.words_in(found) for found in around)
+
+
+def _is_only_lent(resource: Resource, trace: Trace, index: ModuleIndex) -> bool:
+    """Whether a context manager yields a path, in a module that removes and moves nothing."""
+    if not trace.entry or roles.role(index, trace.entry) != "manager" or resource.directory:
+        return False
+    statuses = (end.statuses.get(resource) for end in trace.ends)
+    if any(status and (status.path_escaped or status.kept) for status in statuses):
+        return False
+    said = index.module.words(0, len(index.module.code))
+    return not any(words.REMOVES(word) or words.MOVES(word) for word in said - {"delete", "del"})
 
 
 def _has_no_remover(resource: Resource, trace: Trace, index: ModuleIndex) -> bool:

@@ -178,7 +178,8 @@ def _is_on_purpose(trace: Trace, resource: Resource, end: State) -> bool:
     if branch and any(map(words.KEEPS, identifiers(cst.ensure_type(branch.node, cst.If).test))):
         return True
     removals = (moment.seen_from(0).enclosing(cst.If) for moment in trace.removed[resource])
-    if (tested := _tested_variables(branch)) and tested in map(_tested_variables, removals):
+    others = (_tested_variables(other) for other in removals if other != branch)
+    if (tested := _tested_variables(branch)) and tested in others:
         return True  # `if failed: return`, and later `if not failed: rmtree(...)`
     for moment in trace.shown.get(resource, ()):
         if (

@@ -4,8 +4,9 @@ Windows refuses all three while a file object, a descriptor or a holder from the
 the file open. Any other object counts if it is made from a temp file's path and closed only after
 the removal. Ordinary files count as temp files do, and so does writing over a file that is mapped.
 
-It is silent where the error is handled, on paths that Windows cannot reach, and for an ONNX model's
-own file, which a session does not hold.
+It is silent where that step's error is handled, on paths that Windows cannot reach, and for an ONNX
+model's own file, which a session does not hold. A `try` round the file's whole life is no excuse,
+since the job then always fails.
 
 ## Bad
 
@@ -46,7 +47,14 @@ from tempsafe_lint.fixes.closing_first import close_first
 from tempsafe_lint.flow.domain.events import Trace
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.rules.late_closes import late_closes
-from tempsafe_lint.rules.reports import Report, called, expects_the_refusal, identity, is_ordinary
+from tempsafe_lint.rules.reports import (
+    Report,
+    called,
+    expects_the_refusal,
+    identity,
+    is_forgiven,
+    is_ordinary,
+)
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
@@ -79,7 +87,9 @@ def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
             continue
         if verb != "removed" and expects_the_refusal(at):
             continue
-        for holder in holders if index.settings.strict or not at.context.forgiving else ():
+        for holder in holders:
+            if is_forgiven(at, holder, index) and not index.settings.strict:
+                continue
             if verb == "removed" and holder.deletes_on_close:
                 continue  # it was opened so that others may delete it
             if holder.holder and holder.holder.needs_external_data:

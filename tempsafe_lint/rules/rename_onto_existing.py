@@ -5,8 +5,8 @@ on Windows. So the first save works there, and the second fails. A draft is a te
 as `path + ".tmp"`, or any file that the function writes and then puts in the place of one it read.
 
 It is silent when the target is new, has been tested or has just been removed; for a directory;
-where the error is handled; on paths that Windows cannot reach; and on those that only Windows
-reaches, where the refusal is taken to be wanted.
+where the rename has a handler of its own, or one that tries again; on paths that Windows cannot
+reach; and on those that only Windows reaches, where the refusal is taken to be wanted.
 
 ## Bad
 
@@ -52,13 +52,15 @@ from tempsafe_lint.flow.domain.values import Origin, name_of, origin_of
 from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.library import words
 from tempsafe_lint.library.calls import EXISTENCE_TESTS
-from tempsafe_lint.rules.reports import Report, expects_the_refusal, is_ordinary
+from tempsafe_lint.rules.reports import Report, expects_the_refusal, is_forgiven, is_ordinary
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
     for move in trace.moves:
         at = move.at
-        is_handled = at.context.forgiving or at.context.handling
+        is_retried = any(other.at.context.handling for other in trace.moves)
+        draft = None if is_retried else paths.named(move.source)
+        is_handled = is_forgiven(at, draft, index) or at.context.handling
         if move.replaces or at.passage or not at.state.windows or is_handled:
             continue
         if at.state.facts.get(platforms.WINDOWS) or expects_the_refusal(at):

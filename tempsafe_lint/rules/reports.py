@@ -10,6 +10,7 @@ import libcst as cst
 from tempsafe_lint.fixes.editor import Editor
 from tempsafe_lint.flow.domain.events import Moment
 from tempsafe_lint.flow.domain.values import Resource
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.source.fragment import Lifted, Site
 from tempsafe_lint.source.syntax import dotted_name, exception_names
 
@@ -73,6 +74,27 @@ def removal_note(site: Site) -> tuple[Site, str]:
 def is_ordinary(moment: Moment, *, strict: bool) -> bool:
     """Whether a moment lies on a path that needs no exception but those that are written."""
     return (strict or not moment.state.exceptional) and not moment.context.expects_error
+
+
+def is_forgiven(at: Moment, made: Resource | None, index: ModuleIndex) -> bool:
+    """Whether a handler is there for this step. One round the file's whole life is for the job."""
+    if not at.context.forgiving or not made or not made.created.context.forgiving:
+        return at.context.forgiving
+    depth = at.shared_depth(made.created)
+    start = made.created.seen_from(depth)
+    guards = (
+        around
+        for site in (*at.calls[depth:], at.site)
+        for around in site.ancestors()
+        if isinstance(around.node, cst.Try) or _suppresses(around, index)
+    )
+    return any(g.fragment is not start.fragment or not g.contains(start) for g in guards)
+
+
+def _suppresses(statement: Site, index: ModuleIndex) -> bool:
+    items = statement.node.items if isinstance(statement.node, cst.With) else ()
+    callees = (dotted_name(item.item.func) for item in items if isinstance(item.item, cst.Call))
+    return "contextlib.suppress" in map(index.at(statement.fragment.path).meaning, callees)
 
 
 def expects_the_refusal(at: Moment) -> bool:
