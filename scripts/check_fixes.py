@@ -43,12 +43,10 @@ def contents(folder, paths):
 
 
 def fix_copy(package, paths, flags):
-    """Fix copies of some files. Return their new bytes, the findings left, and any damage."""
+    """Fix a copy. Return the new bytes of some files, the findings left, and any damage."""
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch, package.name)
-        for path in paths:
-            (copy / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(package / path, copy / path)
+        shutil.copytree(package, copy)  # all of it, since findings depend on other modules
         undefined = undefined_names(copy)
         left = packages.check(copy, *flags)
         fixed = contents(copy, paths)
@@ -77,7 +75,6 @@ def main():
     found, left, problems, changed = [], [], [], 0
     for package in packages.folders(options):
         reports = packages.check(package)
-        # Files are analysed one at a time, so those without a finding need no copy.
         if not (paths := sorted({report.path for report in reports})):
             continue
         _, unfixed, safe_problems = fix_copy(package, paths, SAFE)

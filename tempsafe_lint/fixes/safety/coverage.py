@@ -10,18 +10,24 @@ import libcst as cst
 
 from tempsafe_lint.fixes.safety.evidence import Doubts, Evidence
 from tempsafe_lint.fixes.safety.unknown_code import is_indifferent
+from tempsafe_lint.flow.index.memoize import memoized
+from tempsafe_lint.flow.index.module_index import ModuleIndex
 from tempsafe_lint.flow.index.scopes import Scope
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import names_in
 
 
 def of_unread_code(evidence: Evidence) -> Doubts:
-    scope = evidence.scope
-    for node in scope.root.simple_statements:
-        site = scope.root.at(node)
-        if node not in evidence.trace.reached and not _changes_nothing(site, scope):
-            line = evidence.index.module.position(site.range[0]).line
-            yield f"no route of the analysis leads to line {line}"
+    if site := _first_unread(evidence.index, evidence):
+        line = evidence.index.module.position(site.range[0]).line
+        yield f"no route of the analysis leads to line {line}"
+
+
+@memoized
+def _first_unread(_: ModuleIndex, evidence: Evidence) -> Site | None:
+    scope, reached = evidence.scope, evidence.trace.reached
+    unread = (scope.root.at(node) for node in scope.root.simple_statements if node not in reached)
+    return next((site for site in unread if not _changes_nothing(site, scope)), None)
 
 
 def _changes_nothing(statement: Site, scope: Scope) -> bool:

@@ -173,7 +173,7 @@ class Release(NamedTuple):
         return ""
 
 
-@dataclass
+@dataclass(eq=False)
 class Trace:
     """The record of one function, method or module body, and of all that it called."""
 
