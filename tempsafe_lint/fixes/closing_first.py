@@ -19,11 +19,7 @@ from tempsafe_lint.fixes.objects import (
     variable_for,
     with_item,
 )
-from tempsafe_lint.fixes.views import (
-    needs_it_after,
-    release_lines,
-    view_names,
-)
+from tempsafe_lint.fixes.views import needs_it_after, release_lines, view_names
 from tempsafe_lint.flow.domain.events import Moment, Trace
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.scopes import scope_of

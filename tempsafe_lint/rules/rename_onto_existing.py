@@ -56,9 +56,9 @@ from tempsafe_lint.rules.reports import Report, expects_the_refusal, is_forgiven
 
 
 def check(trace: Trace, index: ModuleIndex) -> Iterator[Report]:
+    is_retried = any(move.at.context.handling for move in trace.moves)
     for move in trace.moves:
         at = move.at
-        is_retried = any(other.at.context.handling for other in trace.moves)
         draft = None if is_retried else paths.named(move.source)
         is_handled = is_forgiven(at, draft, index) or at.context.handling
         if move.replaces or at.passage or not at.state.windows or is_handled:

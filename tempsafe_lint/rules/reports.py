@@ -11,6 +11,7 @@ from tempsafe_lint.fixes.editor import Editor
 from tempsafe_lint.flow.domain.events import Moment
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.module_index import ModuleIndex
+from tempsafe_lint.flow.index.scopes import suppresses
 from tempsafe_lint.source.fragment import Lifted, Site
 from tempsafe_lint.source.syntax import dotted_name, exception_names
 
@@ -86,15 +87,9 @@ def is_forgiven(at: Moment, made: Resource | None, index: ModuleIndex) -> bool:
         around
         for site in (*at.calls[depth:], at.site)
         for around in site.ancestors()
-        if isinstance(around.node, cst.Try) or _suppresses(around, index)
+        if isinstance(around.node, cst.Try) or suppresses(index, around)
     )
     return any(g.fragment is not start.fragment or not g.contains(start) for g in guards)
-
-
-def _suppresses(statement: Site, index: ModuleIndex) -> bool:
-    items = statement.node.items if isinstance(statement.node, cst.With) else ()
-    callees = (dotted_name(item.item.func) for item in items if isinstance(item.item, cst.Call))
-    return "contextlib.suppress" in map(index.at(statement.fragment.path).meaning, callees)
 
 
 def expects_the_refusal(at: Moment) -> bool:

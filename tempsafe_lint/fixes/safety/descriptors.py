@@ -9,23 +9,15 @@ import libcst as cst
 
 from tempsafe_lint.fixes import changes
 from tempsafe_lint.fixes.blocks import statement_of
-from tempsafe_lint.fixes.safety.evidence import (
-    Doubts,
-    Evidence,
-)
-from tempsafe_lint.fixes.safety.unknown_code import (
-    is_indifferent,
-)
+from tempsafe_lint.fixes.safety.evidence import Doubts, Evidence
+from tempsafe_lint.fixes.safety.unknown_code import is_indifferent
 from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Handle, Resource
 from tempsafe_lint.flow.index.scopes import Scope, scope_of, statement_around
 from tempsafe_lint.library import lending
 from tempsafe_lint.source.bindings import targets_of
 from tempsafe_lint.source.fragment import Site
-from tempsafe_lint.source.syntax import (
-    arguments_of,
-    dotted_name,
-)
+from tempsafe_lint.source.syntax import arguments_of, dotted_name
 
 
 def may_run_a_setter(call: Site, evidence: Evidence) -> bool:

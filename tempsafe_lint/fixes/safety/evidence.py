@@ -291,10 +291,7 @@ def may_be_gone(resource: Resource, evidence: Evidence, but: Sequence[Removal] =
     is_moved = bool(
         (resource.directory and not but) or others or trace.moves
     )  # perhaps with its directory
-    is_moved |= any(  # by a path object that the analysis has lost
-        callee_name(call) in ("rename", "replace") and len(call.args) == 1
-        for call in evidence.scope.facts.calls
-    )
+    is_moved |= any(map(may_rename_a_path, evidence.scope.facts.calls))
     may_go = (
         is_named
         or starts_a_child(evidence.scope)
@@ -303,6 +300,11 @@ def may_be_gone(resource: Resource, evidence: Evidence, but: Sequence[Removal] =
         or evidence.module_says(["fork"])
     )
     return resource.kind == "NamedTemporaryFile" and resource.self_deleting and may_go
+
+
+def may_rename_a_path(call: cst.Call) -> bool:
+    """Whether it may be pathlib's, on an object that is not followed. A string's takes two."""
+    return callee_name(call) in ("rename", "replace") and len(call.args) == 1
 
 
 def is_a_known_place(path: Value, trace: Trace) -> bool:

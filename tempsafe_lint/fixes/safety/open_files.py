@@ -17,9 +17,15 @@ from tempsafe_lint.flow.domain import paths
 from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.memoize import memoized
 from tempsafe_lint.flow.index.module_index import ModuleIndex
-from tempsafe_lint.flow.index.scopes import Scope, binding_of, scope_of
+from tempsafe_lint.flow.index.scopes import Scope, binding_of, scope_of, suppresses
 from tempsafe_lint.library import lending
-from tempsafe_lint.library.calls import FILE_READERS, FILE_WRITERS, OPENERS, ROW_WRITERS
+from tempsafe_lint.library.calls import (
+    COPY_THE_MODE,
+    FILE_READERS,
+    FILE_WRITERS,
+    OPENERS,
+    ROW_WRITERS,
+)
 from tempsafe_lint.source.bindings import value_of
 from tempsafe_lint.source.fragment import Site
 from tempsafe_lint.source.syntax import arguments_of, callee_name, dotted_name
@@ -36,7 +42,6 @@ _ONLY_USE = (
     *(cst.If, cst.UnaryOperation, cst.Comparison),
 )
 _STREAMS = ("stdin", "stdout", "stderr")
-_COPY_THE_MODE = ("shutil.copy", "shutil.copy2")
 
 
 def of_earlier_close(resource: Resource, evidence: Evidence) -> Doubts:
@@ -56,7 +61,7 @@ def _may_be_a_program(resource: Resource, evidence: Evidence) -> bool:
     uses = [use for use in trace.uses if paths.mentions(use.path, resource.path)]
     accesses = {use.access for use in uses}
     is_filled = "write" in accesses or any(t.resource is resource for t in trace.transfers)
-    is_a_copy = any(use.callee in _COPY_THE_MODE for use in uses if use.access == "write")
+    is_a_copy = any(use.callee in COPY_THE_MODE for use in uses if use.access == "write")
     return (
         "chmod" in accesses
         or is_a_copy
@@ -77,10 +82,9 @@ def _may_close_twice(index: ModuleIndex, _: None) -> bool:
         scope = scope_of(index, call)
         guard = call.enclosing(cst.Try, cst.With) if scope.callee(call) == "os.close" else None
         node = guard.node if guard else None
-        if isinstance(node, cst.With):
-            if any(scope.callee(call.at(i.item)) == "contextlib.suppress" for i in node.items):
-                return True
-        elif (
+        if guard and suppresses(index, guard):
+            return True
+        if (
             isinstance(node, cst.Try)
             and node.handlers
             and len(node.body.body) == 1
@@ -105,11 +109,10 @@ def _may_notice_numbers(index: ModuleIndex, related: Related) -> bool:
         if scope.callee(call) and any(_may_be_a_guess(call.at(a.value), scope) for a in given):
             return True
     numbers = list(related.calls_of("fileno"))
-    for call in related.calls_of("open"):
-        scope, variable = scope_of(index, call), binding_of(call)
-        if scope.callee(call) == "os.open":
-            is_named = variable and isinstance(variable.node, cst.Name)
-            numbers += scope.reads_of(variable) if variable and is_named else [call]
+    for call in _calls_of_os_open(index, related):
+        variable = binding_of(call)
+        is_named = variable and isinstance(variable.node, cst.Name)
+        numbers += scope_of(index, call).reads_of(variable) if variable and is_named else [call]
     for call in related.calls_of("mkstemp"):
         variable = variable_of_a_pair(call)
         if variable and isinstance(variable.node, cst.Name):
@@ -124,6 +127,10 @@ def _may_notice_numbers(index: ModuleIndex, related: Related) -> bool:
     return _names_a_file_by_number(index, related) or not all(
         _is_only_passed(number, scope_of(index, number)) for number in numbers
     )
+
+
+def _calls_of_os_open(index: ModuleIndex, related: Related) -> Iterator[Site]:
+    return (c for c in related.calls_of("open") if scope_of(index, c).callee(c) == "os.open")
 
 
 def _is_stale(number: Site, scope: Scope) -> bool:
@@ -161,9 +168,7 @@ def _names_a_file_by_number(index: ModuleIndex, related: Related) -> bool:
         calls += (
             s for s in streams if related.contains(s.range[0]) and not s.text.startswith("sys.")
         )
-    opened = (
-        call for call in related.calls_of("open") if scope_of(index, call).callee(call) == "os.open"
-    )
+    opened = _calls_of_os_open(index, related)
     numbers = (*map(variable_of_a_pair, related.calls_of("mkstemp")), *map(binding_of, opened))
     names = {found.text for found in numbers if found}
     calls += (

@@ -137,20 +137,17 @@ class Related:
     def parts(self) -> frozenset[Definition | None]:
         graph, classes = self._graph, self._index.classes
         pending: list[Definition | None] = [None, *self._callers, *graph.registered]
-        for caller in self._callers:
-            if caller.owner and caller.name in SET_UP:  # the tests run with what it has made
-                kinds = (
-                    found for found in self._index.module.outline.definitions if found.is_class
-                )
-                heirs = (kind for kind in kinds if caller.owner in classes.lineage(kind))
-                pending += (method for kind in heirs for method in graph.named[kind.name])
-        definitions = self._index.module.outline.definitions
         owners = {caller.owner for caller in self._callers if caller.owner}
-        for heir in (found for found in definitions if found.is_class):
-            if not owners.isdisjoint(lineage := classes.lineage(heir)):
+        set_up = {caller.owner for caller in self._callers if caller.name in SET_UP}
+        kinds = (found for found in self._index.module.outline.definitions if found.is_class)
+        for heir in kinds if owners else ():
+            lineage = classes.lineage(heir)
+            if not set_up.isdisjoint(lineage):  # the tests run with what it has made
+                pending += graph.named[heir.name]
+            if not owners.isdisjoint(lineage):
                 methods = (method for kind in lineage for method in kind.children.values())
                 pending += (method for method in methods if _is_called_with_its_class(method))
-        if any(caller.name.startswith("test") for caller in self._callers):
+        if any(map(roles.is_test, self._callers)):
             pending += (hook for name in MODULE_HOOKS for hook in graph.named.get(name, ()))
         found: set[Definition | None] = set()
         said: set[str] = set()

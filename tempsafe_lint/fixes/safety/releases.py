@@ -283,6 +283,8 @@ def _writes_to_an_open_file(site: Site, change: changes.Release, scope: Scope) -
 
 def _may_have_another_writer(call: Site, evidence: Evidence) -> bool:
     """Whether other code may keep a file open for writing, and flush it before this one."""
+    if not is_called(evidence.index, evidence.scope.definition):
+        return False
     related = evidence.related
     others = [
         other for name in ("open", "fdopen") for other in related.calls_of(name) if other != call
@@ -292,9 +294,7 @@ def _may_have_another_writer(call: Site, evidence: Evidence) -> bool:
     ]
     makers = (related.calls_of(name) for name in _MAKE_A_WRITER)
     writers += [other for other in chain(*makers) if other != call]
-    return any(
-        not (with_item(other) and evidence.scope.root.contains(other)) for other in writers
-    ) and is_called(evidence.index, evidence.scope.definition)
+    return any(not (with_item(other) and evidence.scope.root.contains(other)) for other in writers)
 
 
 def _has_any_mode(call: Site, evidence: Evidence) -> bool:

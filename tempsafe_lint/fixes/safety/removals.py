@@ -23,17 +23,19 @@ from tempsafe_lint.fixes.safety.evidence import (
     may_be_gone,
     may_be_left_suspended,
     may_move_by_command,
+    may_rename_a_path,
     starts_a_child,
 )
 from tempsafe_lint.fixes.safety.flushes import of_earlier_flush
 from tempsafe_lint.fixes.safety.open_files import of_earlier_close
 from tempsafe_lint.fixes.safety.unknown_code import names_own_code
+from tempsafe_lint.flow.domain.values import Resource
 from tempsafe_lint.flow.index.callers import is_called, may_be_caught
 from tempsafe_lint.flow.index.reach import Reach
 from tempsafe_lint.flow.index.scopes import Scope, binding_of, scope_of, statement_around
 from tempsafe_lint.library import lending
 from tempsafe_lint.source.fragment import Site
-from tempsafe_lint.source.syntax import arguments_of, callee_name, dotted_name, variables
+from tempsafe_lint.source.syntax import callee_name, dotted_name, variables
 
 _ALSO_OF_DATA = ("remove", "replace")
 _CATCH_A_MISSING_FILE = ("except", "suppress", "raises", "assertRaises")
@@ -73,10 +75,7 @@ def of_removal_after_close(change: changes.RemovalAfterClose, evidence: Evidence
     if _may_be_unflushed(reach):
         yield from of_earlier_flush(resource, name, resource.site, evidence)
     if (
-        (
-            _takes_files_away(evidence)
-            or (starts_a_child(scope) and (resource.directory or binding.enclosing(cst.Try)))
-        )
+        (_takes_files_away(evidence) or _child_may_take_it(resource, binding, evidence))
         and may_be_gone(resource, evidence)
         and evidence.related.says(_CATCH_A_MISSING_FILE)
         and may_be_caught(evidence.index, binding)
@@ -126,15 +125,20 @@ def _takes_files_away(evidence: Evidence) -> bool:
     return (
         related.says(lending.REMOVALS.difference(_ALSO_OF_DATA))
         or may_move_by_command(evidence.scope)
-        or (starts_a_child(evidence.scope) and related.says(["FileNotFoundError"]))
         or any(
             scope_of(evidence.index, call).callee(call).startswith("os.")
-            or (
-                callee_name(cst.ensure_type(call.node, cst.Call)) == "replace"
-                and len(arguments_of(call.node)) == 1
-            )
+            or may_rename_a_path(cst.ensure_type(call.node, cst.Call))
             for call in calls
         )
+    )
+
+
+def _child_may_take_it(resource: Resource, binding: Site, evidence: Evidence) -> bool:
+    """Whether a child runs, and the file is in a chosen directory or the code expects a failure."""
+    return starts_a_child(evidence.scope) and bool(
+        resource.directory
+        or binding.enclosing(cst.Try)
+        or evidence.related.says(["FileNotFoundError"])
     )
 
 

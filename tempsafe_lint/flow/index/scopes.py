@@ -60,6 +60,13 @@ def statement_around(site: Site) -> Site | None:
     return None
 
 
+def suppresses(index: ModuleIndex, statement: Site) -> bool:
+    """Whether a statement is a `with` of `contextlib.suppress`."""
+    items = statement.node.items if isinstance(statement.node, cst.With) else ()
+    callees = (dotted_name(item.item.func) for item in items if isinstance(item.item, cst.Call))
+    return "contextlib.suppress" in map(index.at(statement.fragment.path).meaning, callees)
+
+
 def runs_code(site: Site) -> bool:
     """Whether a node may do more than move values about, as even `a.b` or `if a:` may."""
     return any(type(node) not in _PASSIVE or _iterates(node) for node in descendants(site.node))
