@@ -105,10 +105,10 @@ def may_have_a_bad_entry(resource: Resource, reach: Reach) -> bool:
         ):
             return True
         entries = arguments_of(call.node)[:1] if call and touch.member == "writestr" else ()
-        binders = (
-            Scope.binder(b) for e in entries for b in reach.scope.bindings(dotted_name(e.value))
-        )
-        if any(binder and isinstance(binder.node, cst.Param) for binder in binders):
+        given = (touch.site.at(entry.value) for entry in entries)
+        if not all(
+            isinstance(e.node, cst.BaseString) or _is_a_new_entry(e, reach.scope) for e in given
+        ):
             return True
     return False
 

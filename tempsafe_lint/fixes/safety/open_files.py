@@ -78,20 +78,21 @@ def _may_close_twice(index: ModuleIndex, _: None) -> bool:
     calls = (
         facts.site.at(c) for _, facts in index.facts_around(offsets) for c in facts.find(cst.Call)
     )
-    for call in calls:
-        scope = scope_of(index, call)
-        guard = call.enclosing(cst.Try, cst.With) if scope.callee(call) == "os.close" else None
-        node = guard.node if guard else None
-        if guard and suppresses(index, guard):
-            return True
-        if (
-            isinstance(node, cst.Try)
-            and node.handlers
-            and len(node.body.body) == 1
-            and call.at(node.body).contains(call)
-        ):
-            return True
-    return False
+    closes = (call for call in calls if scope_of(index, call).callee(call) == "os.close")
+    return any(_forgives(index, around, call) for call in closes for around in call.ancestors())
+
+
+def _forgives(index: ModuleIndex, guard: Site, close: Site) -> bool:
+    """A local number in a longer `try` is left to `_is_stale`. A stored one outlasts the call."""
+    node = guard.node
+    if (
+        not isinstance(node, cst.Try)
+        or not node.handlers
+        or not guard.at(node.body).contains(close)
+    ):
+        return suppresses(index, guard)
+    is_local = all(isinstance(given.value, cst.Name) for given in arguments_of(close.node))
+    return len(node.body.body) == 1 or not is_local
 
 
 @memoized
